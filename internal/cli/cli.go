@@ -1,0 +1,155 @@
+// Package cli is the tubular command: flags, progress and printing, with one
+// file for each command. The mathematics is behind the root package.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular"
+)
+
+// Exit codes.
+const (
+	exitDone        = 0
+	exitUnproved    = 1
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+// errUnproved marks the failure of a requirement, as opposed to bad input.
+var errUnproved = errors.New("not proved")
+
+// An app is one run of the program: its streams and the flags of every command.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	json      bool
+	threads   int
+	timeLimit time.Duration
+	shard     shardFlag
+
+	bar       *progressBar
+	stopTimer context.CancelFunc
+}
+
+// Main runs the program and returns its exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	// Schedulers stop a job with SIGTERM. A second signal ends the program at once.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, stopTimer: func() {}}
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...))
+	err := root.ExecuteContext(ctx)
+	a.stopTimer()
+	a.endProgress()
+	if err != nil {
+		fmt.Fprintln(stderr, "tubular:", printableLines(err.Error()))
+	}
+	switch {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case errors.Is(err, errUnproved):
+		return exitUnproved
+	case err != nil:
+		return exitBadInput
+	}
+	return exitDone
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:   "tubular",
+		Short: "How close are a classifier's inputs to its decision boundary? With proof.",
+		Example: `  tubular demo
+  tubular audit model.onnx data.csv`,
+		Version:           tubular.Version(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: a.prepare,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetVersionTemplate("tubular {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath())
+	})
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
+	flags.IntVar(&a.threads, "threads", 0, "compute on `N` threads (default: every core)")
+	flags.DurationVar(&a.timeLimit, "time-limit", 0, "stop after this `TIME`, such as 30s or 5m, and keep what is done")
+
+	addGroup(root, "Distances of your data:")
+
+	addGroup(root, "Probabilities under noise:")
+
+	addGroup(root, "Formats and bounds:")
+
+	addGroup(root, "The boundary itself:")
+
+	addGroup(root, "Stored results:")
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// prepare checks the global flags and starts the clock of --time-limit.
+func (a *app) prepare(cmd *cobra.Command, _ []string) error {
+	if a.threads < 0 {
+		return fmt.Errorf("--threads %d: the number of threads cannot be negative", a.threads)
+	}
+	if a.timeLimit < 0 {
+		return fmt.Errorf("--time-limit %v: the time cannot be negative", a.timeLimit)
+	}
+	if a.timeLimit > 0 {
+		ctx, cancel := context.WithTimeout(cmd.Context(), a.timeLimit)
+		a.stopTimer = cancel
+		cmd.SetContext(ctx)
+	}
+	return nil
+}
+
+// run returns the settings of a long call, with a progress bar that counts unit.
+func (a *app) run(unit string) tubular.Run {
+	return tubular.Run{Threads: a.threads, Shard: tubular.Shard(a.shard), Progress: a.startProgress(unit)}
+}
+
+// warn writes one warning to standard error.
+func (a *app) warn(format string, args ...any) {
+	a.endProgress()
+	fmt.Fprintln(a.stderr, "warning:", printable(fmt.Sprintf(format, args...)))
+}
+
+// needs accepts exactly the named arguments, and names those that are missing.
+func needs(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("missing %s\nUsage: %s", strings.Join(names[len(args):], " and "), cmd.UseLine())
+		case len(args) > len(names):
+			return fmt.Errorf("unexpected argument %q\nUsage: %s", args[len(names)], cmd.UseLine())
+		}
+		return nil
+	}
+}

@@ -1,0 +1,93 @@
+package tubular
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"math"
+	"runtime/debug"
+	"time"
+)
+
+// schema numbers the layout of the JSON. Keys may be added under one number.
+const schema = 1
+
+// A Result is the answer of one command. Every result type embeds a [Header].
+type Result interface {
+	Head() *Header
+}
+
+// A Header says what made a result, and from what.
+type Header struct {
+	Schema  int    `json:"schema"`
+	Command string `json:"command"`
+	Version string `json:"version"`
+	Files   []File `json:"files"`
+	// Partial is set if the run was stopped early. The result still holds.
+	Partial bool `json:"partial"`
+	// Shard is the share of the work that was done; it is zero for all of it.
+	Shard  Shard  `json:"shard,omitzero"`
+	Timing Timing `json:"timing"`
+}
+
+// Head returns the header itself, so that embedding it makes a [Result].
+func (h *Header) Head() *Header { return h }
+
+// A File identifies an input of a run.
+type File struct {
+	Role   string `json:"role"` // such as "model", "data" or "labels"
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+}
+
+// Timing holds the only numbers of a result that differ from run to run.
+type Timing struct {
+	Seconds      float64 `json:"seconds"` // by the clock; summed over merged shards
+	SetupSeconds float64 `json:"setup_seconds,omitempty"`
+}
+
+func newHeader(command string, files ...File) Header {
+	return Header{Schema: schema, Command: command, Version: Version(), Files: append([]File{}, files...)}
+}
+
+// finish records the time since start.
+func (h *Header) finish(start time.Time) { h.Timing.Seconds = time.Since(start).Seconds() }
+
+func newFile(role, name string, content []byte) File {
+	sum := sha256.Sum256(content)
+	return File{Role: role, Name: name, SHA256: hex.EncodeToString(sum[:])}
+}
+
+// A Limit is an end of a bracket that may be +Inf, which JSON holds as null.
+type Limit float64
+
+// Finite reports whether the limit is a number.
+func (l Limit) Finite() bool { return math.Abs(float64(l)) <= math.MaxFloat64 }
+
+// MarshalJSON implements [json.Marshaler].
+func (l Limit) MarshalJSON() ([]byte, error) {
+	if math.IsInf(float64(l), 1) {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(l))
+}
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (l *Limit) UnmarshalJSON(text []byte) error {
+	*l = Limit(math.Inf(1)) // null leaves it so
+	return json.Unmarshal(text, (*float64)(l))
+}
+
+// Version returns the version of this module as the Go toolchain recorded it
+// in the running program, or "devel" if it recorded none.
+func Version() string {
+	const path = "github.com/tubular/tubular"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {
+			if m.Path == path && m.Version != "" && m.Version != "(devel)" {
+				return m.Version
+			}
+		}
+	}
+	return "devel"
+}

@@ -1,0 +1,57 @@
+package tubular
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// emptyResults makes, for each command, the value that its JSON is read into.
+var emptyResults = map[string]func() Result{
+	// Distances.
+
+	// Probabilities.
+
+	// Theory.
+
+	// Geometry.
+}
+
+// maxResultBytes limits the size of a stored result.
+const maxResultBytes = 4 << 30
+
+// ReadResult reads the JSON of any command, as this or an earlier version wrote
+// it. The result is a pointer to that command's type, such as [*AuditResult].
+func ReadResult(r io.Reader) (Result, error) {
+	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxResultBytes+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(text) == 0:
+		return nil, errors.New("the file is empty")
+	case int64(len(text)) > maxResultBytes:
+		return nil, fmt.Errorf("the file is over the limit of %d GiB", maxResultBytes>>30)
+	}
+	var h Header
+	if err := json.Unmarshal(text, &h); err != nil {
+		return nil, fmt.Errorf("truncated, or not the output of tubular --json: %w", err)
+	}
+	empty, known := emptyResults[h.Command]
+	switch {
+	case h.Schema < 1:
+		return nil, errors.New("not the output of tubular --json: it has no schema")
+	case h.Schema > schema || !known:
+		return nil, fmt.Errorf("a result of %q in schema %d, which this version cannot read; tubular %s wrote it",
+			h.Command, h.Schema, h.Version)
+	}
+	result := empty()
+	if err := json.Unmarshal(text, result); err != nil {
+		return nil, fmt.Errorf("damaged result of %s: %w", h.Command, err)
+	}
+	return result, nil
+}
