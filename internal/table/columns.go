@@ -1,0 +1,236 @@
+package table
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Select returns the columns that ref means. In order of precedence it is a
+// name, a name in any letter case, an index from 0 (from the end if negative),
+// a range of indices A:B with B excluded, or a pattern with * and ?.
+func Select(names []string, ref string) ([]int, error) {
+	pattern, err := regexp.Compile(`(?is)^` + strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(ref)) + `$`)
+	if err != nil {
+		return nil, fmt.Errorf("no column is %s: %w", quote(ref), err)
+	}
+	lo, hi := indexRange(ref, len(names))
+	for _, matches := range []func(j int) bool{
+		func(j int) bool { return names[j] == ref },
+		func(j int) bool { return strings.EqualFold(names[j], ref) },
+		func(j int) bool { return lo <= j && j < hi },
+		func(j int) bool { return pattern.MatchString(names[j]) },
+	} {
+		if found := where(len(names), matches); found != nil {
+			return found, nil
+		}
+	}
+	return nil, fmt.Errorf("no column is %s; there are %d, counted from 0%s", quote(ref), len(names), listed(names))
+}
+
+func indexRange(ref string, n int) (lo, hi int) {
+	first, last, isRange := strings.Cut(ref, ":")
+	lo, errLo := strconv.Atoi(first)
+	hi, errHi := strconv.Atoi(last)
+	switch {
+	case errLo != nil || isRange && (errHi != nil || lo < 0 || hi > n):
+		return 0, 0
+	case isRange:
+		return lo, hi
+	case lo < 0:
+		lo += n
+	}
+	return lo, lo + 1
+}
+
+func where(n int, holds func(int) bool) []int {
+	var found []int
+	for j := range n {
+		if holds(j) {
+			found = append(found, j)
+		}
+	}
+	return found
+}
+
+// listed shows the first and last names, after a colon.
+func listed(names []string) string {
+	if strings.Join(names, "") == "" {
+		return ""
+	}
+	const head, tail = 5, 2
+	var shown []string
+	for j, name := range names {
+		if j < head || j >= len(names)-tail {
+			shown = append(shown, quote(name))
+		} else if j == head {
+			shown = append(shown, "…")
+		}
+	}
+	return ": " + strings.Join(shown, ", ")
+}
+
+// roles says what each column of a file is for.
+type roles struct {
+	names     []string // of all columns; empty strings without a header
+	features  []int
+	label, id int // -1 if none
+	notes     []string
+}
+
+var (
+	indexName = regexp.MustCompile(`^(Unnamed: \d+(\.\d+)?)$`)
+	// labelName is taken for the label only if that makes the columns fit.
+	labelName = regexp.MustCompile(`(?i)^(labels?|target|class|y)$`)
+)
+
+// assign gives each column its role. The sample is the first rows, as text.
+func assign(names []string, sample []record, o Options) (*roles, error) {
+	r := &roles{names: names, label: -1, id: -1}
+	r.features = where(len(names), func(int) bool { return true })
+	for _, ref := range o.Ignore {
+		found, err := Select(names, ref)
+		if err != nil {
+			return nil, fmt.Errorf("--ignore: %w", err)
+		}
+		r.drop(found...)
+	}
+	var err error
+	if r.id, err = r.take("--id", o.ID); err != nil {
+		return nil, err
+	}
+	label := o.Label
+	if label == "" && r.find(func(j int) bool { return strings.EqualFold(names[j], "label") }) != nil {
+		label = "label"
+	}
+	if r.label, err = r.take("--label", label); err != nil {
+		return nil, err
+	}
+	r.dropBookkeeping(sample, o.features())
+	if len(r.features) == o.features()+1 && r.label < 0 {
+		r.inferLabel(sample, o)
+	}
+	if len(r.features) != o.features() {
+		return nil, r.misfit(sample, o.features())
+	}
+	return r, nil
+}
+
+func (r *roles) drop(columns ...int) {
+	r.features = slices.DeleteFunc(r.features, func(j int) bool {
+		_, found := slices.BinarySearch(columns, j)
+		return found
+	})
+}
+
+// find returns the columns, of those still without a role, for which holds is true.
+func (r *roles) find(holds func(j int) bool) []int {
+	var found []int
+	for _, j := range r.features {
+		if holds(j) {
+			found = append(found, j)
+		}
+	}
+	return found
+}
+
+// take removes the one column that ref means from the features.
+func (r *roles) take(flag, ref string) (int, error) {
+	if ref == "" {
+		return -1, nil
+	}
+	found, err := Select(r.names, ref)
+	if err != nil {
+		return -1, fmt.Errorf("%s: %w", flag, err)
+	}
+	if len(found) > 1 {
+		return -1, fmt.Errorf("%s: columns %d and %d are both %s; give the index of one", flag, found[0], found[1], quote(ref))
+	}
+	r.drop(found...)
+	return found[0], nil
+}
+
+// dropBookkeeping removes pandas' index, a spreadsheet's empty margins, and
+// the two columns that a file of witnesses starts with.
+func (r *roles) dropBookkeeping(sample []record, want int) {
+	first := slices.IndexFunc(r.names, func(name string) bool { return name != "" })
+	r.drop(r.find(func(j int) bool { return j < first || indexName.MatchString(r.names[j]) && j == first })...)
+	if len(r.features) > want {
+		r.drop(r.find(func(j int) bool { return r.names[j] == "" && every(sample, j, isEmpty) })...)
+	}
+	if len(r.features) == want+2 && strings.HasSuffix(r.names[0], "row") && strings.HasSuffix(r.names[1], "distance") {
+		r.drop(0, 1)
+	}
+}
+
+// inferLabel explains one column too many as the label, where nothing else could.
+func (r *roles) inferLabel(sample []record, o Options) {
+	const enough = 10 // rows, for whole numbers not to be chance
+	found := r.find(func(j int) bool { return labelName.MatchString(r.names[j]) })
+	if len(found) != 1 {
+		found = r.find(func(j int) bool { return every(sample, j, isText) })
+	}
+	if len(found) == 0 && len(sample) >= enough {
+		found = r.find(func(j int) bool { return every(sample, j, isWhole) })
+	}
+	isClass := func(cell string) bool {
+		if o.Class == nil {
+			return true
+		}
+		_, err := o.Class(cell)
+		return err == nil
+	}
+	if len(found) == 1 && every(sample, found[0], isClass) {
+		r.label = found[0]
+		r.drop(r.label)
+		r.notes = append(r.notes, fmt.Sprintf("%s is taken for the label, not for a feature", r.column(r.label)))
+	}
+}
+
+func (r *roles) misfit(sample []record, want int) error {
+	have := fmt.Sprintf("the model takes %d features, but the file has %d%s", want, len(r.features), listed(r.featureNames()))
+	if len(r.features) < want {
+		if r.label >= 0 {
+			return fmt.Errorf("%s; the label is %s", have, r.column(r.label))
+		}
+		return fmt.Errorf("%s", have)
+	}
+	if text := r.find(func(j int) bool { return every(sample, j, isText) }); text != nil {
+		have += fmt.Sprintf("; %s holds text", r.column(text[0]))
+	}
+	return fmt.Errorf("%s\nName the others with --label, --id or --ignore, by name or by index from 0 (-1 is the last)", have)
+}
+
+// column names column j in a message.
+func (r *roles) column(j int) string {
+	if j < len(r.names) && r.names[j] != "" {
+		return "column " + quote(r.names[j])
+	}
+	return fmt.Sprintf("column %d (from 0)", j)
+}
+
+// featureNames returns nil if the file names no feature.
+func (r *roles) featureNames() []string {
+	if r.find(func(j int) bool { return r.names[j] != "" }) == nil {
+		return nil
+	}
+	names := make([]string, len(r.features))
+	for i, j := range r.features {
+		names[i] = r.names[j]
+	}
+	return names
+}
+
+// every reports whether there are rows, and column j of each satisfies holds.
+func every(sample []record, j int, holds func(string) bool) bool {
+	return len(sample) > 0 && !slices.ContainsFunc(sample, func(r record) bool { return !holds(r.cell(j)) })
+}
+
+func isEmpty(cell string) bool { return cell == "" }
+
+func isWhole(cell string) bool {
+	x, ok := plainNumber(cell)
+	return ok && x == float64(int64(x))
+}

@@ -1,0 +1,210 @@
+package table
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A record is a line of a text table, split into trimmed cells.
+type record struct {
+	line  int
+	cells []string // without the empty ones at the end
+	width int      // with them
+}
+
+func (r record) cell(j int) string {
+	if j < len(r.cells) {
+		return r.cells[j]
+	}
+	return ""
+}
+
+func (r record) count(holds func(string) bool) int {
+	n := 0
+	for _, cell := range r.cells {
+		if holds(cell) {
+			n++
+		}
+	}
+	return n
+}
+
+// records yields the lines of a text table that are not empty.
+type records struct {
+	csv       *csv.Reader
+	delimiter byte
+}
+
+const (
+	sniffBytes = 64 << 10
+	// fieldMark stands in for the delimiter, so that encoding/csv can drop the
+	// spaces before a quote without swallowing the tabs around an empty cell.
+	fieldMark = 0x1f
+)
+
+// excelHint is the first line by which Excel is told the delimiter.
+var excelHint = regexp.MustCompile(`(?i)^"?sep=([;,|\t ])"?[;,\t]*`)
+
+func newRecords(r io.Reader) (*records, error) {
+	text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), sniffBytes)
+	head, err := text.Peek(sniffBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if bytes.IndexByte(head, 0) >= 0 {
+		return nil, errors.New("not a CSV, NPY or NPZ file; text must be UTF-8, or UTF-16 with a byte-order mark")
+	}
+	if hint := excelHint.FindSubmatch(head); hint != nil {
+		delimiter := hint[1][0]
+		_, err := text.Discard(len(hint[0]))
+		return split(text, delimiter), err
+	}
+	return split(text, sniff(head)), nil
+}
+
+// sniff returns the delimiter under which most cells are numbers. The comma
+// comes late, and so loses ties, because it also splits decimal commas.
+func sniff(head []byte) byte {
+	best, bestScore := byte(','), 0
+	for _, delimiter := range []byte("\t;|, ") {
+		if bytes.IndexByte(head, delimiter) < 0 {
+			continue
+		}
+		score := 0
+		for in, lines := split(bytes.NewReader(head), delimiter), 0; lines < 50; lines++ {
+			rec, err := in.next()
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if rec.width > 1 {
+				score += rec.count(isNumber)
+			}
+		}
+		if delimiter == ' ' {
+			score /= 2 // "1, 2, 3" and "a b,1" are not set off by spaces
+		}
+		if score > bestScore {
+			best, bestScore = delimiter, score
+		}
+	}
+	return best
+}
+
+func split(text io.Reader, delimiter byte) *records {
+	in := csv.NewReader(&tidy{in: text, delimiter: delimiter, fresh: true})
+	in.Comma, in.TrimLeadingSpace, in.FieldsPerRecord = fieldMark, true, -1
+	return &records{csv: in, delimiter: delimiter}
+}
+
+// next returns io.EOF after the last record.
+func (r *records) next() (record, error) {
+	for {
+		cells, err := r.csv.Read()
+		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
+			return record{}, fmt.Errorf("line %d: %w", bad.StartLine, bad.Err)
+		}
+		if err != nil {
+			return record{}, err
+		}
+		rec := record{width: len(cells)}
+		rec.line, _ = r.csv.FieldPos(0)
+		for j, cell := range cells {
+			if cells[j] = strings.TrimSpace(cell); cells[j] != "" {
+				rec.cells = cells[:j+1]
+			}
+		}
+		if rec.cells != nil {
+			return rec, nil
+		}
+	}
+}
+
+// each calls visit with the records already read, and then with the rest.
+func (r *records) each(read []record, visit func(record) error) error {
+	for rec := range slices.Values(read) {
+		if err := visit(rec); err != nil {
+			return err
+		}
+	}
+	for {
+		rec, err := r.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = visit(rec)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// tidy rewrites text into what encoding/csv accepts: every line ends in LF,
+// delimiters become fieldMark, and no spaces stand around a quoted cell.
+type tidy struct {
+	in        io.Reader
+	delimiter byte
+
+	fresh, quoted, closed bool // at the start of a cell, inside quotes, just past them
+	afterCR               bool
+	length, cells         int // of the record so far
+}
+
+func (t *tidy) Read(p []byte) (int, error) {
+	for {
+		n, err := t.in.Read(p)
+		kept := 0
+		for _, c := range p[:n] {
+			if c, keep := t.step(c); keep {
+				p[kept] = c
+				kept++
+			}
+			if t.length > maxLineBytes || t.cells > maxColumns {
+				return 0, fmt.Errorf("a line is over the limit of %d MiB or %d columns", maxLineBytes>>20, maxColumns)
+			}
+		}
+		if kept > 0 || err != nil {
+			return kept, err
+		}
+	}
+}
+
+func (t *tidy) step(c byte) (out byte, keep bool) {
+	t.length++
+	wasCR := t.afterCR
+	if t.afterCR = c == '\r'; t.afterCR {
+		c = '\n'
+	} else if wasCR && c == '\n' {
+		return 0, false
+	}
+	switch {
+	case t.quoted:
+		t.quoted, t.closed = c != '"', c == '"'
+	case c == '\n':
+		t.fresh, t.closed, t.length, t.cells = true, false, 0, 0
+	case c == ' ' && t.fresh:
+		return 0, false
+	case c == t.delimiter:
+		t.fresh, t.closed = true, false
+		t.cells++
+		return fieldMark, true
+	case c == ' ' && t.closed:
+		return 0, false
+	case c == '"' && (t.fresh || t.closed):
+		t.fresh, t.quoted = false, true
+	default:
+		t.fresh, t.closed = false, false
+	}
+	return c, true
+}
