@@ -1,0 +1,86 @@
+//go:build unix
+
+package kernel
+
+import (
+	"fmt"
+	"syscall"
+	"testing"
+)
+
+func cpuNanoseconds(b *testing.B) float64 {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return float64(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// measure reports billions of units per second of CPU time, which a busy machine disturbs less.
+func measure(b *testing.B, name string, count int, unit string, work func()) {
+	b.Run(name, func(b *testing.B) {
+		start := cpuNanoseconds(b)
+		for b.Loop() {
+			work()
+		}
+		b.ReportMetric(float64(count)*float64(b.N)/(cpuNanoseconds(b)-start), unit)
+	})
+}
+
+func randomMat(r, c int) Mat {
+	m, rng := NewMat(r, c), newRand()
+	for i := range m.Data {
+		m.Data[i] = rng.NormFloat64()
+	}
+	return m
+}
+
+func BenchmarkGemm(b *testing.B) {
+	for _, s := range [][2]int{{200, 200}, {784, 784}, {50, 200}, {18, 200}, {9, 200}, {1, 200}, {18, 1024}, {9, 1024}, {1, 1024}} {
+		m, n := s[0], s[1]
+		x, y, z := randomMat(m, n), randomMat(n, n), NewMat(m, n)
+		for _, transB := range []bool{false, true} {
+			measure(b, fmt.Sprintf("%dx%dx%d/transB=%v", m, n, n, transB), 2*m*n*n, "GFLOP/s", func() {
+				Gemm(false, transB, 1, x, y, 0, z)
+			})
+		}
+	}
+}
+
+func BenchmarkSymmetric(b *testing.B) {
+	for _, n := range []int{50, 100, 200, 400} {
+		a, x, y := positiveDefinite(n, newRand()), randomMat(n, n), NewMat(n, n)
+		measure(b, fmt.Sprint("Syrk/", n), n*n*n, "GFLOP/s", func() { Syrk(1, x, 0, y) })
+		measure(b, fmt.Sprint("Cholesky/", n), n*n*n/3, "GFLOP/s", func() {
+			copy(y.Data, a.Data)
+			Cholesky(y)
+		})
+		Cholesky(a)
+		for _, m := range []int{1, n} {
+			rows := y.View(0, 0, m, n)
+			measure(b, fmt.Sprintf("SolveLT/%dx%d", m, n), m*n*n, "GFLOP/s", func() {
+				copy(rows.Data, x.Data)
+				SolveLT(a, rows)
+			})
+			measure(b, fmt.Sprintf("SolveL/%dx%d", m, n), m*n*n, "GFLOP/s", func() {
+				copy(rows.Data, x.Data)
+				SolveL(a, rows)
+			})
+		}
+	}
+}
+
+func BenchmarkMulVec(b *testing.B) {
+	for _, n := range []int{128, 200, 1024} {
+		a, x, y := randomMat(n, n), randomMat(1, n).Data, make([]float64, n)
+		measure(b, fmt.Sprint(n), 2*n*n, "GFLOP/s", func() { MulVec(y, a, x) })
+		measure(b, fmt.Sprint(n, "T"), 2*n*n, "GFLOP/s", func() { MulVecT(y, a, x) })
+	}
+}
+
+func BenchmarkElementwise(b *testing.B) {
+	x, y := randomMat(1, 1024).Data, make([]float64, 1024)
+	for _, f := range elementary {
+		measure(b, f.name, len(x), "values/ns", func() { f.apply(y, x) })
+	}
+}
