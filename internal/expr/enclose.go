@@ -1,0 +1,184 @@
+package expr
+
+import "github.com/tubular/tubular/internal/interval"
+
+// Enclose holds the formula's values over the box. Like the other enclosures
+// it follows the formula as written, so it is tight when no variable occurs
+// twice, and otherwise too wide by a multiple of the box's size. A mean-value
+// form built on [Evaluator.EncloseGradient] does better on small boxes.
+func (ev *Evaluator) Enclose(box []interval.I) interval.I {
+	v := ev.box
+	for i := range ev.tape {
+		switch s := &ev.tape[i]; s.op {
+		case opNumber:
+			v[i] = s.bounds
+		case opVariable:
+			v[i] = box[s.k]
+		case opSum:
+			v[i] = v[s.a].Add(v[s.b])
+		case opDifference:
+			v[i] = v[s.a].Sub(v[s.b])
+		case opProduct:
+			v[i] = v[s.a].Mul(v[s.b])
+		case opNegate:
+			v[i] = v[s.a].Neg()
+		default:
+			v[i] = s.derivative(0, v[s.a])
+		}
+	}
+	return v[len(v)-1]
+}
+
+// derivative encloses a derivative of a power or a call, of order 0 to 2.
+func (s *step) derivative(order int, z interval.I) interval.I {
+	switch {
+	case s.op == opCall:
+		return s.fn.enclose(order, z.Meet(s.bounds))
+	case s.k == 2 && order == 0:
+		return z.Sqr()
+	case s.k == 2 && order == 1:
+		return z.Scale(2)
+	case s.k == 2:
+		return interval.Point(2)
+	case order == 0:
+		return z.Pow(s.k)
+	case order == 1:
+		return z.Pow(s.k - 1).Scale(float64(s.k))
+	}
+	return z.Pow(s.k - 2).Scale(float64(s.k * (s.k - 1)))
+}
+
+// EncloseGradient returns an enclosure of the value over the box, and sets all
+// of g to one of the gradient.
+func (ev *Evaluator) EncloseGradient(g, box []interval.I) interval.I {
+	result := ev.Enclose(box)
+	v, d := ev.box, ev.boxAdjoint
+	clear(g)
+	clear(d)
+	d[len(d)-1] = one
+	for i := len(d) - 1; i >= 0; i-- {
+		switch s := &ev.tape[i]; s.op {
+		case opNumber:
+		case opVariable:
+			g[s.k] = d[i]
+		case opSum:
+			d[s.a] = add(d[s.a], d[i])
+			d[s.b] = add(d[s.b], d[i])
+		case opDifference:
+			d[s.a] = add(d[s.a], d[i])
+			d[s.b] = add(d[s.b], d[i].Neg())
+		case opProduct:
+			d[s.a] = add(d[s.a], mul(d[i], v[s.b]))
+			d[s.b] = add(d[s.b], mul(d[i], v[s.a]))
+		case opNegate:
+			d[s.a] = add(d[s.a], d[i].Neg())
+		default:
+			d[s.a] = add(d[s.a], mul(d[i], s.derivative(1, v[s.a])))
+		}
+	}
+	return result
+}
+
+var zero, one = interval.Point(0), interval.Point(1)
+
+// add and mul keep structural zeros and ones exact, which also saves most of the work.
+func add(a, b interval.I) interval.I {
+	switch {
+	case a == zero:
+		return b
+	case b == zero:
+		return a
+	}
+	return a.Add(b)
+}
+
+func mul(a, b interval.I) interval.I {
+	switch {
+	case a == zero || b == one:
+		return a
+	case b == zero || a == one:
+		return b
+	}
+	return a.Mul(b)
+}
+
+// A jet holds a gradient, then the lower triangle of a Hessian by rows.
+type jet [MaxHessian + MaxHessian*(MaxHessian+1)/2]interval.I
+
+// EncloseHessian is like [Evaluator.EncloseGradient] for a box of n <= MaxHessian
+// coordinates, and also sets h, of n×n entries by rows, to enclose the Hessian.
+func (ev *Evaluator) EncloseHessian(g, h, box []interval.I) interval.I {
+	n := len(box)
+	if n > MaxHessian {
+		panic("expr: too many variables for a Hessian")
+	}
+	if ev.jets == nil {
+		ev.jets = make([]jet, len(ev.tape))
+	}
+	result := ev.Enclose(box)
+	for i := range ev.tape {
+		ev.advance(i, n)
+	}
+	last := &ev.jets[len(ev.jets)-1]
+	copy(g, last[:n])
+	for r, at := 0, n; r < n; r++ {
+		for c := 0; c <= r; c, at = c+1, at+1 {
+			h[r*n+c], h[c*n+r] = last[at], last[at]
+		}
+	}
+	return result
+}
+
+// advance computes the jet of step i in n variables.
+func (ev *Evaluator) advance(i, n int) {
+	s := &ev.tape[i]
+	size := n + n*(n+1)/2
+	out, a, b := ev.jets[i][:size], ev.jets[s.a][:size], ev.jets[s.b][:size]
+	switch s.op {
+	case opNumber:
+	case opVariable:
+		out[s.k] = one
+	case opSum:
+		for j := range out {
+			out[j] = add(a[j], b[j])
+		}
+	case opDifference:
+		for j := range out {
+			out[j] = add(a[j], b[j].Neg())
+		}
+	case opNegate:
+		for j := range out {
+			out[j] = a[j].Neg()
+		}
+	case opProduct:
+		productRule(out, a, b, ev.box[s.a], ev.box[s.b], n)
+	default:
+		chainRule(out, a, s.derivative(1, ev.box[s.a]), s.derivative(2, ev.box[s.a]), n)
+	}
+}
+
+func productRule(out, a, b []interval.I, valueA, valueB interval.I, n int) {
+	for j := range out {
+		out[j] = add(mul(a[j], valueB), mul(b[j], valueA))
+	}
+	for r, at := 0, n; r < n; r++ {
+		for c := 0; c <= r; c, at = c+1, at+1 {
+			out[at] = add(out[at], add(mul(a[r], b[c]), mul(a[c], b[r])))
+		}
+	}
+}
+
+func chainRule(out, a []interval.I, first, second interval.I, n int) {
+	for j := range out {
+		out[j] = mul(first, a[j])
+	}
+	for r, at := 0, n; r < n; r++ {
+		for c := 0; c <= r; c, at = c+1, at+1 {
+			pair := mul(a[r], a[c])
+			if c == r && pair != zero && pair != one {
+				pair = a[r].Sqr()
+			}
+			out[at] = add(out[at], mul(second, pair))
+		}
+	}
+}

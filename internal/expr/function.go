@@ -1,0 +1,159 @@
+package expr
+
+import (
+	"math"
+	"math/big"
+	"sync"
+
+	"github.com/tubular/tubular/internal/activation"
+	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/pfaffian"
+)
+
+// A function is an analytic function of one variable that a formula may call.
+type function struct {
+	name    string
+	chain   pfaffian.Chain
+	eval    func(h, d, z []float64)                  // value and slope, as in activation.Func
+	enclose func(order int, z interval.I) interval.I // orders 0 to 2
+	exact   func(z *big.Rat) *big.Rat                // nil unless the value is known to be rational
+	image   func(z span) span
+}
+
+// known holds what enclosures cannot tell about the common activations: limits
+// that are never reached, and the exact value at 0. An activation without an
+// entry works, but fewer of its zeros and signs can be proved.
+var known = map[string]struct {
+	values span
+	atZero *big.Rat
+}{
+	"exp":      {positives, big.NewRat(1, 1)},
+	"sigmoid":  {between(0, 1), big.NewRat(1, 2)},
+	"tanh":     {between(-1, 1), new(big.Rat)},
+	"erf":      {between(-1, 1), new(big.Rat)},
+	"softplus": {positives, nil},
+	"gaussian": {span{end{0, true}, end{1, false}}, big.NewRat(1, 1)},
+	"arctan":   {wholeLine, new(big.Rat)},
+	"silu":     {wholeLine, new(big.Rat)},
+	"gelu":     {wholeLine, new(big.Rat)},
+	"mish":     {wholeLine, new(big.Rat)},
+}
+
+// functions holds every function that a formula may name.
+var functions = sync.OnceValue(func() map[string]*function {
+	all := map[string]*function{"log": logarithm, "sqrt": squareRoot}
+	for _, name := range activation.Names() {
+		f, _ := activation.ByName(name)
+		if chain, ok := f.Chain(); ok {
+			all[name] = fromActivation(name, f, chain)
+		}
+	}
+	return all
+})
+
+func fromActivation(name string, f activation.Func, chain pfaffian.Chain) *function {
+	facts, ok := known[name]
+	if !ok {
+		facts.values = wholeLine
+	}
+	return &function{
+		name: name, chain: chain, eval: f.Eval, enclose: f.Enclose,
+		exact: func(z *big.Rat) *big.Rat {
+			if z.Sign() != 0 {
+				return nil
+			}
+			return facts.atZero
+		},
+		image: func(z span) span { return closed(f.Enclose(0, z.interval())).meet(facts.values) },
+	}
+}
+
+func single(num, den int64, powers ...int) pfaffian.Poly {
+	return pfaffian.Poly{{Coeff: big.NewRat(num, den), Powers: powers}}
+}
+
+func inverse(z interval.I) interval.I {
+	switch {
+	case z.Lo == 0 && z.Hi > 0: // the argument never reaches this end
+		return interval.I{Lo: max(interval.Down(1/z.Hi), 0), Hi: math.Inf(1)}
+	case z.Hi == 0 && z.Lo < 0:
+		return inverse(z.Neg()).Neg()
+	}
+	return interval.Point(1).Div(z)
+}
+
+var reciprocalLink = pfaffian.Link{Formula: "1/z", Derivative: single(-1, 1, 0, 2)}
+
+// The next three are only ever applied to an argument proved to lie in their domain.
+
+var reciprocal = &function{
+	name:  "1/",
+	chain: pfaffian.Chain{Links: []pfaffian.Link{reciprocalLink}, Value: single(1, 1, 0, 1)},
+	eval:  func(h, d, z []float64) { h[0] = 1 / z[0]; d[0] = -h[0] * h[0] },
+	enclose: func(order int, z interval.I) interval.I {
+		return inverse(z).Pow(order + 1).Scale([]float64{1, -1, 2}[order])
+	},
+	exact: func(z *big.Rat) *big.Rat { return new(big.Rat).Inv(z) },
+	image: func(z span) span {
+		if z.negative() {
+			return closed(inverse(z.interval())).meet(positives.negate())
+		}
+		return closed(inverse(z.interval())).meet(positives)
+	},
+}
+
+var logarithm = &function{
+	name: "log",
+	chain: pfaffian.Chain{
+		Links: []pfaffian.Link{reciprocalLink, {Formula: "log(z)", Derivative: single(1, 1, 0, 1)}},
+		Value: single(1, 1, 0, 0, 1),
+	},
+	eval: func(h, d, z []float64) { h[0], d[0] = math.Log(z[0]), 1/z[0] },
+	enclose: func(order int, z interval.I) interval.I {
+		if order == 0 {
+			return interval.Log(z)
+		}
+		return reciprocal.enclose(order-1, z)
+	},
+	exact: func(z *big.Rat) *big.Rat {
+		if z.Cmp(big.NewRat(1, 1)) != 0 {
+			return nil
+		}
+		return new(big.Rat)
+	},
+	image: func(z span) span {
+		s := closed(interval.Log(z.interval()))
+		if z.lo.at == 1 {
+			s.lo = end{0, z.lo.open}
+		}
+		if z.hi.at == 1 {
+			s.hi = end{0, z.hi.open}
+		}
+		return s
+	},
+}
+
+// One link serves: √z = z·w with w = 1/√z and w' = −w³/2.
+var squareRoot = &function{
+	name: "sqrt",
+	chain: pfaffian.Chain{
+		Links: []pfaffian.Link{{Formula: "1/sqrt(z)", Derivative: single(-1, 2, 0, 3)}},
+		Value: single(1, 1, 1, 1),
+	},
+	eval: func(h, d, z []float64) { h[0] = math.Sqrt(z[0]); d[0] = 0.5 / h[0] },
+	enclose: func(order int, z interval.I) interval.I {
+		root := interval.Sqrt(z).Meet(positives.interval())
+		if order == 0 {
+			return root
+		}
+		return inverse(root).Pow(2*order - 1).Scale([]float64{1, 0.5, -0.25}[order])
+	},
+	exact: func(z *big.Rat) *big.Rat {
+		root := new(big.Rat).SetFrac(new(big.Int).Sqrt(z.Num()), new(big.Int).Sqrt(z.Denom()))
+		if new(big.Rat).Mul(root, root).Cmp(z) != 0 {
+			return nil
+		}
+		return root
+	},
+	image: func(z span) span { return closed(interval.Sqrt(z.interval())).meet(positives) },
+}
