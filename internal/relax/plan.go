@@ -1,0 +1,136 @@
+package relax
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/tubular/tubular/internal/activation"
+	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/network"
+)
+
+// A plan holds all that depends on the frame alone. It is immutable.
+type plan struct {
+	frame  *network.Frame
+	layers []layerPlan
+	// gamma bounds the relative rounding of any sum in a pass.
+	gamma float64
+}
+
+type layerPlan struct {
+	// curves holds σ and −σ.
+	curves [2]*curve
+	// straight lists the pieces on which σ is linear.
+	straight []activation.Piece
+	// feedsHidden says that another hidden layer reads this one.
+	feedsHidden bool
+	// terms holds those that read a layer.
+	terms []termPlan
+	// input is the term that reads the step, or nil, and reduced is the same in
+	// the row space, or nil if there is none.
+	input, reduced *operator
+	// For each unit, that term has these Euclidean and absolute-sum norms, and
+	// it errs by at most inputErr times the radius.
+	norm2, norm1, inputErr []float64
+	// order lists the units so that those of one block stand together.
+	order []int32
+}
+
+type termPlan struct {
+	network.Term
+	op *operator
+}
+
+func newPlan(f *network.Frame) *plan {
+	net := f.Step
+	p := &plan{
+		frame:  f,
+		layers: make([]layerPlan, len(net.Layers)),
+		gamma:  interval.Gamma(2*(net.Inputs+net.Units()+net.Classes()) + 32),
+	}
+	for l := range net.Layers {
+		layer, lp := &net.Layers[l], &p.layers[l]
+		p.planActivation(l)
+		for _, t := range layer.Terms {
+			if t.From == network.Input {
+				p.planInput(l, t.W)
+				continue
+			}
+			lp.terms = append(lp.terms, termPlan{t, newOperator(t.W)})
+			if layer.Act != nil {
+				p.layers[t.From].feedsHidden = true
+			}
+		}
+		lp.order = count(0, layer.Width())
+		if o := lp.leading(); o != nil {
+			lp.order = lp.order[:0]
+			for _, b := range o.blocks {
+				lp.order = append(lp.order, b.rows...)
+			}
+		}
+	}
+	return p
+}
+
+// leading returns the operator whose blocks decide which units share a batch:
+// the one with the fewest blocks, since its rows have most in common.
+func (lp *layerPlan) leading() *operator {
+	best := lp.input
+	for _, t := range lp.terms {
+		if best == nil || len(t.op.blocks) < len(best.blocks) {
+			best = t.op
+		}
+	}
+	return best
+}
+
+func (p *plan) planActivation(l int) {
+	layers, lp := p.frame.Step.Layers, &p.layers[l]
+	act := layers[l].Act
+	if act == nil {
+		return
+	}
+	for _, piece := range act.Shape() {
+		if piece.Kind == activation.Linear {
+			lp.straight = append(lp.straight, piece)
+		}
+	}
+	if reflect.ValueOf(act).Comparable() {
+		for earlier := range l {
+			if layers[earlier].Act == act {
+				lp.curves = p.layers[earlier].curves
+				return
+			}
+		}
+	}
+	lp.curves = [2]*curve{newCurve(act, 1), newCurve(act, -1)}
+}
+
+func (p *plan) planInput(l int, w *network.Matrix) {
+	f, lp := p.frame, &p.layers[l]
+	lp.input, lp.norm2 = newOperator(w), f.Block(f.Norms, l)
+	if f.Reduced {
+		lp.reduced = trianglePanels(f.A, f.Offset[l], w.Rows)
+	}
+	ones := make([]float64, w.Cols)
+	for j := range ones {
+		ones[j] = 1
+	}
+	lp.norm1, lp.inputErr = make([]float64, w.Rows), make([]float64, w.Rows)
+	w.AddAbs(lp.norm1, ones)
+	w.AddRad(lp.inputErr, ones)
+	for k := range lp.norm1 {
+		lp.norm1[k] *= 1 + 2*p.gamma
+		lp.inputErr[k] += p.gamma * math.Max(lp.norm1[k], lp.norm2[k])
+	}
+}
+
+// isStraight reports whether σ is linear on all of z.
+func (lp *layerPlan) isStraight(z interval.I) bool {
+	for _, p := range lp.straight {
+		if p.Lo <= z.Lo && z.Hi <= p.Hi {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,135 @@
+package relax
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/interval"
+)
+
+const (
+	// batchUnits is the most units whose ranges are found together, and
+	// fewUnits the fewest, unless they are all that is left.
+	batchUnits = 48
+	fewUnits   = 4
+	// maxLayerWork caps the substitution for one layer's ranges, at some
+	// seconds. Units beyond it keep what intervals gave them.
+	maxLayerWork = 1 << 35
+)
+
+// narrowBySubstitution narrows the ranges of layer l by substituting back to the
+// step. It skips units on which σ is known to be linear: their lines are exact.
+func (r *Relaxer) narrowBySubstitution(l int) {
+	lp := &r.layers[l]
+	if len(lp.terms) == 0 && (lp.input == nil || r.region.Lo == nil) {
+		return
+	}
+	limit, leading := r.work+maxLayerWork, lp.leading()
+	r.batch = r.batch[:0]
+	for _, k := range lp.order {
+		if lp.isStraight(r.z[l][k]) {
+			continue
+		}
+		if n := len(r.batch); n == batchUnits || n >= fewUnits && leading.owner[k] != leading.owner[r.batch[n-1]] {
+			r.narrowBatch(l)
+			if r.work > limit {
+				return
+			}
+		}
+		r.batch = append(r.batch, k)
+	}
+	r.narrowBatch(l)
+}
+
+// narrowBatch bounds z and −z from below for each unit in the batch, and empties it.
+func (r *Relaxer) narrowBatch(l int) {
+	if len(r.batch) == 0 {
+		return
+	}
+	r.begin(2 * len(r.batch))
+	for i, k := range r.batch {
+		r.seed(2*i, 1, l, k)
+		r.seed(2*i+1, -1, l, k)
+	}
+	r.substitute(l)
+	for i, k := range r.batch {
+		r.narrow(l, int(k), r.cone(2*i).At(r.region.Radius), -r.cone(2*i+1).At(r.region.Radius))
+	}
+	r.batch = r.batch[:0]
+}
+
+// begin starts a batch of n functions, all zero. From here on, each function is
+// at least its constant plus its sheets' coefficients times what they stand for.
+func (r *Relaxer) begin(n int) {
+	for l := range r.state {
+		r.state[l].sheet.reset(n)
+	}
+	r.step.reset(n)
+	r.consts = resize(r.consts, n)
+	clear(r.consts)
+}
+
+// inputOperator returns the term of layer l that reads the step, or nil.
+func (r *Relaxer) inputOperator(l int) *operator {
+	if lp := &r.layers[l]; lp.reduced != nil && InRowSpace(r.frame, r.region) {
+		return lp.reduced
+	}
+	return r.layers[l].input
+}
+
+// seed adds sign times the pre-activation of unit k of layer l to function i.
+func (r *Relaxer) seed(i int, sign float64, l int, k int32) {
+	r.consts[i] += sign*r.net.Layers[l].Bias[k] - r.state[l].slack[k]
+	for _, t := range r.layers[l].terms {
+		r.state[t.From].sheet.addRow(i, sign, t.op, k)
+	}
+	if o := r.inputOperator(l); o != nil {
+		r.step.addRow(i, sign, o, k)
+	}
+}
+
+// substitute replaces the outputs of the layers below top by their lines, until
+// the batch reads only the step.
+func (r *Relaxer) substitute(top int) {
+	for l := top - 1; l >= 0; l-- {
+		st := &r.state[l]
+		for i := range r.consts {
+			r.consts[i] += throughLines(st.sheet.row(i), st.sheet.units, st.lines)
+		}
+		r.expand(l)
+	}
+}
+
+// expand replaces the pre-activations of layer l, less their biases, by its terms.
+func (r *Relaxer) expand(l int) {
+	from := &r.state[l].sheet
+	for _, t := range r.layers[l].terms {
+		r.mulAdd(&r.state[t.From].sheet, from, t.op)
+	}
+	if o := r.inputOperator(l); o != nil {
+		r.mulAdd(&r.step, from, o)
+	}
+}
+
+// throughLines turns coefficients of outputs into coefficients of terms, and
+// returns the constant. A negative coefficient takes the upper line.
+func throughLines(coeffs []float64, units []int32, lines []line) float64 {
+	sum := 0.0
+	units = units[:len(coeffs)]
+	for j, c := range coeffs {
+		line := &lines[2*int(units[j])+int(math.Float64bits(c)>>63)]
+		coeffs[j] = c * line.slope
+		sum += c * line.shift
+	}
+	return sum
+}
+
+// cone bounds function i of the batch, which reads only the step, over the region.
+func (r *Relaxer) cone(i int) Cone {
+	boxed, slope := r.edges.split(r.step.row(i), r.step.units)
+	r.work += int64(len(r.step.units)) * r.edges.work
+	loss := (boxed + 2*r.tiny) * (1 + 2*r.gamma)
+	if !finite(r.consts[i]) {
+		return Cone{Const: math.Inf(-1)}
+	}
+	return Cone{Const: interval.Down(r.consts[i] - loss), Slope: slope * (1 + 2*r.gamma)}
+}

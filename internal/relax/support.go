@@ -1,0 +1,125 @@
+package relax
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/network"
+)
+
+// InRowSpace reports whether bounds over the region are stated in the frame's
+// row space, with A in place of B. A box or the maximum norm rules that out.
+func InRowSpace(f *network.Frame, region network.Region) bool {
+	return f.Reduced && !region.MaxNorm && region.Lo == nil
+}
+
+// edges bounds linear functions of the step over one region.
+type edges struct {
+	region network.Region
+	// room has, at 2j and 2j+1, how far the box lets step j go down and up.
+	room []float64
+	// shares has the same layout, for the maximum norm.
+	shares []share
+	rest   []float64
+	// work is the cost of one coefficient, in multiplications in Gemm.
+	work int64
+}
+
+// A share says whether the box or the ball holds a coordinate: it can move by at
+// most box + ball·|v|.
+type share struct{ box, ball float64 }
+
+func (e *edges) set(region network.Region, inputs int) {
+	e.region, e.work = region, 2
+	if region.MaxNorm {
+		e.work = 8
+	}
+	if region.Lo == nil {
+		return
+	}
+	e.room, e.shares = resize(e.room, 2*inputs), resize(e.shares, 2*inputs)
+	for j := range inputs {
+		e.room[2*j], e.room[2*j+1] = -region.Lo[j], region.Hi[j]
+	}
+	for j, room := range e.room {
+		e.shares[j] = share{ball: 1}
+		if room < region.Radius {
+			e.shares[j] = share{box: room}
+		}
+	}
+	e.work = 64
+	if region.MaxNorm {
+		e.work = 16
+	}
+}
+
+// against indexes room and shares by the way in which step j lowers a·v.
+func against(j int32, a float64) int { return 2*int(j) + int(math.Float64bits(a)>>63) }
+
+// split returns two sums of terms that are not negative, such that a·v is at
+// least −boxed − slope·|v| on the box, but for their relative rounding. The
+// coefficients a belong to the coordinates coords.
+// See "The region" in docs/proofs/linear.md.
+func (e *edges) split(a []float64, coords []int32) (boxed, slope float64) {
+	switch {
+	case e.region.Lo == nil && e.region.MaxNorm:
+		return 0, absSum(a)
+	case e.region.Lo == nil:
+		return 0, network.Norm(a)
+	case e.region.MaxNorm:
+		for p, x := range a {
+			s := &e.shares[against(coords[p], x)]
+			boxed += math.Abs(x) * s.box
+			slope += math.Abs(x) * s.ball
+		}
+		return boxed, slope
+	}
+	level := e.level(a, coords)
+	e.rest = resize(e.rest, len(a))
+	for p, x := range a {
+		size, room := math.Abs(x), e.room[against(coords[p], x)]
+		e.rest[p] = size
+		if held := level * room; held < size {
+			e.rest[p] = held
+			boxed += (size - held) * room
+		}
+	}
+	return boxed, network.Norm(e.rest)
+}
+
+// level returns the μ ≥ 0 at which the step −a/μ, pulled back into the box, has
+// about the region's radius. That step is where a·v is least.
+func (e *edges) level(a []float64, coords []int32) float64 {
+	square := e.region.Radius * e.region.Radius
+	level := network.Norm(a) / e.region.Radius
+	for range 8 {
+		free, spent := 0.0, 0.0
+		for p, x := range a {
+			room := e.room[against(coords[p], x)]
+			if math.Abs(x) > level*room {
+				spent += room * room
+			} else {
+				free += x * x
+			}
+		}
+		next := math.Sqrt(free / (square - spent))
+		if !(next < level) {
+			break
+		}
+		settled := next > 0.97*level
+		if level = next; settled || level == 0 {
+			break
+		}
+	}
+	return level
+}
+
+func absSum(a []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(a) >= 4; a = a[4:] {
+		s0, s1, s2, s3 = s0+math.Abs(a[0]), s1+math.Abs(a[1]), s2+math.Abs(a[2]), s3+math.Abs(a[3])
+	}
+	for _, x := range a {
+		s0 += math.Abs(x)
+	}
+	return s0 + s1 + s2 + s3
+}
