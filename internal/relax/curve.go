@@ -98,7 +98,7 @@ func (c *curve) floors(dst, slopes []float64, spans []span, t *tangents) {
 		least := min(under(c.sign*p.hLo, s*p.lo), under(c.sign*p.hHi, s*p.hi))
 		for _, j := range c.joints {
 			if j.lo <= p.hi && p.lo <= j.hi {
-				least = min(least, under(j.floor, s*j.lo), under(j.floor, s*j.hi))
+				least = min(least, under(j.floor, s*clamp(j.lo, p.lo, p.hi)), under(j.floor, s*clamp(j.hi, p.lo, p.hi)))
 			}
 		}
 		dst[k] = least
