@@ -20,6 +20,8 @@ type operator struct {
 type block struct {
 	rows, cols []int32
 	w          kernel.Mat
+	// plain says that cols is 0, 1, 2 and so on.
+	plain bool
 }
 
 // panel is the height of the blocks into which a triangular matrix is cut.
@@ -28,6 +30,10 @@ const panel = 64
 func (o *operator) add(b block) {
 	for i, row := range b.rows {
 		o.owner[row], o.place[row] = int32(len(o.blocks)), int32(i)
+	}
+	b.plain = true
+	for p, j := range b.cols {
+		b.plain = b.plain && j == int32(p)
 	}
 	o.blocks = append(o.blocks, b)
 }
@@ -100,6 +106,8 @@ type sheet struct {
 	// units names the columns; column is its inverse, and −1 elsewhere.
 	units, column []int32
 	store         kernel.Mat
+	// The first plain units are 0, 1, 2 and so on.
+	plain int
 }
 
 func newSheet(width int) sheet {
@@ -115,7 +123,7 @@ func (s *sheet) reset(rows int) {
 	for _, k := range s.units {
 		s.column[k] = -1
 	}
-	s.units = s.units[:0]
+	s.units, s.plain = s.units[:0], 0
 	s.store.Resize(rows, len(s.column))
 }
 
@@ -129,6 +137,9 @@ func (s *sheet) admit(units []int32) {
 			s.column[k] = int32(len(s.units))
 			s.units = append(s.units, k)
 		}
+	}
+	for s.plain < len(s.units) && s.units[s.plain] == int32(s.plain) {
+		s.plain++
 	}
 	if len(s.units) > old {
 		for i := range s.store.Rows {
@@ -155,11 +166,12 @@ func (s *sheet) addRow(i int, sign float64, o *operator, k int32) {
 		return
 	}
 	w := b.w.Row(int(o.place[k]))
-	s.admit(b.cols)
-	row := s.row(i)
-	for p, j := range b.cols {
-		row[s.column[j]] += sign * w[p]
+	if b.plain && len(w) <= s.plain {
+		kernel.Axpy(sign, w, s.row(i)[:len(w)])
+		return
 	}
+	s.admit(b.cols)
+	s.scatter(i, sign, w, b.cols)
 }
 
 // A multiplier is the workspace for products of sheets and operators.

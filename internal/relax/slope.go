@@ -103,14 +103,13 @@ func (c *curve) slope(p *span, m, h, d float64) float64 {
 	if f+d*(p.lo-m) <= c.sign*p.hLo && f+d*(p.hi-m) <= c.sign*p.hHi {
 		return d
 	}
-	s, _, _ := c.bridge(p, m)
-	return s
+	return c.bridge(p, m)
 }
 
-// bridge returns the slope and the ends of the straight part of the envelope
+// bridge returns the slope of the straight part of the envelope
 // that passes over m. It lowers a chord until nothing lies under it.
-func (c *curve) bridge(p *span, m float64) (s, left, right float64) {
-	left, right = p.lo, p.hi
+func (c *curve) bridge(p *span, m float64) (s float64) {
+	left, right := p.lo, p.hi
 	fLeft, fRight := c.sign*p.hLo, c.sign*p.hHi
 	enough := 0.0
 	for range 6 {
@@ -127,9 +126,9 @@ func (c *curve) bridge(p *span, m float64) (s, left, right float64) {
 		}
 		// Convergence is quadratic, so a small step is the last that matters.
 		if depth < 16*enough {
-			return (fRight - fLeft) / (right - left), left, right
+			return (fRight - fLeft) / (right - left)
 		}
 		enough = max(enough, depth/64)
 	}
-	return s, left, right
+	return s
 }
