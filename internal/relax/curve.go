@@ -10,8 +10,9 @@ import (
 // A curve is f = sign·σ, arranged for finding lines that lie under it. Lines
 // above σ are lines under −σ, so each activation has two curves.
 type curve struct {
-	act  activation.Func
-	sign float64
+	act    activation.Func
+	sign   float64
+	kinked bool
 	// Away from bowls and joints, f is concave.
 	bowls  []bowl
 	joints []joint
@@ -34,7 +35,7 @@ type span struct {
 }
 
 func newCurve(act activation.Func, sign float64) *curve {
-	c := &curve{act: act, sign: sign}
+	c := &curve{act: act, sign: sign, kinked: len(act.Kinks()) > 0}
 	convex := activation.Convex
 	if sign < 0 {
 		convex = activation.Concave

@@ -9,7 +9,8 @@ import (
 
 const (
 	// The search ends when the radius proved is this near to the best it expects.
-	radiusTolerance = 0.004
+	radiusTolerance = 0.003
+	trustedStep     = 0.02
 	maxPasses       = 40
 	// firstPower guesses how a margin's bound falls with the radius.
 	firstPower = 2
@@ -90,7 +91,12 @@ func (r *Relaxer) Radius(ctx context.Context, net *network.Network, q Query) Pro
 			s.outer.Set(z)
 		}
 		expected := min(least(s.estimates, limit), failed)
-		if proof.Radius >= expected*(1-radiusTolerance) && (expected < limit || proof.Radius >= limit || failed <= limit) {
+		// An expectation counts only if the last pass was near it.
+		best := min(failed, limit)
+		if expected < limit && math.Abs(radius-expected) < trustedStep*expected {
+			best = expected
+		}
+		if proof.Radius >= limit || proof.Radius >= best*(1-radiusTolerance) && (best < limit || failed <= limit) {
 			break
 		}
 		radius = nextRadius(expected, proof.Radius, failed, limit, proof.Passes)

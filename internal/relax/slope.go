@@ -12,6 +12,8 @@ import (
 const (
 	tableSize  = 512 // a power of two
 	tableReach = 1000.0
+	// tableError is roughly how far the slopes that a table gives are off.
+	tableError = 1e-4
 	// A tangent this little above the curve is taken to lie under it.
 	slopeNoise = 1e-13
 )
@@ -101,7 +103,13 @@ func (c *curve) lowest(p *span, s float64) (z, f float64) {
 func (c *curve) slope(p *span, m, h, d float64) float64 {
 	f, d := c.sign*h-slopeNoise*(1+math.Abs(h)), c.sign*d
 	if f+d*(p.lo-m) <= c.sign*p.hLo && f+d*(p.hi-m) <= c.sign*p.hHi {
-		return d
+		if !c.kinked {
+			return d
+		}
+		// A tangent can pass under both ends, and still over a kink's neighbourhood.
+		if z, low := c.lowest(p, d); f+d*(z-m)-low <= tableError*(p.hi-p.lo) {
+			return d
+		}
 	}
 	return c.bridge(p, m)
 }
