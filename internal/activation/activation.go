@@ -26,6 +26,9 @@ type Func interface {
 	// Name identifies the function, without its parameters.
 	Name() string
 
+	// Params returns the arguments of the constructor that made it, or nil.
+	Params() []float64
+
 	// Eval sets h = σ(z) and, if d is not nil, d = σ'(z) (a one-sided slope at
 	// a kink). Neither may alias z. For every finite z, |h − σ(z)| <= Tol·(1+|h|)
 	// and |d − σ'(z)| <= Tol·(1+|d|), or that output is not finite. NaN gives h = NaN.

@@ -30,6 +30,7 @@ var (
 // definition is what an activation's file states. It implements Func.
 type definition struct {
 	name        string
+	params      []float64
 	kinks       []float64
 	branches    []formula // one more than kinks, each valid on its closed interval
 	sharp       int       // orders below this one never overestimate, and need no profile
@@ -44,20 +45,24 @@ type definition struct {
 }
 
 type instance struct {
-	name string
-	a, b float64
+	name   string
+	params [2]float64
 }
 
 var instances sync.Map // instance → *definition
 
 // intern returns one definition for each choice of parameters, so that equal
 // functions compare equal and share their tables.
-func intern(f *definition, a, b float64) Func {
-	first, _ := instances.LoadOrStore(instance{f.name, a, b}, f)
+func intern(f *definition) Func {
+	key := instance{name: f.name}
+	copy(key.params[:], f.params)
+	first, _ := instances.LoadOrStore(key, f)
 	return first.(Func)
 }
 
 func (f *definition) Name() string { return f.name }
+
+func (f *definition) Params() []float64 { return f.params }
 
 func (f *definition) Kinks() []float64 { return f.kinks }
 

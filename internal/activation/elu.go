@@ -18,6 +18,7 @@ func ELU(alpha float64) Func {
 	}
 	f := &definition{
 		name:     "elu",
+		params:   []float64{alpha},
 		kinks:    []float64{0},
 		branches: []formula{negative, polynomial(zero, one)},
 		left:     limit{interval.Point(-alpha), zero},
@@ -34,5 +35,5 @@ func ELU(alpha float64) Func {
 			}
 		}
 	}
-	return intern(f, alpha, 0)
+	return intern(f)
 }

@@ -14,6 +14,7 @@ func GELUTanh(a, b float64) Func {
 	unknown := limit{interval.Whole(), interval.Whole()}
 	f := &definition{
 		name:     "gelu-tanh",
+		params:   []float64{a, b},
 		branches: []formula{newGate(alpha, alpha.Scale(b)).formula},
 		left:     unknown,
 		right:    unknown,
@@ -25,7 +26,7 @@ func GELUTanh(a, b float64) Func {
 	if a >= 0.25 && a <= 4 && (b == 0 || (b >= 0x1p-40 && b <= 4)) {
 		f.eval = evalGate(2*a, 2*a*b)
 	}
-	return intern(f, a, b)
+	return intern(f)
 }
 
 // geluTanhChain has the one function T = tanh(a(z+bz³)), with T' = (1−T²)(a+3abz²).

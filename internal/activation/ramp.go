@@ -18,6 +18,16 @@ type ramp struct {
 
 func (r ramp) Name() string { return r.name }
 
+func (r ramp) Params() []float64 {
+	switch {
+	case r.leak != 0:
+		return []float64{r.leak}
+	case r.lo != 0 || !math.IsInf(r.hi, 1):
+		return []float64{r.lo, r.hi}
+	}
+	return nil
+}
+
 func (r ramp) Chain() (pfaffian.Chain, bool) { return pfaffian.Chain{}, false }
 
 func (r ramp) Kinks() []float64 {
