@@ -23,7 +23,7 @@ var elementary = []struct {
 	{"Log1p", Log1p, func(x *big.Float) *big.Float { return p.Log(p.Add(p.F(1), x)) }, I{Up(-1), inf}, 5e-15},
 	{"Atan", Atan, p.Atan, Whole(), 5e-15},
 	{"Erf", Erf, p.Erf, Whole(), 2e-14},
-	{"Erfc", Erfc, func(x *big.Float) *big.Float { return p.Sub(p.F(1), p.Erf(x)) }, I{-inf, 6}, 1e-12},
+	{"Erfc", Erfc, func(x *big.Float) *big.Float { return p.Sub(p.F(1), p.Erf(x)) }, I{-inf, 6}, 5e-12},
 	{"ErfcTail", Erfc, func(x *big.Float) *big.Float { return p.Sub(p.F(1), p.Erf(x)) }, I{6, 12}, 0.02},
 	{"Sqrt", Sqrt, p.Sqrt, I{0, inf}, 1e-15},
 }

@@ -83,10 +83,10 @@ func Atan(x *big.Float) *big.Float {
 // Pi is π.
 var Pi = Mul(F(4), Atan(F(1)))
 
-// Erf returns erf x, to an absolute error near 2^−Prec.
+// Erf returns erf x, to an absolute error below 2⁻²⁸⁰.
 func Erf(x *big.Float) *big.Float {
 	sqr := Mul(x, x)
-	if sqr.Cmp(F(Prec)) > 0 {
+	if sqr.Cmp(F(200)) > 0 {
 		return F(float64(x.Sign()))
 	}
 	sum := series(x, func(n float64) *big.Float { return Quo(sqr, F(n+0.5)) })
