@@ -1,0 +1,129 @@
+// Package distance brackets the distance from a point to a network's decision
+// boundary. It decides which searches to run and for how long; every end that it
+// reports comes from a check in package proof or relax.
+package distance
+
+import (
+	"context"
+	"math"
+
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/quadratic"
+	"github.com/tubular/tubular/internal/relax"
+)
+
+// Effort says how much work a row may take. Each level starts with all the work
+// of the one below, so more effort never gives a wider bracket.
+type Effort int
+
+// The efforts, in rising order.
+const (
+	Fast Effort = iota - 1
+	Normal
+	Max
+)
+
+// Status classifies a bracket.
+type Status string
+
+// The statuses of a finished row.
+const (
+	Exact      Status = "exact"
+	Bracket    Status = "bracket"
+	NoWitness  Status = "no_witness"
+	NoBoundary Status = "no_boundary"
+	Tie        Status = "tie"
+)
+
+// exactRatio is the largest Upper/Lower that counts as exact, less a margin for
+// the rounding of whoever tests it.
+const exactRatio = 1 + 0.999999e-6
+
+// Options say what counts as near, and how hard to look.
+type Options struct {
+	// Scale has the unit of each feature: nil is all ones, and 0 freezes one.
+	Scale []float64
+	// Lo and Hi are nil, or the domain in the input's units. It must hold every row.
+	Lo, Hi  []float64
+	MaxNorm bool
+	// To, if not empty, lists the only classes that count as a change.
+	To     []int
+	Effort Effort
+	// Decide, if not empty, stops a row once Lower > ε or Upper ≤ ε for each ε.
+	Decide []float64
+}
+
+// A Result brackets one row's distance.
+type Result struct {
+	Class  int
+	Status Status
+	// Lower is finite. Upper is +Inf if no witness was found.
+	Lower, Upper float64
+	// Point is the witness in the input's units, and Nearest the class that is
+	// proved to tie or lead there. They are nil and −1 without one.
+	Nearest int
+	Point   []float64
+}
+
+// A Problem holds the set-up that all rows share. It is immutable.
+type Problem struct {
+	options Options
+	frame   *network.Frame
+	relaxer *relax.Relaxer
+	// checkCost is the cost of one quadratic certificate.
+	checkCost float64
+}
+
+// New prepares a network for many rows.
+func New(net *network.Network, o Options) *Problem {
+	frame := network.NewFrame(net, o.Scale)
+	return &Problem{options: o, frame: frame, relaxer: relax.New(frame), checkCost: quadratic.Cost(frame)}
+}
+
+// Frame returns the network restated in steps.
+func (p *Problem) Frame() *network.Frame { return p.frame }
+
+// A Solver brackets rows on one goroutine. A row's result does not depend on the
+// rows before it.
+type Solver struct {
+	*Problem
+	relaxer   *relax.Relaxer
+	encloser  *network.Encloser
+	quadratic *quadratic.Search
+	origin    []float64
+}
+
+// NewSolver returns a solver. It may be called concurrently.
+func (p *Problem) NewSolver() *Solver {
+	return &Solver{
+		Problem: p, relaxer: p.relaxer.Clone(), encloser: network.NewEncloser(p.frame.Net),
+		origin: make([]float64, p.frame.Step.Inputs),
+	}
+}
+
+// Solve brackets the distance from x. It fails only if ctx ends first.
+func (s *Solver) Solve(ctx context.Context, x []float64) (Result, error) {
+	return s.Decide(ctx, x, s.options.Decide)
+}
+
+// Decide is Solve with other radii to settle than those of the options.
+func (s *Solver) Decide(ctx context.Context, x, eps []float64) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	class, sure := network.Leader(s.encloser.Scores(s.frame.Net, x))
+	if !sure {
+		return Result{Class: class, Status: Tie, Upper: math.Inf(1), Nearest: -1}, nil
+	}
+	r := s.newRow(x, class, eps)
+	for _, stage := range r.stages() {
+		if r.settled() {
+			break
+		}
+		stage(ctx)
+		if err := ctx.Err(); err != nil {
+			return Result{}, err
+		}
+	}
+	return r.result(), nil
+}

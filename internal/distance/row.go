@@ -1,0 +1,112 @@
+package distance
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/network"
+)
+
+// A row is the bracket of one point, as the stages narrow it.
+type row struct {
+	*Solver
+	x     []float64
+	net   *network.Network
+	class int
+	// region has the norm and the box, but no radius.
+	region network.Region
+	eps    []float64
+
+	rivals []int
+	// proved holds, for each rival, a radius within which it cannot win.
+	proved []float64
+
+	// step leads to point, where nearest ties or leads, upper away.
+	upper       float64
+	step, point []float64
+	nearest     int
+}
+
+func (s *Solver) newRow(x []float64, class int, eps []float64) *row {
+	o := &s.options
+	r := &row{Solver: s, x: x, net: s.frame.At(x), class: class, eps: eps, upper: math.Inf(1), nearest: -1}
+	r.region.MaxNorm = o.MaxNorm
+	if o.Lo != nil {
+		r.region.Lo, r.region.Hi = s.frame.Box(x, o.Lo, o.Hi)
+	}
+	if slices.Contains(o.To, class) {
+		r.upper, r.point, r.nearest, r.proved = 0, slices.Clone(x), class, []float64{0}
+		return r
+	}
+	for rival := range r.net.Classes() {
+		if rival != class && (len(o.To) == 0 || slices.Contains(o.To, rival)) {
+			r.rivals = append(r.rivals, rival)
+		}
+	}
+	r.proved = make([]float64, len(r.rivals))
+	if r.net.Inputs == 0 {
+		r.prove(math.Inf(1))
+	}
+	return r
+}
+
+// stages lists the work for a row, cheapest first. The list for one effort
+// begins with the list for the effort below.
+func (r *row) stages() []func(context.Context) {
+	stages := []func(context.Context){r.linear}
+	if r.options.Effort >= Normal {
+		stages = append(stages, r.anchored)
+	}
+	return stages
+}
+
+// lower is the radius proved against every rival.
+func (r *row) lower() float64 {
+	least := math.Inf(1)
+	for _, radius := range r.proved {
+		least = min(least, radius)
+	}
+	return least
+}
+
+// prove records a radius that holds against every rival.
+func (r *row) prove(radius float64) {
+	for i, held := range r.proved {
+		if radius > held {
+			r.proved[i] = radius
+		}
+	}
+}
+
+// goal is the radius beyond which a proof would tell nothing more. It may be +Inf.
+func (r *row) goal() float64 {
+	if len(r.eps) == 0 {
+		return r.upper
+	}
+	goal := 0.0
+	for _, eps := range r.eps {
+		if eps < r.upper {
+			goal = max(goal, eps*(1+1e-9)+1e-300)
+		}
+	}
+	return min(goal, r.upper)
+}
+
+func (r *row) settled() bool {
+	lower := r.lower()
+	return r.upper <= lower*exactRatio || lower >= r.goal()
+}
+
+func (r *row) result() Result {
+	res := Result{Class: r.class, Status: Bracket, Lower: r.lower(), Upper: r.upper, Nearest: r.nearest, Point: r.point}
+	switch {
+	case r.point == nil && math.IsInf(res.Lower, 1):
+		res.Status, res.Lower = NoBoundary, math.MaxFloat64
+	case r.point == nil:
+		res.Status = NoWitness
+	case res.Upper <= res.Lower*exactRatio:
+		res.Status = Exact
+	}
+	return res
+}

@@ -1,0 +1,97 @@
+// Package quadratic searches for the certificates that proof.Checker checks. It
+// is fast and untrusted: a radius leaves it only as the checker's or the linear
+// relaxation's result. The method is described in docs/proofs/quadratic.md.
+package quadratic
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/proof"
+	"github.com/tubular/tubular/internal/relax"
+)
+
+// Cost estimates the multiplications in one check of a certificate. It is
+// infinite if the frame has no quadratic form.
+func Cost(f *network.Frame) float64 {
+	hidden := f.Step.Hidden()
+	if !f.HasRowSpace() || len(hidden) == 0 || f.Offset[0] != 0 {
+		return math.Inf(1)
+	}
+	units := float64(f.Step.Units())
+	cost, cols, before := units*units*units/6, float64(f.A.Cols), 0.0
+	for l := range hidden {
+		width := float64(hidden[l].Width())
+		if l > 0 {
+			cost += 2 * width * before * cols
+		}
+		cols, before = cols+width, before+width
+	}
+	return cost
+}
+
+// A Search proves Euclidean distances in one frame, on one goroutine.
+type Search struct {
+	frame   *network.Frame
+	relaxer *relax.Relaxer
+	checker *proof.Checker
+	form    *proof.Form
+	units   int
+	cost    float64
+
+	net   *network.Network
+	class int
+	scope proof.Scope
+	cert  *proof.Certificate
+
+	anchor   anchor
+	grid     grid
+	shape    shape
+	spectrum spectrum
+}
+
+// New returns a search for a frame of finite Cost. The relaxer must be the
+// frame's, and stays usable between calls.
+func New(f *network.Frame, relaxer *relax.Relaxer) *Search {
+	units := f.Step.Units()
+	s := &Search{frame: f, relaxer: relaxer, checker: proof.NewChecker(f), units: units, cost: Cost(f)}
+	s.form, s.cert, s.scope = s.checker.Form(), proof.NewCertificate(units), newScope(units)
+	s.anchor.init(f)
+	s.grid.init(units)
+	s.shape.init(units, len(f.Step.Layers))
+	s.spectrum.init(units, f.B.Rows)
+	return s
+}
+
+func newScope(units int) proof.Scope {
+	return proof.Scope{Lo: make([]float64, units), Hi: make([]float64, units)}
+}
+
+// setScope takes in ranges that hold within the radius.
+func (s *Search) setScope(radius float64, ranges relax.Ranges) {
+	s.scope.Radius = radius
+	k := 0
+	for _, layer := range ranges {
+		for _, z := range layer {
+			s.scope.Lo[k], s.scope.Hi[k] = z.Lo, z.Hi
+			k++
+		}
+	}
+	s.tabulate()
+}
+
+// flat joins the hidden layers of a slice from Network.PerUnit.
+func (s *Search) flat(v [][]float64) []float64 { return v[0][:s.units] }
+
+func floats(n int, parts ...*[]float64) {
+	for _, p := range parts {
+		*p = make([]float64, n)
+	}
+}
+
+func clamp(x, lo, hi float64) float64 {
+	if !(x > lo) {
+		return lo
+	}
+	return min(x, hi)
+}
