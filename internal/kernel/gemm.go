@@ -1,11 +1,10 @@
 package kernel
 
-// Block sizes. They affect speed only.
-var (
+// Block sizes. They affect speed only, and were chosen with BenchmarkGemm.
+const (
 	packedSize  = 30 << 10 // floats of b packed at once: about half of a level-2 cache
 	packedWidth = 10 * panelWidth
 	directRows  = 20 // up to this many rows, packing b costs more than it saves
-	directDepth = 16 // rows of an unpacked b that are read side by side
 	swappedRows = 36 // up to this many rows, a·bᵀ is done as (b·aᵀ)ᵀ, which packs a instead of b
 )
 
@@ -121,12 +120,25 @@ func (p *product) run() {
 // direct reads b where it lies.
 func (p *product) direct() {
 	s := strip{a: p.a.operand(), b: p.b.operand(), c: p.c.operand(), panelStep: panelWidth}
-	for k := 0; k < p.a.Cols; k += directDepth {
-		s.b.at, s.depth = k*p.b.Stride, min(directDepth, p.a.Cols-k)
+	height := directHeight(p.b)
+	for k := 0; k < p.a.Cols; k += height {
+		s.b.at, s.depth = k*p.b.Stride, min(height, p.a.Cols-k)
 		p.sweep(&s, k, 0, p.c.Cols)
 	}
 }
 
+// directHeight returns how many rows of an unpacked b to read side by side.
+func directHeight(b Mat) int {
+	switch {
+	case b.Rows*b.Stride <= 2*packedSize: // all of b stays in the cache
+		return 64
+	case b.Stride%256 == 0: // the rows compete for the same few cache sets
+		return 6
+	}
+	return 16
+}
+
+// swapped computes cᵀ = b·aᵀ.
 func (p *product) swapped() {
 	ct, s := borrow(p.c.Cols, p.c.Rows)
 	defer s.release()

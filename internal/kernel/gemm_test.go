@@ -12,8 +12,9 @@ var scalings = [][2]float64{{1, 0}, {1, 1}, {-1, 1}, {-1, 0}, {1, -0.5}, {3, 0},
 // productShapes returns m, n, k for every kind of tile, and either side of every block size.
 func productShapes() [][3]int {
 	shapes := [][3]int{
-		{swappedRows, 41, 7}, {swappedRows + 1, 41, 7}, {directRows, 30, directDepth + 1}, {directRows + 1, 30, 33},
+		{swappedRows, 41, 7}, {swappedRows + 1, 41, 7}, {directRows, 30, 65}, {directRows + 1, 30, 33},
 		{38, packedWidth + 1, 9}, {37, 2*packedWidth - 3, packedSize/packedWidth + 5}, {3, 17, packedSize/panelWidth + 1}, {45, 3, 50},
+		{2, 253, 250}, {2, 260, 250},
 	}
 	for m := range 15 {
 		for n := range 27 {
