@@ -1,5 +1,10 @@
 package kernel
 
+import (
+	"math"
+	"runtime"
+)
+
 // The shape of the block of results that the assembly keeps in registers.
 const (
 	lanes      = 4  // floats in a vector
@@ -58,6 +63,16 @@ func stripHeight(left, cols int) int {
 	return min(left, tileRows)
 }
 
+// mulAdd returns a·b + c, rounded in the same way wherever it is called. Left to
+// itself the compiler fuses in some loops and not in others, and an element
+// would then depend on which loop it fell to.
+func mulAdd(a, b, c float64) float64 {
+	if runtime.GOARCH == "arm64" {
+		return math.FMA(a, b, c)
+	}
+	return float64(a*b) + c
+}
+
 func (s *strip) runGo() {
 	for j := 0; j < s.cols; j += lanes {
 		b := s.b.at + j/panelWidth*s.panelStep + j%panelWidth
@@ -109,10 +124,10 @@ func (s *strip) block(x, y []float64, i, k, b int) {
 	a, gap := s.a.at+i*s.a.down, (k-i)*s.a.down
 	for range s.depth {
 		u, v, w := as[a], as[a+gap], bs[b:b+lanes:b+lanes]
-		x0, y0 = x0+u*w[0], y0+v*w[0]
-		x1, y1 = x1+u*w[1], y1+v*w[1]
-		x2, y2 = x2+u*w[2], y2+v*w[2]
-		x3, y3 = x3+u*w[3], y3+v*w[3]
+		x0, y0 = mulAdd(u, w[0], x0), mulAdd(v, w[0], y0)
+		x1, y1 = mulAdd(u, w[1], x1), mulAdd(v, w[1], y1)
+		x2, y2 = mulAdd(u, w[2], x2), mulAdd(v, w[2], y2)
+		x3, y3 = mulAdd(u, w[3], x3), mulAdd(v, w[3], y3)
 		a, b = a+across, b+down
 	}
 	x[0], x[1], x[2], x[3] = sign*x0, sign*x1, sign*x2, sign*x3
@@ -125,7 +140,7 @@ func (s *strip) fringe(x []float64, i, b int) {
 	for j := range x {
 		sum := sign * x[j]
 		for p := range s.depth {
-			sum += s.a.data[a+p*s.a.across] * s.b.data[b+p*s.b.down+j]
+			sum = mulAdd(s.a.data[a+p*s.a.across], s.b.data[b+p*s.b.down+j], sum)
 		}
 		x[j] = sign * sum
 	}

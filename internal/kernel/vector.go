@@ -82,7 +82,7 @@ func dotGo(x, y []float64) float64 {
 func axpyGo(alpha float64, x, y []float64) {
 	y = y[:len(x)]
 	for i, v := range x {
-		y[i] += alpha * v
+		y[i] = mulAdd(alpha, v, y[i])
 	}
 }
 
