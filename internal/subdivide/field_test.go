@@ -1,0 +1,233 @@
+package subdivide
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/tubular/tubular/internal/activation"
+	"github.com/tubular/tubular/internal/expr"
+	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/testnet"
+)
+
+func randomBox(rng *rand.Rand, n int) Box {
+	b, size := Box{N: n}, math.Pow(10, 1-5*rng.Float64())
+	for j := range n {
+		c, r := rng.NormFloat64(), size*rng.Float64()*float64(min(rng.IntN(8), 1))
+		b.X[j] = interval.I{Lo: c - r, Hi: c + r}
+	}
+	return b
+}
+
+// randomPoint favours corners, where enclosures are tightest.
+func randomPoint(rng *rand.Rand, b Box) (p Point) {
+	for j, x := range b.X[:b.N] {
+		p[j] = min(max(x.Lo+(3*rng.Float64()-1)*(x.Hi-x.Lo), x.Lo), x.Hi)
+	}
+	return p
+}
+
+func jetsOf(f Field, b Box) []Jet {
+	jets := make([]Jet, f.Outputs())
+	f.NewEncloser().Enclose([]Box{b}, jets)
+	return jets
+}
+
+// An oracle gives a function's value and gradient in plain floating point.
+type oracle func(p Point) (float64, Point)
+
+func marginOracle(n *network.Network) oracle {
+	pass := network.NewPass(n)
+	return func(p Point) (value float64, grad Point) {
+		s := pass.Forward(n, p[:n.Inputs])
+		pass.Backward(n, 0, 1, grad[:n.Inputs])
+		return s[0] - s[1], grad
+	}
+}
+
+func near(x interval.I, v float64) bool {
+	slack := 1e-12 * (1 + math.Abs(v))
+	return x.Lo-slack <= v && v <= x.Hi+slack
+}
+
+// checkJet holds every promise of a Jet against the oracle. The Hessian is
+// checked through the change of the gradient between two points.
+func checkJet(t *testing.T, rng *rand.Rand, j *Jet, b Box, f oracle, derivatives bool) {
+	t.Helper()
+	centre := b.Centre()
+	at, slope := f(centre)
+	if !near(j.At, at) {
+		t.Fatalf("value %v at the centre of %v is not in %v", at, b, j.At)
+	}
+	linear, rest := j.Linear(b)
+	for range 8 {
+		p := randomPoint(rng, b)
+		value, grad := f(p)
+		model := rest
+		for a := range b.N {
+			model = model.Shift(linear[a] * (p[a] - centre[a]))
+			drift := interval.Point(slope[a])
+			for c := range b.N {
+				drift = drift.Add(j.Hess[a][c].Scale(p[c] - centre[c]))
+			}
+			if derivatives && (!near(j.Grad[a], grad[a]) || !near(j.Slope[a], slope[a]) || j.Smooth && !near(drift, grad[a])) {
+				t.Fatalf("gradient %v at %v in %v escapes %+v", grad, p, b, j)
+			}
+		}
+		if !near(j.Value, value) || !near(model, value) {
+			t.Fatalf("value %v at %v in %v is not in %v and %v", value, p, b, j.Value, model)
+		}
+	}
+}
+
+func TestNetworkJetsHoldTheTruth(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	for _, name := range activation.Names() {
+		act, _ := activation.ByName(name)
+		for trial := range 120 {
+			n, gain := 1+trial%MaxDim, []float64{0.5, 2, 6}[trial%3]
+			if act == activation.Exp {
+				gain = 0.1
+			}
+			net := testnet.Random(rng, act, gain, append([]int{n, 5, 3, 4}[:2+rng.IntN(3)], 3)...)
+			testnet.AddSkips(rng, net, gain/2)
+			f := Network(Margins(net, [][2]int{{0, 1}}))
+			for range 6 {
+				b := randomBox(rng, n)
+				checkJet(t, rng, &jetsOf(f, b)[0], b, marginOracle(net), true)
+			}
+		}
+	}
+}
+
+// The true network may be any within the radii, and its units may stray by Dev.
+func TestJetsHonourRadiiAndDev(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for trial := range 400 {
+		const rad = 1e-3
+		truth := testnet.Random(rng, activation.Tanh, 2, 2, 2, 2, 2)
+		stored := &network.Network{Inputs: 2}
+		for _, l := range truth.Layers {
+			blur := func(exact []float64) (val, radii []float64) {
+				for _, v := range exact {
+					val, radii = append(val, v+0.999*rad*float64(2*rng.IntN(2)-1)), append(radii, rad)
+				}
+				return val, radii
+			}
+			val, radii := blur(l.Terms[0].W.Val)
+			l.Terms = []network.Term{{From: l.Terms[0].From, W: network.Dense(2, 2, val, radii)}}
+			l.Bias, l.BiasRad = blur(l.Bias)
+			stored.Layers = append(stored.Layers, l)
+		}
+		jumps := trial%2 == 1
+		if jumps {
+			// |tanh − erf| < 0.085 everywhere.
+			stored.Layers[0].Act, stored.Layers[0].Dev = activation.Erf, 0.085
+		}
+		f, b := Network(Margins(stored, [][2]int{{0, 1}})), randomBox(rng, 2)
+		if f.Continuous() == jumps {
+			t.Fatalf("Continuous is %v", jumps)
+		}
+		checkJet(t, rng, &jetsOf(f, b)[0], b, marginOracle(truth), !jumps)
+	}
+}
+
+func TestSections(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	formula, err := expr.Parse("tanh(x1*x2-x4)+x3^3*sigmoid(x1)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for range 200 {
+		net := testnet.Random(rng, activation.GELU, 2, 4, 5, 4, 2)
+		testnet.AddSkips(rng, net, 1)
+		origin, axes := testnet.Normal(rng, 4, 1), [][]float64{testnet.Normal(rng, 4, 1), testnet.Normal(rng, 4, 1)}
+		restricted := func(f oracle) oracle {
+			return func(p Point) (value float64, grad Point) {
+				var x Point
+				for i := range x {
+					x[i] = origin[i] + p[0]*axes[0][i] + p[1]*axes[1][i]
+				}
+				value, g := f(x)
+				for i := range x {
+					grad[0], grad[1] = grad[0]+g[i]*axes[0][i], grad[1]+g[i]*axes[1][i]
+				}
+				return value, grad
+			}
+		}
+		plain := func(p Point) (value float64, grad Point) {
+			value = formula.NewEvaluator().Gradient(grad[:], p[:])
+			return value, grad
+		}
+		b, whole := randomBox(rng, 2), randomBox(rng, 4)
+		section := Network(Section(Margins(net, [][2]int{{0, 1}}), origin, axes))
+		checkJet(t, rng, &jetsOf(section, b)[0], b, restricted(marginOracle(net)), true)
+		checkJet(t, rng, &jetsOf(FormulaSection(formula, origin, axes), b)[0], b, restricted(plain), true)
+		checkJet(t, rng, &jetsOf(Formulas(4, formula), whole)[0], whole, plain, true)
+	}
+}
+
+func square(n int, centre, r float64) Box {
+	b := Box{N: n}
+	for j := range n {
+		b.X[j] = interval.I{Lo: centre - r, Hi: centre + r}
+	}
+	return b
+}
+
+func TestNetworkJetsAreTight(t *testing.T) {
+	net := testnet.Random(rand.New(rand.NewPCG(7, 8)), activation.Tanh, 2, 2, 32, 32, 2)
+	const r = 1e-4
+	j := jetsOf(Network(Margins(net, [][2]int{{0, 1}})), square(2, 0.3, r))[0]
+	if linear := 2 * r * (j.Slope[0].Mag() + j.Slope[1].Mag()); j.Value.Width() > 1.001*linear {
+		t.Errorf("the range has width %v, and the linear part %v", j.Value.Width(), linear)
+	}
+	if j.At.Width() > 1e-10 || j.Slope[0].Width() > 1e-9 || j.Hess[0][1].Width() > 0.5 {
+		t.Errorf("a loose jet: %+v", j)
+	}
+}
+
+func TestOverflowProvesNothing(t *testing.T) {
+	net := &network.Network{Inputs: 1, Layers: []network.Layer{
+		testnet.Layer(network.Input, activation.Exp, [][]float64{{1000}, {1000}}, 0, 0),
+		testnet.Layer(0, nil, [][]float64{{1, -1}}, 0),
+	}}
+	for _, b := range []Box{square(1, 5, 1), square(1, 0, 2), square(1, 5, 0), square(1, 0, 1e308)} {
+		if j := jetsOf(Network(net), b)[0]; !j.Value.Contains(0) || !j.At.Contains(0) || !j.Grad[0].Contains(0) || !j.Hess[0][0].Contains(0) {
+			t.Errorf("the zero function over %v gave %+v", b, j)
+		}
+	}
+}
+
+func TestBatchDoesNotMatter(t *testing.T) {
+	rng := rand.New(rand.NewPCG(9, 10))
+	f := Network(testnet.Random(rng, activation.ELU(0.5), 2, 3, 17, 9, 2))
+	boxes, jets := make([]Box, 70), make([]Jet, 140)
+	for i := range boxes {
+		boxes[i] = randomBox(rng, 3)
+	}
+	f.NewEncloser().Enclose(boxes, jets)
+	for i, b := range boxes {
+		if alone := jetsOf(f, b); alone[1] != jets[2*i+1] {
+			t.Fatalf("box %d: %+v alone, %+v in a batch", i, alone[1], jets[2*i+1])
+		}
+	}
+}
+
+func BenchmarkEnclose(b *testing.B) {
+	for _, r := range []float64{1, 0.01} {
+		for _, sizes := range [][]int{{2, 32, 32, 2}, {4, 8, 2}} {
+			b.Run(fmt.Sprint(sizes, r), func(b *testing.B) {
+				net := testnet.Random(rand.New(rand.NewPCG(1, 1)), activation.Tanh, 2, sizes...)
+				enc := Network(Margins(net, [][2]int{{0, 1}})).NewEncloser()
+				boxes, jets := []Box{square(sizes[0], 0.3, r), square(sizes[0], -0.1, r)}, make([]Jet, 2)
+				for b.Loop() {
+					enc.Enclose(boxes, jets)
+				}
+			})
+		}
+	}
+}

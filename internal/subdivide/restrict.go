@@ -1,0 +1,99 @@
+package subdivide
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/network"
+)
+
+// Margins returns n with one output for each pair: the first class's score less
+// the second's.
+func Margins(n *network.Network, pairs [][2]int) *network.Network {
+	scores := n.Output()
+	out := network.Layer{}
+	for _, p := range pairs {
+		b := bias(scores, p[0]).Sub(bias(scores, p[1]))
+		out.Bias, out.BiasRad = append(out.Bias, b.Mid()), append(out.BiasRad, b.Rad())
+	}
+	for _, t := range scores.Terms {
+		cols := t.W.Cols
+		val, rad := make([]float64, len(pairs)*cols), make([]float64, len(pairs)*cols)
+		for i, p := range pairs {
+			addRow(val[i*cols:], rad[i*cols:], t.W, p[0], 1)
+			addRow(val[i*cols:], rad[i*cols:], t.W, p[1], -1)
+		}
+		for i, v := range val {
+			if v != 0 || rad[i] != 0 {
+				rad[i] = interval.Up(rad[i]*(1+surplus) + math.Abs(v)*0x1p-52)
+			}
+		}
+		out.Terms = append(out.Terms, network.Term{From: t.From, W: network.Dense(len(pairs), cols, val, rad)})
+	}
+	return &network.Network{Inputs: n.Inputs, Layers: append(slices.Clone(n.Hidden()), out)}
+}
+
+func addRow(val, rad []float64, w *network.Matrix, row int, sign float64) {
+	lo, hi := w.Span(row)
+	for p := lo; p < hi; p++ {
+		val[w.Column(p)] += sign * w.Val[p]
+		if w.Rad != nil {
+			rad[w.Column(p)] += w.Rad[p]
+		}
+	}
+}
+
+// Section returns the network whose true value at t is that of n at
+// origin + Σ t[j]·axes[j].
+func Section(n *network.Network, origin []float64, axes [][]float64) *network.Network {
+	out := &network.Network{Inputs: len(axes), Layers: slices.Clone(n.Layers)}
+	for l := range out.Layers {
+		layer := &out.Layers[l]
+		i := slices.IndexFunc(layer.Terms, func(t network.Term) bool { return t.From == network.Input })
+		if i < 0 {
+			continue
+		}
+		w := layer.Terms[i].W
+		val, rad := make([]float64, w.Rows*len(axes)), make([]float64, w.Rows*len(axes))
+		for j, axis := range axes {
+			for k, x := range product(w, axis) {
+				val[k*len(axes)+j], rad[k*len(axes)+j] = x.mid, x.rad
+			}
+		}
+		mids, rads := make([]float64, w.Rows), make([]float64, w.Rows)
+		for k, x := range product(w, origin) {
+			b := bias(layer, k).Add(x.pad(surplus).interval())
+			mids[k], rads[k] = b.Mid(), b.Rad()
+		}
+		layer.Terms = slices.Clone(layer.Terms)
+		layer.Terms[i].W = network.Dense(w.Rows, len(axes), val, rad)
+		layer.Bias, layer.BiasRad = mids, rads
+	}
+	return out
+}
+
+// product encloses w·x for the true w.
+func product(w *network.Matrix, x []float64) []ball {
+	mid, size, rad := make([]float64, w.Rows), make([]float64, w.Rows), make([]float64, w.Rows)
+	abs := make([]float64, len(x))
+	for j, v := range x {
+		abs[j] = math.Abs(v)
+	}
+	w.AddMul(mid, x)
+	w.AddAbs(size, abs)
+	w.AddRad(rad, abs)
+	gamma := 2 * interval.Gamma(w.Fan+4)
+	out := make([]ball, w.Rows)
+	for k := range out {
+		out[k] = ball{mid[k], rad[k] + gamma*(size[k]+rad[k]) + floor}
+	}
+	return out
+}
+
+func bias(l *network.Layer, k int) interval.I {
+	if l.BiasRad == nil {
+		return interval.Point(l.Bias[k])
+	}
+	return interval.Ball(l.Bias[k], l.BiasRad[k])
+}
