@@ -15,15 +15,20 @@ DATA masks<>+56(SB)/8, $0x0000000000000000
 GLOBL masks<>(SB), RODATA|NOPTR, $64
 
 // func stripAVX2(a *float64, aDown int, aAcross int, b *float64, bDown int, panelStep int, c *float64, cDown int, rows int, cols int, depth int, mode int)
-// Requires: AVX, FMA3
+// Requires: AVX, FMA3, MMX+
 TEXT ·stripAVX2(SB), NOSPLIT, $0-96
-	MOVQ b+24(FP), AX
-	MOVQ c+48(FP), CX
-	MOVQ cols+72(FP), DX
-	MOVQ mode+88(FP), BX
-	MOVQ rows+64(FP), SI
-	CMPQ SI, $0x04
-	JNE  skip1
+	MOVQ   b+24(FP), AX
+	MOVQ   c+48(FP), CX
+	MOVQ   cols+72(FP), DX
+	MOVQ   mode+88(FP), BX
+	MOVQ   rows+64(FP), SI
+	CMPQ   SI, $0x04
+	JNE    skip1
+	MOVQ   aDown+8(FP), SI
+	SHLQ   $0x03, SI
+	IMUL3Q $0x04, SI, SI
+	MOVQ   a+0(FP), DI
+	ADDQ   DI, SI
 
 tiles2:
 	CMPQ  DX, $0x0c
@@ -36,22 +41,22 @@ skip4:
 	// A tile of 4 by 3 vectors.
 	TESTQ   $0x00000001, BX
 	JNE     skip6
-	MOVQ    cDown+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    CX, DI
-	LEAQ    (SI)(SI*2), R8
-	VMOVUPD (DI), Y0
-	VMOVUPD (DI)(SI*1), Y3
-	VMOVUPD (DI)(SI*2), Y6
-	VMOVUPD (DI)(R8*1), Y9
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 32(DI)(SI*1), Y4
-	VMOVUPD 32(DI)(SI*2), Y7
-	VMOVUPD 32(DI)(R8*1), Y10
-	VMOVUPD 64(DI), Y2
-	VMOVUPD 64(DI)(SI*1), Y5
-	VMOVUPD 64(DI)(SI*2), Y8
-	VMOVUPD 64(DI)(R8*1), Y11
+	MOVQ    cDown+56(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    CX, R8
+	LEAQ    (DI)(DI*2), R9
+	VMOVUPD (R8), Y0
+	VMOVUPD (R8)(DI*1), Y3
+	VMOVUPD (R8)(DI*2), Y6
+	VMOVUPD (R8)(R9*1), Y9
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 32(R8)(DI*1), Y4
+	VMOVUPD 32(R8)(DI*2), Y7
+	VMOVUPD 32(R8)(R9*1), Y10
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 64(R8)(DI*1), Y5
+	VMOVUPD 64(R8)(DI*2), Y8
+	VMOVUPD 64(R8)(R9*1), Y11
 	TESTQ   $0x00000002, BX
 	JE      skip7
 	VMOVUPD c8000000000000000<>+0(SB), Y15
@@ -86,141 +91,162 @@ skip6:
 	VXORPD Y11, Y11, Y11
 
 done5:
-	MOVQ a+0(FP), SI
-	MOVQ aDown+8(FP), DI
-	SHLQ $0x03, DI
-	LEAQ (DI)(DI*2), R8
-	MOVQ aAcross+16(FP), R9
-	SHLQ $0x03, R9
-	MOVQ AX, R10
-	MOVQ bDown+32(FP), R11
-	SHLQ $0x03, R11
-	MOVQ depth+80(FP), R12
-	CMPQ R12, $0x04
-	JL   done9
+	MOVQ       depth+80(FP), DI
+	CMPQ       DI, $0x40
+	JLE        skip8
+	MOVQ       cDown+56(FP), DI
+	SHLQ       $0x03, DI
+	IMUL3Q     $0x04, DI, R8
+	ADDQ       CX, R8
+	LEAQ       (DI)(DI*2), R9
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (R8)(DI*1)
+	PREFETCHT1 64(R8)(DI*1)
+	PREFETCHT1 (R8)(DI*2)
+	PREFETCHT1 64(R8)(DI*2)
+	PREFETCHT1 (R8)(R9*1)
+	PREFETCHT1 64(R8)(R9*1)
 
-loop8:
-	VMOVUPD      (R10), Y12
-	VMOVUPD      32(R10), Y13
-	VMOVUPD      64(R10), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
-	VFMADD231PD  Y12, Y15, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
-	VFMADD231PD  Y12, Y15, Y6
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (SI)(R8*1), Y15
-	VFMADD231PD  Y12, Y15, Y9
-	VFMADD231PD  Y13, Y15, Y10
-	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         R9, SI
-	ADDQ         R11, R10
-	VMOVUPD      (R10), Y12
-	VMOVUPD      32(R10), Y13
-	VMOVUPD      64(R10), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
-	VFMADD231PD  Y12, Y15, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
-	VFMADD231PD  Y12, Y15, Y6
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (SI)(R8*1), Y15
-	VFMADD231PD  Y12, Y15, Y9
-	VFMADD231PD  Y13, Y15, Y10
-	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         R9, SI
-	ADDQ         R11, R10
-	VMOVUPD      (R10), Y12
-	VMOVUPD      32(R10), Y13
-	VMOVUPD      64(R10), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
-	VFMADD231PD  Y12, Y15, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
-	VFMADD231PD  Y12, Y15, Y6
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (SI)(R8*1), Y15
-	VFMADD231PD  Y12, Y15, Y9
-	VFMADD231PD  Y13, Y15, Y10
-	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         R9, SI
-	ADDQ         R11, R10
-	VMOVUPD      (R10), Y12
-	VMOVUPD      32(R10), Y13
-	VMOVUPD      64(R10), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
-	VFMADD231PD  Y12, Y15, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
-	VFMADD231PD  Y12, Y15, Y6
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (SI)(R8*1), Y15
-	VFMADD231PD  Y12, Y15, Y9
-	VFMADD231PD  Y13, Y15, Y10
-	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         R9, SI
-	ADDQ         R11, R10
-	SUBQ         $0x04, R12
-	CMPQ         R12, $0x04
-	JGE          loop8
+skip8:
+	MOVQ a+0(FP), DI
+	MOVQ aDown+8(FP), R8
+	SHLQ $0x03, R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ aAcross+16(FP), R10
+	SHLQ $0x03, R10
+	MOVQ AX, R11
+	MOVQ bDown+32(FP), R12
+	SHLQ $0x03, R12
+	MOVQ depth+80(FP), R13
+	MOVQ SI, R14
+	CMPQ R13, $0x04
+	JL   done10
 
-done9:
-	CMPQ R12, $0x01
-	JL   done11
-
-loop10:
-	VMOVUPD      (R10), Y12
-	VMOVUPD      32(R10), Y13
-	VMOVUPD      64(R10), Y14
-	VBROADCASTSD (SI), Y15
+loop9:
+	PREFETCHT1   (R14)
+	LEAQ         (R14)(R10*4), R14
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VMOVUPD      64(R11), Y14
+	VBROADCASTSD (DI), Y15
 	VFMADD231PD  Y12, Y15, Y0
 	VFMADD231PD  Y13, Y15, Y1
 	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
+	VBROADCASTSD (DI)(R8*1), Y15
 	VFMADD231PD  Y12, Y15, Y3
 	VFMADD231PD  Y13, Y15, Y4
 	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
+	VBROADCASTSD (DI)(R8*2), Y15
 	VFMADD231PD  Y12, Y15, Y6
 	VFMADD231PD  Y13, Y15, Y7
 	VFMADD231PD  Y14, Y15, Y8
-	VBROADCASTSD (SI)(R8*1), Y15
+	VBROADCASTSD (DI)(R9*1), Y15
 	VFMADD231PD  Y12, Y15, Y9
 	VFMADD231PD  Y13, Y15, Y10
 	VFMADD231PD  Y14, Y15, Y11
-	ADDQ         R9, SI
-	ADDQ         R11, R10
-	SUBQ         $0x01, R12
-	CMPQ         R12, $0x01
-	JGE          loop10
+	ADDQ         R10, DI
+	ADDQ         R12, R11
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VMOVUPD      64(R11), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (DI)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         R10, DI
+	ADDQ         R12, R11
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VMOVUPD      64(R11), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (DI)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         R10, DI
+	ADDQ         R12, R11
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VMOVUPD      64(R11), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (DI)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         R10, DI
+	ADDQ         R12, R11
+	SUBQ         $0x04, R13
+	CMPQ         R13, $0x04
+	JGE          loop9
 
-done11:
+done10:
+	CMPQ R13, $0x01
+	JL   done12
+
+loop11:
+	VMOVUPD      (R11), Y12
+	VMOVUPD      32(R11), Y13
+	VMOVUPD      64(R11), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (DI)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         R10, DI
+	ADDQ         R12, R11
+	SUBQ         $0x01, R13
+	CMPQ         R13, $0x01
+	JGE          loop11
+
+done12:
 	TESTQ   $0x00000002, BX
-	JE      skip12
+	JE      skip13
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -235,86 +261,89 @@ done11:
 	VXORPD  Y15, Y10, Y10
 	VXORPD  Y15, Y11, Y11
 
-skip12:
+skip13:
 	TESTQ        $0x00000008, BX
-	JE           skip13
-	VBROADCASTSD (SI), Y15
+	JE           skip14
+	VBROADCASTSD (DI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
 	VDIVPD       Y15, Y2, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
+	VBROADCASTSD (DI)(R8*1), Y15
 	VFNMADD231PD Y0, Y15, Y3
 	VFNMADD231PD Y1, Y15, Y4
 	VFNMADD231PD Y2, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
+	VBROADCASTSD (DI)(R8*2), Y15
 	VFNMADD231PD Y0, Y15, Y6
 	VFNMADD231PD Y1, Y15, Y7
 	VFNMADD231PD Y2, Y15, Y8
-	VBROADCASTSD (SI)(R8*1), Y15
+	VBROADCASTSD (DI)(R9*1), Y15
 	VFNMADD231PD Y0, Y15, Y9
 	VFNMADD231PD Y1, Y15, Y10
 	VFNMADD231PD Y2, Y15, Y11
-	ADDQ         R9, SI
-	VBROADCASTSD (SI)(DI*1), Y15
+	ADDQ         R10, DI
+	VBROADCASTSD (DI)(R8*1), Y15
 	VDIVPD       Y15, Y3, Y3
 	VDIVPD       Y15, Y4, Y4
 	VDIVPD       Y15, Y5, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
+	VBROADCASTSD (DI)(R8*2), Y15
 	VFNMADD231PD Y3, Y15, Y6
 	VFNMADD231PD Y4, Y15, Y7
 	VFNMADD231PD Y5, Y15, Y8
-	VBROADCASTSD (SI)(R8*1), Y15
+	VBROADCASTSD (DI)(R9*1), Y15
 	VFNMADD231PD Y3, Y15, Y9
 	VFNMADD231PD Y4, Y15, Y10
 	VFNMADD231PD Y5, Y15, Y11
-	ADDQ         R9, SI
-	VBROADCASTSD (SI)(DI*2), Y15
+	ADDQ         R10, DI
+	VBROADCASTSD (DI)(R8*2), Y15
 	VDIVPD       Y15, Y6, Y6
 	VDIVPD       Y15, Y7, Y7
 	VDIVPD       Y15, Y8, Y8
-	VBROADCASTSD (SI)(R8*1), Y15
+	VBROADCASTSD (DI)(R9*1), Y15
 	VFNMADD231PD Y6, Y15, Y9
 	VFNMADD231PD Y7, Y15, Y10
 	VFNMADD231PD Y8, Y15, Y11
-	ADDQ         R9, SI
-	VBROADCASTSD (SI)(R8*1), Y15
+	ADDQ         R10, DI
+	VBROADCASTSD (DI)(R9*1), Y15
 	VDIVPD       Y15, Y9, Y9
 	VDIVPD       Y15, Y10, Y10
 	VDIVPD       Y15, Y11, Y11
-	ADDQ         R9, SI
+	ADDQ         R10, DI
 
-skip13:
-	MOVQ    cDown+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    CX, DI
-	LEAQ    (SI)(SI*2), R8
-	VMOVUPD Y0, (DI)
-	VMOVUPD Y3, (DI)(SI*1)
-	VMOVUPD Y6, (DI)(SI*2)
-	VMOVUPD Y9, (DI)(R8*1)
-	VMOVUPD Y1, 32(DI)
-	VMOVUPD Y4, 32(DI)(SI*1)
-	VMOVUPD Y7, 32(DI)(SI*2)
-	VMOVUPD Y10, 32(DI)(R8*1)
-	VMOVUPD Y2, 64(DI)
-	VMOVUPD Y5, 64(DI)(SI*1)
-	VMOVUPD Y8, 64(DI)(SI*2)
-	VMOVUPD Y11, 64(DI)(R8*1)
-	MOVQ    panelStep+40(FP), SI
-	SHLQ    $0x03, SI
-	ADDQ    SI, AX
+skip14:
+	MOVQ    cDown+56(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    CX, R8
+	LEAQ    (DI)(DI*2), R9
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y3, (R8)(DI*1)
+	VMOVUPD Y6, (R8)(DI*2)
+	VMOVUPD Y9, (R8)(R9*1)
+	VMOVUPD Y1, 32(R8)
+	VMOVUPD Y4, 32(R8)(DI*1)
+	VMOVUPD Y7, 32(R8)(DI*2)
+	VMOVUPD Y10, 32(R8)(R9*1)
+	VMOVUPD Y2, 64(R8)
+	VMOVUPD Y5, 64(R8)(DI*1)
+	VMOVUPD Y8, 64(R8)(DI*2)
+	VMOVUPD Y11, 64(R8)(R9*1)
+	MOVQ    aDown+8(FP), DI
+	SHLQ    $0x03, DI
+	ADDQ    DI, SI
+	MOVQ    panelStep+40(FP), DI
+	SHLQ    $0x03, DI
+	ADDQ    DI, AX
 	ADDQ    $0x60, CX
 	SUBQ    $0x0c, DX
 	JMP     tiles2
 
 edge3:
 	CMPQ DX, $0x08
-	JLE  skip14
+	JLE  skip15
 	SUBQ $0x08, DX
 
 	// A tile of 4 by 3 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip16
+	JNE        skip17
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -332,7 +361,7 @@ edge3:
 	ANDQ       $0x04, R9
 	XORQ       $0x04, R10
 	ORQ        R9, R10
-	JE         skip18
+	JE         skip19
 	MOVQ       DX, R11
 	NEGQ       R11
 	LEAQ       masks<>+0(SB), R10
@@ -349,17 +378,17 @@ edge3:
 	VMOVUPD    (R10), Y15
 	VMASKMOVPD 64(DI), Y15, Y2
 	LEAQ       (R10)(R9*2), R10
-	JMP        done17
+	JMP        done18
 
-skip18:
+skip19:
 	VMOVUPD 64(DI), Y2
 	VMOVUPD 64(DI)(SI*1), Y5
 	VMOVUPD 64(DI)(SI*2), Y8
 	VMOVUPD 64(DI)(R8*1), Y11
 
-done17:
+done18:
 	TESTQ   $0x00000002, BX
-	JE      skip19
+	JE      skip20
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -374,10 +403,10 @@ done17:
 	VXORPD  Y15, Y10, Y10
 	VXORPD  Y15, Y11, Y11
 
-skip19:
-	JMP done15
+skip20:
+	JMP done16
 
-skip16:
+skip17:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -391,7 +420,7 @@ skip16:
 	VXORPD Y10, Y10, Y10
 	VXORPD Y11, Y11, Y11
 
-done15:
+done16:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -406,9 +435,9 @@ done15:
 	SHLQ $0x03, R11
 	MOVQ depth+80(FP), R12
 	CMPQ R12, $0x01
-	JL   done21
+	JL   done22
 
-loop20:
+loop21:
 	VMOVUPD      (AX), Y12
 	VMOVUPD      32(AX), Y13
 	VMOVUPD      (R10), Y15
@@ -433,11 +462,11 @@ loop20:
 	ADDQ         R11, AX
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop20
+	JGE          loop21
 
-done21:
+done22:
 	TESTQ   $0x00000002, BX
-	JE      skip22
+	JE      skip23
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -452,9 +481,9 @@ done21:
 	VXORPD  Y15, Y10, Y10
 	VXORPD  Y15, Y11, Y11
 
-skip22:
+skip23:
 	TESTQ        $0x00000008, BX
-	JE           skip23
+	JE           skip24
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
@@ -500,7 +529,7 @@ skip22:
 	VDIVPD       Y15, Y11, Y11
 	ADDQ         R9, SI
 
-skip23:
+skip24:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	LEAQ       (AX)(AX*2), SI
@@ -516,7 +545,7 @@ skip23:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, DI
 	ORQ        BX, DI
-	JE         skip25
+	JE         skip26
 	MOVQ       DX, DI
 	NEGQ       DI
 	LEAQ       masks<>+0(SB), DX
@@ -533,26 +562,26 @@ skip23:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y2, Y15, 64(CX)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done24
+	JMP        done25
 
-skip25:
+skip26:
 	VMOVUPD Y2, 64(CX)
 	VMOVUPD Y5, 64(CX)(AX*1)
 	VMOVUPD Y8, 64(CX)(AX*2)
 	VMOVUPD Y11, 64(CX)(SI*1)
 
-done24:
+done25:
 	VZEROUPPER
 	RET
 
-skip14:
+skip15:
 	CMPQ DX, $0x04
-	JLE  skip26
+	JLE  skip27
 	SUBQ $0x04, DX
 
 	// A tile of 4 by 2 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip28
+	JNE        skip29
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -566,7 +595,7 @@ skip14:
 	ANDQ       $0x04, R9
 	XORQ       $0x04, R10
 	ORQ        R9, R10
-	JE         skip30
+	JE         skip31
 	MOVQ       DX, R11
 	NEGQ       R11
 	LEAQ       masks<>+0(SB), R10
@@ -583,17 +612,17 @@ skip14:
 	VMOVUPD    (R10), Y15
 	VMASKMOVPD 32(DI), Y15, Y1
 	LEAQ       (R10)(R9*2), R10
-	JMP        done29
+	JMP        done30
 
-skip30:
+skip31:
 	VMOVUPD 32(DI), Y1
 	VMOVUPD 32(DI)(SI*1), Y3
 	VMOVUPD 32(DI)(SI*2), Y5
 	VMOVUPD 32(DI)(R8*1), Y7
 
-done29:
+done30:
 	TESTQ   $0x00000002, BX
-	JE      skip31
+	JE      skip32
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -604,10 +633,10 @@ done29:
 	VXORPD  Y15, Y6, Y6
 	VXORPD  Y15, Y7, Y7
 
-skip31:
-	JMP done27
+skip32:
+	JMP done28
 
-skip28:
+skip29:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -617,7 +646,7 @@ skip28:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 
-done27:
+done28:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -632,9 +661,9 @@ done27:
 	SHLQ $0x03, R11
 	MOVQ depth+80(FP), R12
 	CMPQ R12, $0x01
-	JL   done33
+	JL   done34
 
-loop32:
+loop33:
 	VMOVUPD      (AX), Y12
 	VMOVUPD      (R10), Y15
 	VMASKMOVPD   32(AX), Y15, Y13
@@ -654,11 +683,11 @@ loop32:
 	ADDQ         R11, AX
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop32
+	JGE          loop33
 
-done33:
+done34:
 	TESTQ   $0x00000002, BX
-	JE      skip34
+	JE      skip35
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -669,9 +698,9 @@ done33:
 	VXORPD  Y15, Y6, Y6
 	VXORPD  Y15, Y7, Y7
 
-skip34:
+skip35:
 	TESTQ        $0x00000008, BX
-	JE           skip35
+	JE           skip36
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
@@ -707,7 +736,7 @@ skip34:
 	VDIVPD       Y15, Y7, Y7
 	ADDQ         R9, SI
 
-skip35:
+skip36:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	LEAQ       (AX)(AX*2), SI
@@ -719,7 +748,7 @@ skip35:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, DI
 	ORQ        BX, DI
-	JE         skip37
+	JE         skip38
 	MOVQ       DX, DI
 	NEGQ       DI
 	LEAQ       masks<>+0(SB), DX
@@ -736,26 +765,26 @@ skip35:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y1, Y15, 32(CX)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done36
+	JMP        done37
 
-skip37:
+skip38:
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y3, 32(CX)(AX*1)
 	VMOVUPD Y5, 32(CX)(AX*2)
 	VMOVUPD Y7, 32(CX)(SI*1)
 
-done36:
+done37:
 	VZEROUPPER
 	RET
 
-skip26:
+skip27:
 	CMPQ DX, $0x00
-	JLE  skip38
+	JLE  skip39
 	SUBQ $0x00, DX
 
 	// A tile of 4 by 1 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip40
+	JNE        skip41
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -765,7 +794,7 @@ skip26:
 	ANDQ       $0x04, R9
 	XORQ       $0x04, R10
 	ORQ        R9, R10
-	JE         skip42
+	JE         skip43
 	MOVQ       DX, R11
 	NEGQ       R11
 	LEAQ       masks<>+0(SB), R10
@@ -782,33 +811,33 @@ skip26:
 	VMOVUPD    (R10), Y15
 	VMASKMOVPD (DI), Y15, Y0
 	LEAQ       (R10)(R9*2), R10
-	JMP        done41
+	JMP        done42
 
-skip42:
+skip43:
 	VMOVUPD (DI), Y0
 	VMOVUPD (DI)(SI*1), Y1
 	VMOVUPD (DI)(SI*2), Y2
 	VMOVUPD (DI)(R8*1), Y3
 
-done41:
+done42:
 	TESTQ   $0x00000002, BX
-	JE      skip43
+	JE      skip44
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 	VXORPD  Y15, Y2, Y2
 	VXORPD  Y15, Y3, Y3
 
-skip43:
-	JMP done39
+skip44:
+	JMP done40
 
-skip40:
+skip41:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 
-done39:
+done40:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -823,9 +852,9 @@ done39:
 	SHLQ $0x03, R11
 	MOVQ depth+80(FP), R12
 	CMPQ R12, $0x01
-	JL   done45
+	JL   done46
 
-loop44:
+loop45:
 	VMOVUPD      (R10), Y15
 	VMASKMOVPD   (AX), Y15, Y12
 	VBROADCASTSD (SI), Y15
@@ -840,20 +869,20 @@ loop44:
 	ADDQ         R11, AX
 	SUBQ         $0x01, R12
 	CMPQ         R12, $0x01
-	JGE          loop44
+	JGE          loop45
 
-done45:
+done46:
 	TESTQ   $0x00000002, BX
-	JE      skip46
+	JE      skip47
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 	VXORPD  Y15, Y2, Y2
 	VXORPD  Y15, Y3, Y3
 
-skip46:
+skip47:
 	TESTQ        $0x00000008, BX
-	JE           skip47
+	JE           skip48
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VBROADCASTSD (SI)(DI*1), Y15
@@ -879,7 +908,7 @@ skip46:
 	VDIVPD       Y15, Y3, Y3
 	ADDQ         R9, SI
 
-skip47:
+skip48:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	LEAQ       (AX)(AX*2), SI
@@ -887,7 +916,7 @@ skip47:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, DI
 	ORQ        BX, DI
-	JE         skip49
+	JE         skip50
 	MOVQ       DX, DI
 	NEGQ       DI
 	LEAQ       masks<>+0(SB), DX
@@ -904,51 +933,56 @@ skip47:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y0, Y15, (CX)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done48
+	JMP        done49
 
-skip49:
+skip50:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, (CX)(AX*1)
 	VMOVUPD Y2, (CX)(AX*2)
 	VMOVUPD Y3, (CX)(SI*1)
 
-done48:
+done49:
 	VZEROUPPER
 	RET
 
-skip38:
+skip39:
 	VZEROUPPER
 	RET
 
 skip1:
-	CMPQ SI, $0x03
-	JNE  skip50
+	CMPQ   SI, $0x03
+	JNE    skip51
+	MOVQ   aDown+8(FP), SI
+	SHLQ   $0x03, SI
+	IMUL3Q $0x03, SI, SI
+	MOVQ   a+0(FP), DI
+	ADDQ   DI, SI
 
-tiles51:
+tiles52:
 	CMPQ  DX, $0x0c
-	JL    edge52
-	JG    skip53
+	JL    edge53
+	JG    skip54
 	TESTQ $0x00000004, BX
-	JNE   edge52
+	JNE   edge53
 
-skip53:
+skip54:
 	// A tile of 3 by 3 vectors.
 	TESTQ   $0x00000001, BX
-	JNE     skip55
-	MOVQ    cDown+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    CX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD (DI)(SI*1), Y3
-	VMOVUPD (DI)(SI*2), Y6
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 32(DI)(SI*1), Y4
-	VMOVUPD 32(DI)(SI*2), Y7
-	VMOVUPD 64(DI), Y2
-	VMOVUPD 64(DI)(SI*1), Y5
-	VMOVUPD 64(DI)(SI*2), Y8
+	JNE     skip56
+	MOVQ    cDown+56(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    CX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD (R8)(DI*1), Y3
+	VMOVUPD (R8)(DI*2), Y6
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 32(R8)(DI*1), Y4
+	VMOVUPD 32(R8)(DI*2), Y7
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 64(R8)(DI*1), Y5
+	VMOVUPD 64(R8)(DI*2), Y8
 	TESTQ   $0x00000002, BX
-	JE      skip56
+	JE      skip57
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -960,10 +994,10 @@ skip53:
 	VXORPD  Y15, Y7, Y7
 	VXORPD  Y15, Y8, Y8
 
-skip56:
-	JMP done54
+skip57:
+	JMP done55
 
-skip55:
+skip56:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -974,121 +1008,139 @@ skip55:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 
-done54:
-	MOVQ a+0(FP), SI
-	MOVQ aDown+8(FP), DI
-	SHLQ $0x03, DI
-	MOVQ aAcross+16(FP), R8
+done55:
+	MOVQ       depth+80(FP), DI
+	CMPQ       DI, $0x40
+	JLE        skip58
+	MOVQ       cDown+56(FP), DI
+	SHLQ       $0x03, DI
+	IMUL3Q     $0x03, DI, R8
+	ADDQ       CX, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (R8)(DI*1)
+	PREFETCHT1 64(R8)(DI*1)
+	PREFETCHT1 (R8)(DI*2)
+	PREFETCHT1 64(R8)(DI*2)
+
+skip58:
+	MOVQ a+0(FP), DI
+	MOVQ aDown+8(FP), R8
 	SHLQ $0x03, R8
-	MOVQ AX, R9
-	MOVQ bDown+32(FP), R10
-	SHLQ $0x03, R10
-	MOVQ depth+80(FP), R11
-	CMPQ R11, $0x04
-	JL   done58
-
-loop57:
-	VMOVUPD      (R9), Y12
-	VMOVUPD      32(R9), Y13
-	VMOVUPD      64(R9), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
-	VFMADD231PD  Y12, Y15, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
-	VFMADD231PD  Y12, Y15, Y6
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	ADDQ         R8, SI
-	ADDQ         R10, R9
-	VMOVUPD      (R9), Y12
-	VMOVUPD      32(R9), Y13
-	VMOVUPD      64(R9), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
-	VFMADD231PD  Y12, Y15, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
-	VFMADD231PD  Y12, Y15, Y6
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	ADDQ         R8, SI
-	ADDQ         R10, R9
-	VMOVUPD      (R9), Y12
-	VMOVUPD      32(R9), Y13
-	VMOVUPD      64(R9), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
-	VFMADD231PD  Y12, Y15, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
-	VFMADD231PD  Y12, Y15, Y6
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	ADDQ         R8, SI
-	ADDQ         R10, R9
-	VMOVUPD      (R9), Y12
-	VMOVUPD      32(R9), Y13
-	VMOVUPD      64(R9), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
-	VFMADD231PD  Y12, Y15, Y3
-	VFMADD231PD  Y13, Y15, Y4
-	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
-	VFMADD231PD  Y12, Y15, Y6
-	VFMADD231PD  Y13, Y15, Y7
-	VFMADD231PD  Y14, Y15, Y8
-	ADDQ         R8, SI
-	ADDQ         R10, R9
-	SUBQ         $0x04, R11
-	CMPQ         R11, $0x04
-	JGE          loop57
-
-done58:
-	CMPQ R11, $0x01
+	MOVQ aAcross+16(FP), R9
+	SHLQ $0x03, R9
+	MOVQ AX, R10
+	MOVQ bDown+32(FP), R11
+	SHLQ $0x03, R11
+	MOVQ depth+80(FP), R12
+	MOVQ SI, R13
+	CMPQ R12, $0x04
 	JL   done60
 
 loop59:
-	VMOVUPD      (R9), Y12
-	VMOVUPD      32(R9), Y13
-	VMOVUPD      64(R9), Y14
-	VBROADCASTSD (SI), Y15
+	PREFETCHT1   (R13)
+	LEAQ         (R13)(R9*4), R13
+	VMOVUPD      (R10), Y12
+	VMOVUPD      32(R10), Y13
+	VMOVUPD      64(R10), Y14
+	VBROADCASTSD (DI), Y15
 	VFMADD231PD  Y12, Y15, Y0
 	VFMADD231PD  Y13, Y15, Y1
 	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
+	VBROADCASTSD (DI)(R8*1), Y15
 	VFMADD231PD  Y12, Y15, Y3
 	VFMADD231PD  Y13, Y15, Y4
 	VFMADD231PD  Y14, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
+	VBROADCASTSD (DI)(R8*2), Y15
 	VFMADD231PD  Y12, Y15, Y6
 	VFMADD231PD  Y13, Y15, Y7
 	VFMADD231PD  Y14, Y15, Y8
-	ADDQ         R8, SI
-	ADDQ         R10, R9
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
+	ADDQ         R9, DI
+	ADDQ         R11, R10
+	VMOVUPD      (R10), Y12
+	VMOVUPD      32(R10), Y13
+	VMOVUPD      64(R10), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	ADDQ         R9, DI
+	ADDQ         R11, R10
+	VMOVUPD      (R10), Y12
+	VMOVUPD      32(R10), Y13
+	VMOVUPD      64(R10), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	ADDQ         R9, DI
+	ADDQ         R11, R10
+	VMOVUPD      (R10), Y12
+	VMOVUPD      32(R10), Y13
+	VMOVUPD      64(R10), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	ADDQ         R9, DI
+	ADDQ         R11, R10
+	SUBQ         $0x04, R12
+	CMPQ         R12, $0x04
 	JGE          loop59
 
 done60:
+	CMPQ R12, $0x01
+	JL   done62
+
+loop61:
+	VMOVUPD      (R10), Y12
+	VMOVUPD      32(R10), Y13
+	VMOVUPD      64(R10), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (DI)(R8*2), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	ADDQ         R9, DI
+	ADDQ         R11, R10
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop61
+
+done62:
 	TESTQ   $0x00000002, BX
-	JE      skip61
+	JE      skip63
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -1100,65 +1152,68 @@ done60:
 	VXORPD  Y15, Y7, Y7
 	VXORPD  Y15, Y8, Y8
 
-skip61:
+skip63:
 	TESTQ        $0x00000008, BX
-	JE           skip62
-	VBROADCASTSD (SI), Y15
+	JE           skip64
+	VBROADCASTSD (DI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
 	VDIVPD       Y15, Y2, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
+	VBROADCASTSD (DI)(R8*1), Y15
 	VFNMADD231PD Y0, Y15, Y3
 	VFNMADD231PD Y1, Y15, Y4
 	VFNMADD231PD Y2, Y15, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
+	VBROADCASTSD (DI)(R8*2), Y15
 	VFNMADD231PD Y0, Y15, Y6
 	VFNMADD231PD Y1, Y15, Y7
 	VFNMADD231PD Y2, Y15, Y8
-	ADDQ         R8, SI
-	VBROADCASTSD (SI)(DI*1), Y15
+	ADDQ         R9, DI
+	VBROADCASTSD (DI)(R8*1), Y15
 	VDIVPD       Y15, Y3, Y3
 	VDIVPD       Y15, Y4, Y4
 	VDIVPD       Y15, Y5, Y5
-	VBROADCASTSD (SI)(DI*2), Y15
+	VBROADCASTSD (DI)(R8*2), Y15
 	VFNMADD231PD Y3, Y15, Y6
 	VFNMADD231PD Y4, Y15, Y7
 	VFNMADD231PD Y5, Y15, Y8
-	ADDQ         R8, SI
-	VBROADCASTSD (SI)(DI*2), Y15
+	ADDQ         R9, DI
+	VBROADCASTSD (DI)(R8*2), Y15
 	VDIVPD       Y15, Y6, Y6
 	VDIVPD       Y15, Y7, Y7
 	VDIVPD       Y15, Y8, Y8
-	ADDQ         R8, SI
+	ADDQ         R9, DI
 
-skip62:
-	MOVQ    cDown+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    CX, DI
-	VMOVUPD Y0, (DI)
-	VMOVUPD Y3, (DI)(SI*1)
-	VMOVUPD Y6, (DI)(SI*2)
-	VMOVUPD Y1, 32(DI)
-	VMOVUPD Y4, 32(DI)(SI*1)
-	VMOVUPD Y7, 32(DI)(SI*2)
-	VMOVUPD Y2, 64(DI)
-	VMOVUPD Y5, 64(DI)(SI*1)
-	VMOVUPD Y8, 64(DI)(SI*2)
-	MOVQ    panelStep+40(FP), SI
-	SHLQ    $0x03, SI
-	ADDQ    SI, AX
+skip64:
+	MOVQ    cDown+56(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    CX, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y3, (R8)(DI*1)
+	VMOVUPD Y6, (R8)(DI*2)
+	VMOVUPD Y1, 32(R8)
+	VMOVUPD Y4, 32(R8)(DI*1)
+	VMOVUPD Y7, 32(R8)(DI*2)
+	VMOVUPD Y2, 64(R8)
+	VMOVUPD Y5, 64(R8)(DI*1)
+	VMOVUPD Y8, 64(R8)(DI*2)
+	MOVQ    aDown+8(FP), DI
+	SHLQ    $0x03, DI
+	ADDQ    DI, SI
+	MOVQ    panelStep+40(FP), DI
+	SHLQ    $0x03, DI
+	ADDQ    DI, AX
 	ADDQ    $0x60, CX
 	SUBQ    $0x0c, DX
-	JMP     tiles51
+	JMP     tiles52
 
-edge52:
+edge53:
 	CMPQ DX, $0x08
-	JLE  skip63
+	JLE  skip65
 	SUBQ $0x08, DX
 
 	// A tile of 3 by 3 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip65
+	JNE        skip67
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -1173,7 +1228,7 @@ edge52:
 	ANDQ       $0x04, R8
 	XORQ       $0x04, R9
 	ORQ        R8, R9
-	JE         skip67
+	JE         skip69
 	MOVQ       DX, R10
 	NEGQ       R10
 	LEAQ       masks<>+0(SB), R9
@@ -1187,16 +1242,16 @@ edge52:
 	VMOVUPD    (R9), Y15
 	VMASKMOVPD 64(DI), Y15, Y2
 	LEAQ       (R9)(R8*2), R9
-	JMP        done66
+	JMP        done68
 
-skip67:
+skip69:
 	VMOVUPD 64(DI), Y2
 	VMOVUPD 64(DI)(SI*1), Y5
 	VMOVUPD 64(DI)(SI*2), Y8
 
-done66:
+done68:
 	TESTQ   $0x00000002, BX
-	JE      skip68
+	JE      skip70
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -1208,10 +1263,10 @@ done66:
 	VXORPD  Y15, Y7, Y7
 	VXORPD  Y15, Y8, Y8
 
-skip68:
-	JMP done64
+skip70:
+	JMP done66
 
-skip65:
+skip67:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1222,7 +1277,7 @@ skip65:
 	VXORPD Y7, Y7, Y7
 	VXORPD Y8, Y8, Y8
 
-done64:
+done66:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -1236,9 +1291,9 @@ done64:
 	SHLQ $0x03, R10
 	MOVQ depth+80(FP), R11
 	CMPQ R11, $0x01
-	JL   done70
+	JL   done72
 
-loop69:
+loop71:
 	VMOVUPD      (AX), Y12
 	VMOVUPD      32(AX), Y13
 	VMOVUPD      (R9), Y15
@@ -1259,11 +1314,11 @@ loop69:
 	ADDQ         R10, AX
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop69
+	JGE          loop71
 
-done70:
+done72:
 	TESTQ   $0x00000002, BX
-	JE      skip71
+	JE      skip73
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -1275,9 +1330,9 @@ done70:
 	VXORPD  Y15, Y7, Y7
 	VXORPD  Y15, Y8, Y8
 
-skip71:
+skip73:
 	TESTQ        $0x00000008, BX
-	JE           skip72
+	JE           skip74
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
@@ -1306,7 +1361,7 @@ skip71:
 	VDIVPD       Y15, Y8, Y8
 	ADDQ         R8, SI
 
-skip72:
+skip74:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	VMOVUPD    Y0, (CX)
@@ -1319,7 +1374,7 @@ skip72:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, SI
 	ORQ        BX, SI
-	JE         skip74
+	JE         skip76
 	MOVQ       DX, SI
 	NEGQ       SI
 	LEAQ       masks<>+0(SB), DX
@@ -1333,25 +1388,25 @@ skip72:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y2, Y15, 64(CX)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done73
+	JMP        done75
 
-skip74:
+skip76:
 	VMOVUPD Y2, 64(CX)
 	VMOVUPD Y5, 64(CX)(AX*1)
 	VMOVUPD Y8, 64(CX)(AX*2)
 
-done73:
+done75:
 	VZEROUPPER
 	RET
 
-skip63:
+skip65:
 	CMPQ DX, $0x04
-	JLE  skip75
+	JLE  skip77
 	SUBQ $0x04, DX
 
 	// A tile of 3 by 2 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip77
+	JNE        skip79
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -1363,7 +1418,7 @@ skip63:
 	ANDQ       $0x04, R8
 	XORQ       $0x04, R9
 	ORQ        R8, R9
-	JE         skip79
+	JE         skip81
 	MOVQ       DX, R10
 	NEGQ       R10
 	LEAQ       masks<>+0(SB), R9
@@ -1377,16 +1432,16 @@ skip63:
 	VMOVUPD    (R9), Y15
 	VMASKMOVPD 32(DI), Y15, Y1
 	LEAQ       (R9)(R8*2), R9
-	JMP        done78
+	JMP        done80
 
-skip79:
+skip81:
 	VMOVUPD 32(DI), Y1
 	VMOVUPD 32(DI)(SI*1), Y3
 	VMOVUPD 32(DI)(SI*2), Y5
 
-done78:
+done80:
 	TESTQ   $0x00000002, BX
-	JE      skip80
+	JE      skip82
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -1395,10 +1450,10 @@ done78:
 	VXORPD  Y15, Y4, Y4
 	VXORPD  Y15, Y5, Y5
 
-skip80:
-	JMP done76
+skip82:
+	JMP done78
 
-skip77:
+skip79:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1406,7 +1461,7 @@ skip77:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 
-done76:
+done78:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -1420,9 +1475,9 @@ done76:
 	SHLQ $0x03, R10
 	MOVQ depth+80(FP), R11
 	CMPQ R11, $0x01
-	JL   done82
+	JL   done84
 
-loop81:
+loop83:
 	VMOVUPD      (AX), Y12
 	VMOVUPD      (R9), Y15
 	VMASKMOVPD   32(AX), Y15, Y13
@@ -1439,11 +1494,11 @@ loop81:
 	ADDQ         R10, AX
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop81
+	JGE          loop83
 
-done82:
+done84:
 	TESTQ   $0x00000002, BX
-	JE      skip83
+	JE      skip85
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -1452,9 +1507,9 @@ done82:
 	VXORPD  Y15, Y4, Y4
 	VXORPD  Y15, Y5, Y5
 
-skip83:
+skip85:
 	TESTQ        $0x00000008, BX
-	JE           skip84
+	JE           skip86
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
@@ -1477,7 +1532,7 @@ skip83:
 	VDIVPD       Y15, Y5, Y5
 	ADDQ         R8, SI
 
-skip84:
+skip86:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	VMOVUPD    Y0, (CX)
@@ -1487,7 +1542,7 @@ skip84:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, SI
 	ORQ        BX, SI
-	JE         skip86
+	JE         skip88
 	MOVQ       DX, SI
 	NEGQ       SI
 	LEAQ       masks<>+0(SB), DX
@@ -1501,25 +1556,25 @@ skip84:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y1, Y15, 32(CX)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done85
+	JMP        done87
 
-skip86:
+skip88:
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y3, 32(CX)(AX*1)
 	VMOVUPD Y5, 32(CX)(AX*2)
 
-done85:
+done87:
 	VZEROUPPER
 	RET
 
-skip75:
+skip77:
 	CMPQ DX, $0x00
-	JLE  skip87
+	JLE  skip89
 	SUBQ $0x00, DX
 
 	// A tile of 3 by 1 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip89
+	JNE        skip91
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -1528,7 +1583,7 @@ skip75:
 	ANDQ       $0x04, R8
 	XORQ       $0x04, R9
 	ORQ        R8, R9
-	JE         skip91
+	JE         skip93
 	MOVQ       DX, R10
 	NEGQ       R10
 	LEAQ       masks<>+0(SB), R9
@@ -1542,30 +1597,30 @@ skip75:
 	VMOVUPD    (R9), Y15
 	VMASKMOVPD (DI), Y15, Y0
 	LEAQ       (R9)(R8*2), R9
-	JMP        done90
+	JMP        done92
 
-skip91:
+skip93:
 	VMOVUPD (DI), Y0
 	VMOVUPD (DI)(SI*1), Y1
 	VMOVUPD (DI)(SI*2), Y2
 
-done90:
+done92:
 	TESTQ   $0x00000002, BX
-	JE      skip92
+	JE      skip94
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 	VXORPD  Y15, Y2, Y2
 
-skip92:
-	JMP done88
+skip94:
+	JMP done90
 
-skip89:
+skip91:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 
-done88:
+done90:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -1579,9 +1634,9 @@ done88:
 	SHLQ $0x03, R10
 	MOVQ depth+80(FP), R11
 	CMPQ R11, $0x01
-	JL   done94
+	JL   done96
 
-loop93:
+loop95:
 	VMOVUPD      (R9), Y15
 	VMASKMOVPD   (AX), Y15, Y12
 	VBROADCASTSD (SI), Y15
@@ -1594,19 +1649,19 @@ loop93:
 	ADDQ         R10, AX
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop93
+	JGE          loop95
 
-done94:
+done96:
 	TESTQ   $0x00000002, BX
-	JE      skip95
+	JE      skip97
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 	VXORPD  Y15, Y2, Y2
 
-skip95:
+skip97:
 	TESTQ        $0x00000008, BX
-	JE           skip96
+	JE           skip98
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VBROADCASTSD (SI)(DI*1), Y15
@@ -1623,7 +1678,7 @@ skip95:
 	VDIVPD       Y15, Y2, Y2
 	ADDQ         R8, SI
 
-skip96:
+skip98:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	MOVQ       BX, BX
@@ -1631,7 +1686,7 @@ skip96:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, SI
 	ORQ        BX, SI
-	JE         skip98
+	JE         skip100
 	MOVQ       DX, SI
 	NEGQ       SI
 	LEAQ       masks<>+0(SB), DX
@@ -1645,47 +1700,52 @@ skip96:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y0, Y15, (CX)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done97
+	JMP        done99
 
-skip98:
+skip100:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, (CX)(AX*1)
 	VMOVUPD Y2, (CX)(AX*2)
 
-done97:
+done99:
 	VZEROUPPER
 	RET
 
-skip87:
+skip89:
 	VZEROUPPER
 	RET
 
-skip50:
-	CMPQ SI, $0x02
-	JNE  skip99
+skip51:
+	CMPQ   SI, $0x02
+	JNE    skip101
+	MOVQ   aDown+8(FP), SI
+	SHLQ   $0x03, SI
+	IMUL3Q $0x02, SI, SI
+	MOVQ   a+0(FP), DI
+	ADDQ   DI, SI
 
-tiles100:
+tiles102:
 	CMPQ  DX, $0x0c
-	JL    edge101
-	JG    skip102
+	JL    edge103
+	JG    skip104
 	TESTQ $0x00000004, BX
-	JNE   edge101
+	JNE   edge103
 
-skip102:
+skip104:
 	// A tile of 2 by 3 vectors.
 	TESTQ   $0x00000001, BX
-	JNE     skip104
-	MOVQ    cDown+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    CX, DI
-	VMOVUPD (DI), Y0
-	VMOVUPD (DI)(SI*1), Y3
-	VMOVUPD 32(DI), Y1
-	VMOVUPD 32(DI)(SI*1), Y4
-	VMOVUPD 64(DI), Y2
-	VMOVUPD 64(DI)(SI*1), Y5
+	JNE     skip106
+	MOVQ    cDown+56(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    CX, R8
+	VMOVUPD (R8), Y0
+	VMOVUPD (R8)(DI*1), Y3
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 32(R8)(DI*1), Y4
+	VMOVUPD 64(R8), Y2
+	VMOVUPD 64(R8)(DI*1), Y5
 	TESTQ   $0x00000002, BX
-	JE      skip105
+	JE      skip107
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -1694,10 +1754,10 @@ skip102:
 	VXORPD  Y15, Y4, Y4
 	VXORPD  Y15, Y5, Y5
 
-skip105:
-	JMP done103
+skip107:
+	JMP done105
 
-skip104:
+skip106:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1705,40 +1765,53 @@ skip104:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 
-done103:
-	MOVQ a+0(FP), SI
-	MOVQ aDown+8(FP), DI
-	SHLQ $0x03, DI
-	MOVQ aAcross+16(FP), R8
-	SHLQ $0x03, R8
-	MOVQ AX, R9
-	MOVQ bDown+32(FP), R10
-	SHLQ $0x03, R10
-	MOVQ depth+80(FP), R11
-	CMPQ R11, $0x01
-	JL   done107
+done105:
+	MOVQ       depth+80(FP), DI
+	CMPQ       DI, $0x40
+	JLE        skip108
+	MOVQ       cDown+56(FP), DI
+	SHLQ       $0x03, DI
+	IMUL3Q     $0x02, DI, R8
+	ADDQ       CX, R8
+	PREFETCHT1 (R8)
+	PREFETCHT1 64(R8)
+	PREFETCHT1 (R8)(DI*1)
+	PREFETCHT1 64(R8)(DI*1)
 
-loop106:
-	VMOVUPD      (R9), Y12
-	VMOVUPD      32(R9), Y13
-	VMOVUPD      64(R9), Y14
-	VBROADCASTSD (SI), Y15
+skip108:
+	MOVQ a+0(FP), DI
+	MOVQ aDown+8(FP), R8
+	SHLQ $0x03, R8
+	MOVQ aAcross+16(FP), R9
+	SHLQ $0x03, R9
+	MOVQ AX, R10
+	MOVQ bDown+32(FP), R11
+	SHLQ $0x03, R11
+	MOVQ depth+80(FP), R12
+	CMPQ R12, $0x01
+	JL   done110
+
+loop109:
+	VMOVUPD      (R10), Y12
+	VMOVUPD      32(R10), Y13
+	VMOVUPD      64(R10), Y14
+	VBROADCASTSD (DI), Y15
 	VFMADD231PD  Y12, Y15, Y0
 	VFMADD231PD  Y13, Y15, Y1
 	VFMADD231PD  Y14, Y15, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
+	VBROADCASTSD (DI)(R8*1), Y15
 	VFMADD231PD  Y12, Y15, Y3
 	VFMADD231PD  Y13, Y15, Y4
 	VFMADD231PD  Y14, Y15, Y5
-	ADDQ         R8, SI
-	ADDQ         R10, R9
-	SUBQ         $0x01, R11
-	CMPQ         R11, $0x01
-	JGE          loop106
+	ADDQ         R9, DI
+	ADDQ         R11, R10
+	SUBQ         $0x01, R12
+	CMPQ         R12, $0x01
+	JGE          loop109
 
-done107:
+done110:
 	TESTQ   $0x00000002, BX
-	JE      skip108
+	JE      skip111
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -1747,49 +1820,52 @@ done107:
 	VXORPD  Y15, Y4, Y4
 	VXORPD  Y15, Y5, Y5
 
-skip108:
+skip111:
 	TESTQ        $0x00000008, BX
-	JE           skip109
-	VBROADCASTSD (SI), Y15
+	JE           skip112
+	VBROADCASTSD (DI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
 	VDIVPD       Y15, Y2, Y2
-	VBROADCASTSD (SI)(DI*1), Y15
+	VBROADCASTSD (DI)(R8*1), Y15
 	VFNMADD231PD Y0, Y15, Y3
 	VFNMADD231PD Y1, Y15, Y4
 	VFNMADD231PD Y2, Y15, Y5
-	ADDQ         R8, SI
-	VBROADCASTSD (SI)(DI*1), Y15
+	ADDQ         R9, DI
+	VBROADCASTSD (DI)(R8*1), Y15
 	VDIVPD       Y15, Y3, Y3
 	VDIVPD       Y15, Y4, Y4
 	VDIVPD       Y15, Y5, Y5
-	ADDQ         R8, SI
+	ADDQ         R9, DI
 
-skip109:
-	MOVQ    cDown+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    CX, DI
-	VMOVUPD Y0, (DI)
-	VMOVUPD Y3, (DI)(SI*1)
-	VMOVUPD Y1, 32(DI)
-	VMOVUPD Y4, 32(DI)(SI*1)
-	VMOVUPD Y2, 64(DI)
-	VMOVUPD Y5, 64(DI)(SI*1)
-	MOVQ    panelStep+40(FP), SI
-	SHLQ    $0x03, SI
-	ADDQ    SI, AX
+skip112:
+	MOVQ    cDown+56(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    CX, R8
+	VMOVUPD Y0, (R8)
+	VMOVUPD Y3, (R8)(DI*1)
+	VMOVUPD Y1, 32(R8)
+	VMOVUPD Y4, 32(R8)(DI*1)
+	VMOVUPD Y2, 64(R8)
+	VMOVUPD Y5, 64(R8)(DI*1)
+	MOVQ    aDown+8(FP), DI
+	SHLQ    $0x03, DI
+	ADDQ    DI, SI
+	MOVQ    panelStep+40(FP), DI
+	SHLQ    $0x03, DI
+	ADDQ    DI, AX
 	ADDQ    $0x60, CX
 	SUBQ    $0x0c, DX
-	JMP     tiles100
+	JMP     tiles102
 
-edge101:
+edge103:
 	CMPQ DX, $0x08
-	JLE  skip110
+	JLE  skip113
 	SUBQ $0x08, DX
 
 	// A tile of 2 by 3 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip112
+	JNE        skip115
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -1802,7 +1878,7 @@ edge101:
 	ANDQ       $0x04, R8
 	XORQ       $0x04, R9
 	ORQ        R8, R9
-	JE         skip114
+	JE         skip117
 	MOVQ       DX, R10
 	NEGQ       R10
 	LEAQ       masks<>+0(SB), R9
@@ -1813,15 +1889,15 @@ edge101:
 	VMOVUPD    (R9), Y15
 	VMASKMOVPD 64(DI), Y15, Y2
 	LEAQ       (R9)(R8*2), R9
-	JMP        done113
+	JMP        done116
 
-skip114:
+skip117:
 	VMOVUPD 64(DI), Y2
 	VMOVUPD 64(DI)(SI*1), Y5
 
-done113:
+done116:
 	TESTQ   $0x00000002, BX
-	JE      skip115
+	JE      skip118
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -1830,10 +1906,10 @@ done113:
 	VXORPD  Y15, Y4, Y4
 	VXORPD  Y15, Y5, Y5
 
-skip115:
-	JMP done111
+skip118:
+	JMP done114
 
-skip112:
+skip115:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -1841,7 +1917,7 @@ skip112:
 	VXORPD Y4, Y4, Y4
 	VXORPD Y5, Y5, Y5
 
-done111:
+done114:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -1855,9 +1931,9 @@ done111:
 	SHLQ $0x03, R10
 	MOVQ depth+80(FP), R11
 	CMPQ R11, $0x01
-	JL   done117
+	JL   done120
 
-loop116:
+loop119:
 	VMOVUPD      (AX), Y12
 	VMOVUPD      32(AX), Y13
 	VMOVUPD      (R9), Y15
@@ -1874,11 +1950,11 @@ loop116:
 	ADDQ         R10, AX
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop116
+	JGE          loop119
 
-done117:
+done120:
 	TESTQ   $0x00000002, BX
-	JE      skip118
+	JE      skip121
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -1887,9 +1963,9 @@ done117:
 	VXORPD  Y15, Y4, Y4
 	VXORPD  Y15, Y5, Y5
 
-skip118:
+skip121:
 	TESTQ        $0x00000008, BX
-	JE           skip119
+	JE           skip122
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
@@ -1905,7 +1981,7 @@ skip118:
 	VDIVPD       Y15, Y5, Y5
 	ADDQ         R8, SI
 
-skip119:
+skip122:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	VMOVUPD    Y0, (CX)
@@ -1916,7 +1992,7 @@ skip119:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, SI
 	ORQ        BX, SI
-	JE         skip121
+	JE         skip124
 	MOVQ       DX, SI
 	NEGQ       SI
 	LEAQ       masks<>+0(SB), DX
@@ -1927,24 +2003,24 @@ skip119:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y2, Y15, 64(CX)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done120
+	JMP        done123
 
-skip121:
+skip124:
 	VMOVUPD Y2, 64(CX)
 	VMOVUPD Y5, 64(CX)(AX*1)
 
-done120:
+done123:
 	VZEROUPPER
 	RET
 
-skip110:
+skip113:
 	CMPQ DX, $0x04
-	JLE  skip122
+	JLE  skip125
 	SUBQ $0x04, DX
 
 	// A tile of 2 by 2 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip124
+	JNE        skip127
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -1955,7 +2031,7 @@ skip110:
 	ANDQ       $0x04, R8
 	XORQ       $0x04, R9
 	ORQ        R8, R9
-	JE         skip126
+	JE         skip129
 	MOVQ       DX, R10
 	NEGQ       R10
 	LEAQ       masks<>+0(SB), R9
@@ -1966,31 +2042,31 @@ skip110:
 	VMOVUPD    (R9), Y15
 	VMASKMOVPD 32(DI), Y15, Y1
 	LEAQ       (R9)(R8*2), R9
-	JMP        done125
+	JMP        done128
 
-skip126:
+skip129:
 	VMOVUPD 32(DI), Y1
 	VMOVUPD 32(DI)(SI*1), Y3
 
-done125:
+done128:
 	TESTQ   $0x00000002, BX
-	JE      skip127
+	JE      skip130
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 	VXORPD  Y15, Y2, Y2
 	VXORPD  Y15, Y3, Y3
 
-skip127:
-	JMP done123
+skip130:
+	JMP done126
 
-skip124:
+skip127:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 
-done123:
+done126:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -2004,9 +2080,9 @@ done123:
 	SHLQ $0x03, R10
 	MOVQ depth+80(FP), R11
 	CMPQ R11, $0x01
-	JL   done129
+	JL   done132
 
-loop128:
+loop131:
 	VMOVUPD      (AX), Y12
 	VMOVUPD      (R9), Y15
 	VMASKMOVPD   32(AX), Y15, Y13
@@ -2020,20 +2096,20 @@ loop128:
 	ADDQ         R10, AX
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop128
+	JGE          loop131
 
-done129:
+done132:
 	TESTQ   $0x00000002, BX
-	JE      skip130
+	JE      skip133
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 	VXORPD  Y15, Y2, Y2
 	VXORPD  Y15, Y3, Y3
 
-skip130:
+skip133:
 	TESTQ        $0x00000008, BX
-	JE           skip131
+	JE           skip134
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
@@ -2046,7 +2122,7 @@ skip130:
 	VDIVPD       Y15, Y3, Y3
 	ADDQ         R8, SI
 
-skip131:
+skip134:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	VMOVUPD    Y0, (CX)
@@ -2055,7 +2131,7 @@ skip131:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, SI
 	ORQ        BX, SI
-	JE         skip133
+	JE         skip136
 	MOVQ       DX, SI
 	NEGQ       SI
 	LEAQ       masks<>+0(SB), DX
@@ -2066,24 +2142,24 @@ skip131:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y1, Y15, 32(CX)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done132
+	JMP        done135
 
-skip133:
+skip136:
 	VMOVUPD Y1, 32(CX)
 	VMOVUPD Y3, 32(CX)(AX*1)
 
-done132:
+done135:
 	VZEROUPPER
 	RET
 
-skip122:
+skip125:
 	CMPQ DX, $0x00
-	JLE  skip134
+	JLE  skip137
 	SUBQ $0x00, DX
 
 	// A tile of 2 by 1 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip136
+	JNE        skip139
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -2092,7 +2168,7 @@ skip122:
 	ANDQ       $0x04, R8
 	XORQ       $0x04, R9
 	ORQ        R8, R9
-	JE         skip138
+	JE         skip141
 	MOVQ       DX, R10
 	NEGQ       R10
 	LEAQ       masks<>+0(SB), R9
@@ -2103,27 +2179,27 @@ skip122:
 	VMOVUPD    (R9), Y15
 	VMASKMOVPD (DI), Y15, Y0
 	LEAQ       (R9)(R8*2), R9
-	JMP        done137
+	JMP        done140
 
-skip138:
+skip141:
 	VMOVUPD (DI), Y0
 	VMOVUPD (DI)(SI*1), Y1
 
-done137:
+done140:
 	TESTQ   $0x00000002, BX
-	JE      skip139
+	JE      skip142
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 
-skip139:
-	JMP done135
+skip142:
+	JMP done138
 
-skip136:
+skip139:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 
-done135:
+done138:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -2137,9 +2213,9 @@ done135:
 	SHLQ $0x03, R10
 	MOVQ depth+80(FP), R11
 	CMPQ R11, $0x01
-	JL   done141
+	JL   done144
 
-loop140:
+loop143:
 	VMOVUPD      (R9), Y15
 	VMASKMOVPD   (AX), Y15, Y12
 	VBROADCASTSD (SI), Y15
@@ -2150,18 +2226,18 @@ loop140:
 	ADDQ         R10, AX
 	SUBQ         $0x01, R11
 	CMPQ         R11, $0x01
-	JGE          loop140
+	JGE          loop143
 
-done141:
+done144:
 	TESTQ   $0x00000002, BX
-	JE      skip142
+	JE      skip145
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 
-skip142:
+skip145:
 	TESTQ        $0x00000008, BX
-	JE           skip143
+	JE           skip146
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VBROADCASTSD (SI)(DI*1), Y15
@@ -2171,7 +2247,7 @@ skip142:
 	VDIVPD       Y15, Y1, Y1
 	ADDQ         R8, SI
 
-skip143:
+skip146:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	MOVQ       BX, BX
@@ -2179,7 +2255,7 @@ skip143:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, SI
 	ORQ        BX, SI
-	JE         skip145
+	JE         skip148
 	MOVQ       DX, SI
 	NEGQ       SI
 	LEAQ       masks<>+0(SB), DX
@@ -2190,84 +2266,46 @@ skip143:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y0, Y15, (CX)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done144
+	JMP        done147
 
-skip145:
+skip148:
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, (CX)(AX*1)
 
-done144:
+done147:
 	VZEROUPPER
 	RET
 
-skip134:
+skip137:
 	VZEROUPPER
 	RET
 
-skip99:
-	CMPQ SI, $0x01
-	JNE  skip146
+skip101:
+	CMPQ   SI, $0x01
+	JNE    skip149
+	MOVQ   aDown+8(FP), SI
+	SHLQ   $0x03, SI
+	IMUL3Q $0x01, SI, SI
+	MOVQ   a+0(FP), DI
+	ADDQ   DI, SI
 
-tiles147:
+tiles150:
 	CMPQ  DX, $0x0c
-	JL    edge148
-	JG    skip149
+	JL    edge151
+	JG    skip152
 	TESTQ $0x00000004, BX
-	JNE   edge148
-
-skip149:
-	// A tile of 1 by 3 vectors.
-	TESTQ   $0x00000001, BX
-	JNE     skip151
-	MOVQ    cDown+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    CX, SI
-	VMOVUPD (SI), Y0
-	VMOVUPD 32(SI), Y1
-	VMOVUPD 64(SI), Y2
-	TESTQ   $0x00000002, BX
-	JE      skip152
-	VMOVUPD c8000000000000000<>+0(SB), Y15
-	VXORPD  Y15, Y0, Y0
-	VXORPD  Y15, Y1, Y1
-	VXORPD  Y15, Y2, Y2
+	JNE   edge151
 
 skip152:
-	JMP done150
-
-skip151:
-	VXORPD Y0, Y0, Y0
-	VXORPD Y1, Y1, Y1
-	VXORPD Y2, Y2, Y2
-
-done150:
-	MOVQ a+0(FP), SI
-	MOVQ aDown+8(FP), DI
-	SHLQ $0x03, DI
-	MOVQ aAcross+16(FP), DI
-	SHLQ $0x03, DI
-	MOVQ AX, R8
-	MOVQ bDown+32(FP), R9
-	SHLQ $0x03, R9
-	MOVQ depth+80(FP), R10
-	CMPQ R10, $0x01
-	JL   done154
-
-loop153:
-	VMOVUPD      (R8), Y12
-	VMOVUPD      32(R8), Y13
-	VMOVUPD      64(R8), Y14
-	VBROADCASTSD (SI), Y15
-	VFMADD231PD  Y12, Y15, Y0
-	VFMADD231PD  Y13, Y15, Y1
-	VFMADD231PD  Y14, Y15, Y2
-	ADDQ         DI, SI
-	ADDQ         R9, R8
-	SUBQ         $0x01, R10
-	CMPQ         R10, $0x01
-	JGE          loop153
-
-done154:
+	// A tile of 1 by 3 vectors.
+	TESTQ   $0x00000001, BX
+	JNE     skip154
+	MOVQ    cDown+56(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    CX, DI
+	VMOVUPD (DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
 	TESTQ   $0x00000002, BX
 	JE      skip155
 	VMOVUPD c8000000000000000<>+0(SB), Y15
@@ -2276,36 +2314,93 @@ done154:
 	VXORPD  Y15, Y2, Y2
 
 skip155:
+	JMP done153
+
+skip154:
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+
+done153:
+	MOVQ       depth+80(FP), DI
+	CMPQ       DI, $0x40
+	JLE        skip156
+	MOVQ       cDown+56(FP), DI
+	SHLQ       $0x03, DI
+	IMUL3Q     $0x01, DI, DI
+	ADDQ       CX, DI
+	PREFETCHT1 (DI)
+	PREFETCHT1 64(DI)
+
+skip156:
+	MOVQ a+0(FP), DI
+	MOVQ aDown+8(FP), R8
+	SHLQ $0x03, R8
+	MOVQ aAcross+16(FP), R8
+	SHLQ $0x03, R8
+	MOVQ AX, R9
+	MOVQ bDown+32(FP), R10
+	SHLQ $0x03, R10
+	MOVQ depth+80(FP), R11
+	CMPQ R11, $0x01
+	JL   done158
+
+loop157:
+	VMOVUPD      (R9), Y12
+	VMOVUPD      32(R9), Y13
+	VMOVUPD      64(R9), Y14
+	VBROADCASTSD (DI), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	SUBQ         $0x01, R11
+	CMPQ         R11, $0x01
+	JGE          loop157
+
+done158:
+	TESTQ   $0x00000002, BX
+	JE      skip159
+	VMOVUPD c8000000000000000<>+0(SB), Y15
+	VXORPD  Y15, Y0, Y0
+	VXORPD  Y15, Y1, Y1
+	VXORPD  Y15, Y2, Y2
+
+skip159:
 	TESTQ        $0x00000008, BX
-	JE           skip156
-	VBROADCASTSD (SI), Y15
+	JE           skip160
+	VBROADCASTSD (DI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
 	VDIVPD       Y15, Y2, Y2
-	ADDQ         DI, SI
+	ADDQ         R8, DI
 
-skip156:
-	MOVQ    cDown+56(FP), SI
-	SHLQ    $0x03, SI
-	MOVQ    CX, SI
-	VMOVUPD Y0, (SI)
-	VMOVUPD Y1, 32(SI)
-	VMOVUPD Y2, 64(SI)
-	MOVQ    panelStep+40(FP), SI
-	SHLQ    $0x03, SI
-	ADDQ    SI, AX
+skip160:
+	MOVQ    cDown+56(FP), DI
+	SHLQ    $0x03, DI
+	MOVQ    CX, DI
+	VMOVUPD Y0, (DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	MOVQ    aDown+8(FP), DI
+	SHLQ    $0x03, DI
+	ADDQ    DI, SI
+	MOVQ    panelStep+40(FP), DI
+	SHLQ    $0x03, DI
+	ADDQ    DI, AX
 	ADDQ    $0x60, CX
 	SUBQ    $0x0c, DX
-	JMP     tiles147
+	JMP     tiles150
 
-edge148:
+edge151:
 	CMPQ DX, $0x08
-	JLE  skip157
+	JLE  skip161
 	SUBQ $0x08, DX
 
 	// A tile of 1 by 3 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip159
+	JNE        skip163
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, SI
@@ -2316,7 +2411,7 @@ edge148:
 	ANDQ       $0x04, DI
 	XORQ       $0x04, R8
 	ORQ        DI, R8
-	JE         skip161
+	JE         skip165
 	MOVQ       DX, R9
 	NEGQ       R9
 	LEAQ       masks<>+0(SB), R8
@@ -2324,28 +2419,28 @@ edge148:
 	VMOVUPD    (R8), Y15
 	VMASKMOVPD 64(SI), Y15, Y2
 	LEAQ       (R8)(DI*2), R8
-	JMP        done160
+	JMP        done164
 
-skip161:
+skip165:
 	VMOVUPD 64(SI), Y2
 
-done160:
+done164:
 	TESTQ   $0x00000002, BX
-	JE      skip162
+	JE      skip166
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 	VXORPD  Y15, Y2, Y2
 
-skip162:
-	JMP done158
+skip166:
+	JMP done162
 
-skip159:
+skip163:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
 
-done158:
+done162:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -2359,9 +2454,9 @@ done158:
 	SHLQ $0x03, R9
 	MOVQ depth+80(FP), R10
 	CMPQ R10, $0x01
-	JL   done164
+	JL   done168
 
-loop163:
+loop167:
 	VMOVUPD      (AX), Y12
 	VMOVUPD      32(AX), Y13
 	VMOVUPD      (R8), Y15
@@ -2374,26 +2469,26 @@ loop163:
 	ADDQ         R9, AX
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop163
+	JGE          loop167
 
-done164:
+done168:
 	TESTQ   $0x00000002, BX
-	JE      skip165
+	JE      skip169
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 	VXORPD  Y15, Y2, Y2
 
-skip165:
+skip169:
 	TESTQ        $0x00000008, BX
-	JE           skip166
+	JE           skip170
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
 	VDIVPD       Y15, Y2, Y2
 	ADDQ         DI, SI
 
-skip166:
+skip170:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	MOVQ       CX, AX
@@ -2404,7 +2499,7 @@ skip166:
 	ANDQ       $0x04, CX
 	XORQ       $0x04, BX
 	ORQ        CX, BX
-	JE         skip168
+	JE         skip172
 	MOVQ       DX, BX
 	NEGQ       BX
 	LEAQ       masks<>+0(SB), DX
@@ -2412,23 +2507,23 @@ skip166:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y2, Y15, 64(AX)
 	LEAQ       (DX)(CX*2), DX
-	JMP        done167
+	JMP        done171
 
-skip168:
+skip172:
 	VMOVUPD Y2, 64(AX)
 
-done167:
+done171:
 	VZEROUPPER
 	RET
 
-skip157:
+skip161:
 	CMPQ DX, $0x04
-	JLE  skip169
+	JLE  skip173
 	SUBQ $0x04, DX
 
 	// A tile of 1 by 2 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip171
+	JNE        skip175
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, SI
@@ -2438,7 +2533,7 @@ skip157:
 	ANDQ       $0x04, DI
 	XORQ       $0x04, R8
 	ORQ        DI, R8
-	JE         skip173
+	JE         skip177
 	MOVQ       DX, R9
 	NEGQ       R9
 	LEAQ       masks<>+0(SB), R8
@@ -2446,26 +2541,26 @@ skip157:
 	VMOVUPD    (R8), Y15
 	VMASKMOVPD 32(SI), Y15, Y1
 	LEAQ       (R8)(DI*2), R8
-	JMP        done172
+	JMP        done176
 
-skip173:
+skip177:
 	VMOVUPD 32(SI), Y1
 
-done172:
+done176:
 	TESTQ   $0x00000002, BX
-	JE      skip174
+	JE      skip178
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 
-skip174:
-	JMP done170
+skip178:
+	JMP done174
 
-skip171:
+skip175:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 
-done170:
+done174:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -2479,9 +2574,9 @@ done170:
 	SHLQ $0x03, R9
 	MOVQ depth+80(FP), R10
 	CMPQ R10, $0x01
-	JL   done176
+	JL   done180
 
-loop175:
+loop179:
 	VMOVUPD      (AX), Y12
 	VMOVUPD      (R8), Y15
 	VMASKMOVPD   32(AX), Y15, Y13
@@ -2492,24 +2587,24 @@ loop175:
 	ADDQ         R9, AX
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop175
+	JGE          loop179
 
-done176:
+done180:
 	TESTQ   $0x00000002, BX
-	JE      skip177
+	JE      skip181
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
 
-skip177:
+skip181:
 	TESTQ        $0x00000008, BX
-	JE           skip178
+	JE           skip182
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	VDIVPD       Y15, Y1, Y1
 	ADDQ         DI, SI
 
-skip178:
+skip182:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	MOVQ       CX, AX
@@ -2519,7 +2614,7 @@ skip178:
 	ANDQ       $0x04, CX
 	XORQ       $0x04, BX
 	ORQ        CX, BX
-	JE         skip180
+	JE         skip184
 	MOVQ       DX, BX
 	NEGQ       BX
 	LEAQ       masks<>+0(SB), DX
@@ -2527,23 +2622,23 @@ skip178:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y1, Y15, 32(AX)
 	LEAQ       (DX)(CX*2), DX
-	JMP        done179
+	JMP        done183
 
-skip180:
+skip184:
 	VMOVUPD Y1, 32(AX)
 
-done179:
+done183:
 	VZEROUPPER
 	RET
 
-skip169:
+skip173:
 	CMPQ DX, $0x00
-	JLE  skip181
+	JLE  skip185
 	SUBQ $0x00, DX
 
 	// A tile of 1 by 1 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip183
+	JNE        skip187
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, SI
@@ -2552,7 +2647,7 @@ skip169:
 	ANDQ       $0x04, DI
 	XORQ       $0x04, R8
 	ORQ        DI, R8
-	JE         skip185
+	JE         skip189
 	MOVQ       DX, R9
 	NEGQ       R9
 	LEAQ       masks<>+0(SB), R8
@@ -2560,24 +2655,24 @@ skip169:
 	VMOVUPD    (R8), Y15
 	VMASKMOVPD (SI), Y15, Y0
 	LEAQ       (R8)(DI*2), R8
-	JMP        done184
+	JMP        done188
 
-skip185:
+skip189:
 	VMOVUPD (SI), Y0
 
-done184:
+done188:
 	TESTQ   $0x00000002, BX
-	JE      skip186
+	JE      skip190
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 
-skip186:
-	JMP done182
+skip190:
+	JMP done186
 
-skip183:
+skip187:
 	VXORPD Y0, Y0, Y0
 
-done182:
+done186:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -2591,9 +2686,9 @@ done182:
 	SHLQ $0x03, R9
 	MOVQ depth+80(FP), R10
 	CMPQ R10, $0x01
-	JL   done188
+	JL   done192
 
-loop187:
+loop191:
 	VMOVUPD      (R8), Y15
 	VMASKMOVPD   (AX), Y15, Y12
 	VBROADCASTSD (SI), Y15
@@ -2602,22 +2697,22 @@ loop187:
 	ADDQ         R9, AX
 	SUBQ         $0x01, R10
 	CMPQ         R10, $0x01
-	JGE          loop187
+	JGE          loop191
 
-done188:
+done192:
 	TESTQ   $0x00000002, BX
-	JE      skip189
+	JE      skip193
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 
-skip189:
+skip193:
 	TESTQ        $0x00000008, BX
-	JE           skip190
+	JE           skip194
 	VBROADCASTSD (SI), Y15
 	VDIVPD       Y15, Y0, Y0
 	ADDQ         DI, SI
 
-skip190:
+skip194:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	MOVQ       CX, AX
@@ -2626,7 +2721,7 @@ skip190:
 	ANDQ       $0x04, CX
 	XORQ       $0x04, BX
 	ORQ        CX, BX
-	JE         skip192
+	JE         skip196
 	MOVQ       DX, BX
 	NEGQ       BX
 	LEAQ       masks<>+0(SB), DX
@@ -2634,23 +2729,23 @@ skip190:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y0, Y15, (AX)
 	LEAQ       (DX)(CX*2), DX
-	JMP        done191
+	JMP        done195
 
-skip192:
+skip196:
 	VMOVUPD Y0, (AX)
 
-done191:
+done195:
 	VZEROUPPER
 	RET
 
-skip181:
+skip185:
 	VZEROUPPER
 	RET
 
-skip146:
+skip149:
 	// A tile of 8 by 1 vectors.
 	TESTQ      $0x00000001, BX
-	JNE        skip194
+	JNE        skip198
 	MOVQ       cDown+56(FP), SI
 	SHLQ       $0x03, SI
 	MOVQ       CX, DI
@@ -2661,7 +2756,7 @@ skip146:
 	ANDQ       $0x04, R10
 	XORQ       $0x04, R11
 	ORQ        R10, R11
-	JE         skip196
+	JE         skip200
 	MOVQ       DX, R12
 	NEGQ       R12
 	LEAQ       masks<>+0(SB), R11
@@ -2690,9 +2785,9 @@ skip146:
 	VMOVUPD    (R11), Y15
 	VMASKMOVPD (DI), Y15, Y0
 	LEAQ       (R11)(R10*2), R11
-	JMP        done195
+	JMP        done199
 
-skip196:
+skip200:
 	VMOVUPD (DI), Y0
 	VMOVUPD (DI)(SI*1), Y1
 	VMOVUPD (DI)(SI*2), Y2
@@ -2702,9 +2797,9 @@ skip196:
 	VMOVUPD (R9)(SI*2), Y6
 	VMOVUPD (R9)(R8*1), Y7
 
-done195:
+done199:
 	TESTQ   $0x00000002, BX
-	JE      skip197
+	JE      skip201
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -2715,10 +2810,10 @@ done195:
 	VXORPD  Y15, Y6, Y6
 	VXORPD  Y15, Y7, Y7
 
-skip197:
-	JMP done193
+skip201:
+	JMP done197
 
-skip194:
+skip198:
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	VXORPD Y2, Y2, Y2
@@ -2728,7 +2823,7 @@ skip194:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 
-done193:
+done197:
 	MOVQ a+0(FP), SI
 	MOVQ aDown+8(FP), DI
 	SHLQ $0x03, DI
@@ -2745,9 +2840,9 @@ done193:
 	SHLQ $0x03, R12
 	MOVQ depth+80(FP), R13
 	CMPQ R13, $0x01
-	JL   done199
+	JL   done203
 
-loop198:
+loop202:
 	VMOVUPD      (R11), Y15
 	VMASKMOVPD   (AX), Y15, Y12
 	VBROADCASTSD (R8), Y15
@@ -2771,11 +2866,11 @@ loop198:
 	ADDQ         R12, AX
 	SUBQ         $0x01, R13
 	CMPQ         R13, $0x01
-	JGE          loop198
+	JGE          loop202
 
-done199:
+done203:
 	TESTQ   $0x00000002, BX
-	JE      skip200
+	JE      skip204
 	VMOVUPD c8000000000000000<>+0(SB), Y15
 	VXORPD  Y15, Y0, Y0
 	VXORPD  Y15, Y1, Y1
@@ -2786,9 +2881,9 @@ done199:
 	VXORPD  Y15, Y6, Y6
 	VXORPD  Y15, Y7, Y7
 
-skip200:
+skip204:
 	TESTQ        $0x00000008, BX
-	JE           skip201
+	JE           skip205
 	VBROADCASTSD (R8), Y15
 	VDIVPD       Y15, Y0, Y0
 	VBROADCASTSD (R8)(DI*1), Y15
@@ -2878,7 +2973,7 @@ skip200:
 	ADDQ         R10, R8
 	ADDQ         R10, SI
 
-skip201:
+skip205:
 	MOVQ       cDown+56(FP), AX
 	SHLQ       $0x03, AX
 	MOVQ       CX, SI
@@ -2888,7 +2983,7 @@ skip201:
 	ANDQ       $0x04, BX
 	XORQ       $0x04, R8
 	ORQ        BX, R8
-	JE         skip203
+	JE         skip207
 	MOVQ       DX, R8
 	NEGQ       R8
 	LEAQ       masks<>+0(SB), DX
@@ -2917,9 +3012,9 @@ skip201:
 	VMOVUPD    (DX), Y15
 	VMASKMOVPD Y0, Y15, (SI)
 	LEAQ       (DX)(BX*2), DX
-	JMP        done202
+	JMP        done206
 
-skip203:
+skip207:
 	VMOVUPD Y0, (SI)
 	VMOVUPD Y1, (SI)(AX*1)
 	VMOVUPD Y2, (SI)(AX*2)
@@ -2929,7 +3024,7 @@ skip203:
 	VMOVUPD Y6, (CX)(AX*2)
 	VMOVUPD Y7, (CX)(DI*1)
 
-done202:
+done206:
 	VZEROUPPER
 	RET
 
@@ -2949,16 +3044,16 @@ TEXT ·packWholeAVX2(SB), NOSPLIT, $0-40
 	MOVQ   rows+24(FP), BX
 	IMUL3Q $0x60, BX, SI
 	CMPQ   BX, $0x01
-	JL     done205
+	JL     done209
 
-loop204:
+loop208:
 	MOVQ AX, DI
 	MOVQ CX, R8
 	MOVQ cols+32(FP), R9
 	CMPQ R9, $0x0c
-	JL   done207
+	JL   done211
 
-loop206:
+loop210:
 	VMOVUPD (R8), Y0
 	VMOVUPD Y0, (DI)
 	VMOVUPD 32(R8), Y0
@@ -2969,16 +3064,16 @@ loop206:
 	ADDQ    SI, DI
 	SUBQ    $0x0c, R9
 	CMPQ    R9, $0x0c
-	JGE     loop206
+	JGE     loop210
 
-done207:
+done211:
 	ADDQ DX, CX
 	ADDQ $0x60, AX
 	SUBQ $0x01, BX
 	CMPQ BX, $0x01
-	JGE  loop204
+	JGE  loop208
 
-done205:
+done209:
 	VZEROUPPER
 	RET
 
@@ -2997,7 +3092,7 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-48
 	XORQ R9, R9
 	SUBQ $0x04, R8
 
-block208:
+block212:
 	MOVQ  R9, R10
 	IMULQ SI, R10
 	ADDQ  BX, R10
@@ -3006,7 +3101,7 @@ block208:
 	XORQ  R13, R13
 	SUBQ  $0x04, R12
 
-block209:
+block213:
 	MOVQ        R13, R15
 	LEAQ        (R10)(R13*8), R14
 	IMULQ       CX, R15
@@ -3028,21 +3123,21 @@ block209:
 	VMOVUPD     Y2, (R15)(CX*2)
 	VMOVUPD     Y3, (R15)(DX*1)
 	CMPQ        R13, R12
-	JGE         skip210
+	JGE         skip214
 	ADDQ        $0x04, R13
 	CMPQ        R13, R12
 	CMOVQGT     R12, R13
-	JMP         block209
+	JMP         block213
 
-skip210:
+skip214:
 	CMPQ    R9, R8
-	JGE     skip211
+	JGE     skip215
 	ADDQ    $0x04, R9
 	CMPQ    R9, R8
 	CMOVQGT R8, R9
-	JMP     block208
+	JMP     block212
 
-skip211:
+skip215:
 	VZEROUPPER
 	RET
 
@@ -3057,9 +3152,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	VXORPD Y2, Y2, Y2
 	VXORPD Y3, Y3, Y3
 	CMPQ   DX, $0x10
-	JL     done213
+	JL     done217
 
-loop212:
+loop216:
 	VMOVUPD     (CX), Y4
 	VFMADD231PD (AX), Y4, Y0
 	VMOVUPD     32(CX), Y4
@@ -3072,24 +3167,24 @@ loop212:
 	ADDQ        $0x00000080, AX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop212
+	JGE         loop216
 
-done213:
+done217:
 	CMPQ DX, $0x04
-	JL   done215
+	JL   done219
 
-loop214:
+loop218:
 	VMOVUPD     (CX), Y4
 	VFMADD231PD (AX), Y4, Y0
 	ADDQ        $0x00000020, CX
 	ADDQ        $0x00000020, AX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop214
+	JGE         loop218
 
-done215:
+done219:
 	TESTQ       DX, DX
-	JE          skip216
+	JE          skip220
 	MOVQ        DX, BX
 	NEGQ        BX
 	LEAQ        masks<>+0(SB), DX
@@ -3099,7 +3194,7 @@ done215:
 	VMASKMOVPD  (AX), Y4, Y4
 	VFMADD231PD Y4, Y5, Y1
 
-skip216:
+skip220:
 	VADDPD       Y1, Y0, Y0
 	VADDPD       Y2, Y0, Y0
 	VADDPD       Y3, Y0, Y0
@@ -3120,9 +3215,9 @@ TEXT ·mulVecAVX2(SB), NOSPLIT, $0-80
 	MOVQ stride+48(FP), BX
 	SHLQ $0x03, BX
 	CMPQ CX, $0x04
-	JL   done218
+	JL   done222
 
-loop217:
+loop221:
 	MOVQ   DX, SI
 	LEAQ   (BX)(BX*2), DI
 	MOVQ   x_base+56(FP), R8
@@ -3136,9 +3231,9 @@ loop217:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	CMPQ   R9, $0x08
-	JL     done220
+	JL     done224
 
-loop219:
+loop223:
 	VMOVUPD     (R8), Y8
 	VFMADD231PD (SI), Y8, Y0
 	VFMADD231PD (SI)(BX*1), Y8, Y2
@@ -3153,13 +3248,13 @@ loop219:
 	ADDQ        $0x00000040, SI
 	SUBQ        $0x08, R9
 	CMPQ        R9, $0x08
-	JGE         loop219
+	JGE         loop223
 
-done220:
+done224:
 	CMPQ R9, $0x04
-	JL   done222
+	JL   done226
 
-loop221:
+loop225:
 	VMOVUPD     (R8), Y8
 	VFMADD231PD (SI), Y8, Y0
 	VFMADD231PD (SI)(BX*1), Y8, Y2
@@ -3169,11 +3264,11 @@ loop221:
 	ADDQ        $0x00000020, SI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $0x04
-	JGE         loop221
+	JGE         loop225
 
-done222:
+done226:
 	TESTQ       R9, R9
-	JE          skip223
+	JE          skip227
 	MOVQ        R9, R10
 	NEGQ        R10
 	LEAQ        masks<>+0(SB), R9
@@ -3189,7 +3284,7 @@ done222:
 	VMASKMOVPD  (SI)(DI*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y7
 
-skip223:
+skip227:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -3218,22 +3313,22 @@ skip223:
 	LEAQ         (DX)(BX*4), DX
 	SUBQ         $0x04, CX
 	CMPQ         CX, $0x04
-	JGE          loop217
+	JGE          loop221
 
-done218:
+done222:
 	CMPQ CX, $0x01
-	JL   done225
+	JL   done229
 
-loop224:
+loop228:
 	MOVQ   DX, SI
 	MOVQ   x_base+56(FP), DI
 	MOVQ   x_len+64(FP), R8
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	CMPQ   R8, $0x08
-	JL     done227
+	JL     done231
 
-loop226:
+loop230:
 	VMOVUPD     (DI), Y2
 	VFMADD231PD (SI), Y2, Y0
 	VMOVUPD     32(DI), Y2
@@ -3242,24 +3337,24 @@ loop226:
 	ADDQ        $0x00000040, SI
 	SUBQ        $0x08, R8
 	CMPQ        R8, $0x08
-	JGE         loop226
+	JGE         loop230
 
-done227:
+done231:
 	CMPQ R8, $0x04
-	JL   done229
+	JL   done233
 
-loop228:
+loop232:
 	VMOVUPD     (DI), Y2
 	VFMADD231PD (SI), Y2, Y0
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, SI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $0x04
-	JGE         loop228
+	JGE         loop232
 
-done229:
+done233:
 	TESTQ       R8, R8
-	JE          skip230
+	JE          skip234
 	MOVQ        R8, R9
 	NEGQ        R9
 	LEAQ        masks<>+0(SB), R8
@@ -3269,7 +3364,7 @@ done229:
 	VMASKMOVPD  (SI), Y2, Y2
 	VFMADD231PD Y2, Y3, Y1
 
-skip230:
+skip234:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -3280,9 +3375,9 @@ skip230:
 	LEAQ         (DX)(BX*1), DX
 	SUBQ         $0x01, CX
 	CMPQ         CX, $0x01
-	JGE          loop224
+	JGE          loop228
 
-done225:
+done229:
 	VZEROUPPER
 	RET
 
@@ -3296,9 +3391,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         y_len+40(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x10
-	JL           done232
+	JL           done236
 
-loop231:
+loop235:
 	VMOVUPD     (CX)(BX*1), Y1
 	VFMADD231PD (AX)(BX*1), Y0, Y1
 	VMOVUPD     Y1, (CX)(BX*1)
@@ -3314,35 +3409,35 @@ loop231:
 	ADDQ        $0x00000080, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop231
+	JGE         loop235
 
-done232:
+done236:
 	CMPQ DX, $0x04
-	JL   done234
+	JL   done238
 
-loop233:
+loop237:
 	VMOVUPD     (CX)(BX*1), Y1
 	VFMADD231PD (AX)(BX*1), Y0, Y1
 	VMOVUPD     Y1, (CX)(BX*1)
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop233
+	JGE         loop237
 
-done234:
+done238:
 	CMPQ DX, $0x01
-	JL   done236
+	JL   done240
 
-loop235:
+loop239:
 	VMOVSD      (CX)(BX*1), X1
 	VFMADD231SD (AX)(BX*1), X0, X1
 	VMOVSD      X1, (CX)(BX*1)
 	ADDQ        $0x08, BX
 	SUBQ        $0x01, DX
 	CMPQ        DX, $0x01
-	JGE         loop235
+	JGE         loop239
 
-done236:
+done240:
 	VZEROUPPER
 	RET
 
@@ -3368,9 +3463,9 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-64
 	MOVQ         y_len+8(FP), DX
 	XORQ         R8, R8
 	CMPQ         DX, $0x10
-	JL           done238
+	JL           done242
 
-loop237:
+loop241:
 	VMOVUPD     (AX)(R8*1), Y4
 	VFMADD231PD (BX)(R8*1), Y0, Y4
 	VFMADD231PD (SI)(R8*1), Y1, Y4
@@ -3398,13 +3493,13 @@ loop237:
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop237
+	JGE         loop241
 
-done238:
+done242:
 	CMPQ DX, $0x04
-	JL   done240
+	JL   done244
 
-loop239:
+loop243:
 	VMOVUPD     (AX)(R8*1), Y4
 	VFMADD231PD (BX)(R8*1), Y0, Y4
 	VFMADD231PD (SI)(R8*1), Y1, Y4
@@ -3414,13 +3509,13 @@ loop239:
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop239
+	JGE         loop243
 
-done240:
+done244:
 	CMPQ DX, $0x01
-	JL   done242
+	JL   done246
 
-loop241:
+loop245:
 	VMOVSD      (AX)(R8*1), X4
 	VFMADD231SD (BX)(R8*1), X0, X4
 	VFMADD231SD (SI)(R8*1), X1, X4
@@ -3430,9 +3525,9 @@ loop241:
 	ADDQ        $0x08, R8
 	SUBQ        $0x01, DX
 	CMPQ        DX, $0x01
-	JGE         loop241
+	JGE         loop245
 
-done242:
+done246:
 	VZEROUPPER
 	RET
 
@@ -3443,9 +3538,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x10
-	JL   done244
+	JL   done248
 
-loop243:
+loop247:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -3578,13 +3673,13 @@ loop243:
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, DX
 	CMPQ         DX, $0x10
-	JGE          loop243
+	JGE          loop247
 
-done244:
+done248:
 	CMPQ DX, $0x04
-	JL   done246
+	JL   done250
 
-loop245:
+loop249:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      cc087500000000000<>+0(SB), Y1
 	VMAXPD       Y0, Y1, Y0
@@ -3621,11 +3716,11 @@ loop245:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, DX
 	CMPQ         DX, $0x04
-	JGE          loop245
+	JGE          loop249
 
-done246:
+done250:
 	TESTQ        DX, DX
-	JE           skip247
+	JE           skip251
 	MOVQ         DX, BX
 	NEGQ         BX
 	LEAQ         masks<>+0(SB), DX
@@ -3664,7 +3759,7 @@ done246:
 	VMULPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)
 
-skip247:
+skip251:
 	VZEROUPPER
 	RET
 
@@ -3789,9 +3884,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x10
-	JL   done249
+	JL   done253
 
-loop248:
+loop252:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -3932,13 +4027,13 @@ loop248:
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, DX
 	CMPQ         DX, $0x10
-	JGE          loop248
+	JGE          loop252
 
-done249:
+done253:
 	CMPQ DX, $0x04
-	JL   done251
+	JL   done255
 
-loop250:
+loop254:
 	VMOVUPD      (CX), Y0
 	VANDPD       c7fffffffffffffff<>+0(SB), Y0, Y0
 	VMOVUPD      c4034000000000000<>+0(SB), Y1
@@ -3977,11 +4072,11 @@ loop250:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, DX
 	CMPQ         DX, $0x04
-	JGE          loop250
+	JGE          loop254
 
-done251:
+done255:
 	TESTQ        DX, DX
-	JE           skip252
+	JE           skip256
 	MOVQ         DX, BX
 	NEGQ         BX
 	LEAQ         masks<>+0(SB), DX
@@ -4022,7 +4117,7 @@ done251:
 	VORPD        Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)
 
-skip252:
+skip256:
 	VZEROUPPER
 	RET
 
@@ -4057,9 +4152,9 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x10
-	JL   done254
+	JL   done258
 
-loop253:
+loop257:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -4208,13 +4303,13 @@ loop253:
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, DX
 	CMPQ         DX, $0x10
-	JGE          loop253
+	JGE          loop257
 
-done254:
+done258:
 	CMPQ DX, $0x04
-	JL   done256
+	JL   done260
 
-loop255:
+loop259:
 	VMOVUPD      (CX), Y0
 	VORPD        c8000000000000000<>+0(SB), Y0, Y0
 	VMOVUPD      cc087500000000000<>+0(SB), Y1
@@ -4255,11 +4350,11 @@ loop255:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, DX
 	CMPQ         DX, $0x04
-	JGE          loop255
+	JGE          loop259
 
-done256:
+done260:
 	TESTQ        DX, DX
-	JE           skip257
+	JE           skip261
 	MOVQ         DX, BX
 	NEGQ         BX
 	LEAQ         masks<>+0(SB), DX
@@ -4302,6 +4397,6 @@ done256:
 	VDIVPD       Y1, Y2, Y1
 	VMASKMOVPD   Y1, Y0, (AX)
 
-skip257:
+skip261:
 	VZEROUPPER
 	RET

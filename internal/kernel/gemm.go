@@ -2,7 +2,7 @@ package kernel
 
 // Block sizes. They affect speed only, and were chosen with BenchmarkGemm.
 const (
-	packedSize  = 30 << 10 // floats of b packed at once: about half of a level-2 cache
+	packedSize  = 24 << 10 // floats of b packed at once: well within a level-2 cache
 	packedWidth = 10 * panelWidth
 	directRows  = 20 // up to this many rows, packing b costs more than it saves
 	swappedRows = 36 // up to this many rows, a·bᵀ is done as (b·aᵀ)ᵀ, which packs a instead of b
@@ -130,7 +130,7 @@ func (p *product) direct() {
 // directHeight returns how many rows of an unpacked b to read side by side.
 func directHeight(b Mat) int {
 	switch {
-	case b.Rows*b.Stride <= 2*packedSize: // all of b stays in the cache
+	case b.Rows*b.Stride <= 64<<10: // all of b stays in the cache
 		return 64
 	case b.Stride%256 == 0: // the rows compete for the same few cache sets
 		return 6

@@ -14,7 +14,7 @@ func productShapes() [][3]int {
 	shapes := [][3]int{
 		{swappedRows, 41, 7}, {swappedRows + 1, 41, 7}, {directRows, 30, 65}, {directRows + 1, 30, 33},
 		{38, packedWidth + 1, 9}, {37, 2*packedWidth - 3, packedSize/packedWidth + 5}, {3, 17, packedSize/panelWidth + 1}, {45, 3, 50},
-		{2, 253, 250}, {2, 260, 250},
+		{2, 254, 260}, {2, 253, 260},
 	}
 	for m := range 15 {
 		for n := range 27 {

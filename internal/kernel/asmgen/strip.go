@@ -14,6 +14,9 @@ const (
 	panelWidth  = tileVectors * lanes
 )
 
+// Up to this depth a tile ends so soon that prefetching c only gets in the way.
+const prefetchDepth = 64
+
 // The modes of a strip, as in package kernel.
 const (
 	overwrite = 1 << iota
@@ -32,6 +35,7 @@ var (
 // A cursor is the state that lasts from one tile of a strip to the next.
 type cursor struct {
 	b, c, cols, mode reg.Register
+	ahead            reg.Register // a row of a, below this strip, to fetch into the cache
 }
 
 func strip() {
@@ -49,6 +53,9 @@ func strip() {
 // sweep emits the whole tiles of a strip, then its edge, and returns.
 func (at cursor) sweep(rows int) {
 	loop, edge := newLabel("tiles"), newLabel("edge")
+	at.ahead = step("aDown")
+	IMUL3Q(U8(rows), at.ahead, at.ahead)
+	ADDQ(param("a"), at.ahead)
 	Label(loop)
 	CMPQ(at.cols, U8(panelWidth))
 	JL(LabelRef(edge))
@@ -57,6 +64,7 @@ func (at cursor) sweep(rows int) {
 		JNE(LabelRef(edge))
 	})
 	tile{cursor: at, rows: rows, vectors: tileVectors}.emit()
+	ADDQ(step("aDown"), at.ahead)
 	ADDQ(step("panelStep"), at.b)
 	ADDQ(U8(panelWidth*floatBytes), at.c)
 	SUBQ(U8(panelWidth), at.cols)
@@ -93,6 +101,10 @@ func (t tile) emit() {
 		t.transfer(func(m Mem, r reg.Register) { VMOVUPD(m, r) }, func(m Mem, r reg.Register) { VMASKMOVPD(m, spare, r) })
 		t.flip()
 	})
+	if !t.edge {
+		CMPQ(param("depth"), U8(prefetchDepth))
+		unless(JLE, t.prefetchBelow)
+	}
 	a, across := rowsAt(param("a"), step("aDown"), t.rows), step("aAcross")
 	t.multiply(a, across)
 	t.flip()
@@ -104,6 +116,18 @@ func (t tile) emit() {
 func (t tile) inMode(bit int, set, unset func()) {
 	TESTQ(U32(bit), t.mode)
 	either(JNE, set, unset)
+}
+
+// prefetchBelow asks for the tile of c that the next strip has in this place.
+func (t tile) prefetchBelow() {
+	down, below := step("cDown"), GP64()
+	IMUL3Q(U8(t.rows), down, below)
+	ADDQ(t.c, below)
+	c := rowsAt(below, down, t.rows)
+	for i := range t.rows {
+		PREFETCHT1(c.row(i))
+		PREFETCHT1(c.row(i).Offset(2 * vectorBytes))
+	}
 }
 
 // flip negates the sums if the product is to be subtracted.
@@ -175,7 +199,10 @@ func (t tile) multiply(a rowSet, across reg.Register) {
 	}
 	if !t.edge && t.rows > 2 {
 		const unroll = 4
+		ahead := clone(t.ahead)
 		countDown(depth, unroll, func() {
+			PREFETCHT1(Mem{Base: ahead})
+			LEAQ(Mem{Base: ahead, Index: across, Scale: unroll}, ahead)
 			for range unroll {
 				term()
 			}
