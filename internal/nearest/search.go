@@ -1,0 +1,222 @@
+// Package nearest looks for the shortest step that changes a network's class.
+//
+// Nothing here is trusted: a step becomes an upper bound only once package proof
+// has checked it. See docs/proofs/witness.md.
+package nearest
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tubular/tubular/internal/network"
+)
+
+// Level is an amount of work.
+type Level int
+
+// Each level does the work of those before it, and more.
+const (
+	Fast   Level = iota // any decent crossing
+	Local               // the likely rivals from one start each; the best is converged
+	Normal              // more starts, as far as the network's curvature calls for them
+	Max                 // many starts
+)
+
+// Query says what to look for.
+type Query struct {
+	Class  int
+	Rivals []int
+	// Outright asks that a rival reach every class that is not a rival, and not
+	// only Class.
+	Outright bool
+	// Region gives the norm and the box. Its radius is ignored.
+	Region network.Region
+}
+
+// Result is the best that a search has found. Its slices are valid until the
+// search's next call.
+type Result struct {
+	// Step lies on the boundary, to about 1e-11 of its length. It is nil, and
+	// Length +Inf, if none was found.
+	Step   []float64
+	Length float64
+	Rival  int
+	// Estimates holds for each class the length of the shortest crossing seen, or
+	// failing that a linear guess. It is +Inf if there is neither.
+	Estimates []float64
+}
+
+// A Search serves the networks of one frame, on one goroutine. Its results
+// depend only on the calls since the last Begin.
+type Search struct {
+	margin
+	ctx    context.Context // of the call in progress
+	rivals []int           // nearest first, by guess
+	kinked bool
+	done   Level
+	seed   rand.PCG
+	rng    *rand.Rand
+
+	guess, found []float64 // by class
+	result       Result
+	step         []float64
+
+	now, next, spare, best *point
+	improved, converged    bool // of best: not yet in result; needs no more descent
+	memory                 memory
+	dir, trial, foot       vec
+}
+
+// New returns a search for the networks that f.At makes.
+func New(f *network.Frame) *Search {
+	widest, classes := 0, f.Step.Classes()
+	for _, l := range f.Step.Layers {
+		widest = max(widest, l.Width())
+	}
+	s := &Search{
+		guess: make([]float64, classes), found: make([]float64, classes), step: make([]float64, f.B.Cols),
+		result: Result{Estimates: make([]float64, classes)},
+	}
+	s.frame, s.pass, s.rng = f, network.NewPass(f.Step), rand.New(&s.seed)
+	s.buf, s.reach, s.adjoint = make([]float64, f.B.Rows), make([]float64, f.B.Rows), make([]float64, f.B.Rows)
+	s.shifted, s.low, s.high = make([]float64, widest), make([]float64, widest), make([]float64, widest)
+	return s
+}
+
+// Begin starts afresh on a network that the frame's At has made.
+func (s *Search) Begin(net *network.Network, q Query) {
+	s.net, s.region, s.space = net, q.Region, newSpace(s.frame, q.Region)
+	if s.best == nil || len(s.dir) != s.size {
+		s.allocate()
+	}
+	s.rivals, s.home = append(s.rivals[:0], q.Rivals...), append(s.home[:0], q.Class)
+	for c := range net.Classes() {
+		s.guess[c], s.found[c] = math.Inf(1), math.Inf(1)
+		if q.Outright && c != q.Class && !slices.Contains(q.Rivals, c) {
+			s.home = append(s.home, c)
+		}
+	}
+	s.kinked = len(s.home) > 1 || !net.Smooth()
+	s.done, s.work, s.improved, s.converged = -1, 0, false, false
+	s.best.length = math.Inf(1)
+	s.result.Step, s.result.Length, s.result.Rival = nil, math.Inf(1), -1
+	s.seed.Seed(1, 2)
+}
+
+func (s *Search) allocate() {
+	newVec := func() vec { return make(vec, s.size) }
+	newPoint := func() *point { return &point{at: newVec(), res: newVec(), ray: newVec()} }
+	s.now, s.next, s.spare, s.best = newPoint(), newPoint(), newPoint(), newPoint()
+	s.dir, s.trial, s.foot, s.grad, s.clipped = newVec(), newVec(), newVec(), newVec(), newVec()
+	for i := range pairs {
+		s.memory.step[i], s.memory.change[i] = newVec(), newVec()
+	}
+}
+
+// Run does the work up to the given level that is not yet done, so a caller can
+// raise the level while its bracket stays open. It returns early if ctx ends.
+func (s *Search) Run(ctx context.Context, level Level) Result {
+	s.ctx = ctx
+	for ; s.done < level && s.size > 0 && len(s.adjoint) > 0 && len(s.rivals) > 0; s.done++ {
+		s.explore(s.done + 1)
+	}
+	if level > Fast {
+		s.converge()
+	}
+	return s.report()
+}
+
+// From searches for one rival from the step v, which need not cross, and
+// returns the best of all that the search has found.
+func (s *Search) From(ctx context.Context, rival int, v []float64) Result {
+	s.ctx, s.rival = ctx, rival
+	if s.size == 0 || len(s.adjoint) == 0 {
+		return s.report()
+	}
+	s.report() // load may spoil best
+	s.converged = true
+	s.load(s.foot, v)
+	if s.walk(0, 2*max(s.best.length, s.length(s.foot))) {
+		s.pursue(tune("hope", 3))
+	}
+	s.converge()
+	return s.report()
+}
+
+// pursue descends from s.now while it may beat the best, and records it.
+func (s *Search) pursue(hope float64) {
+	s.descend(goal{gap: 1e-3, stall: 2e-3, work: 120, beat: s.best.length, hope: hope})
+	s.record()
+}
+
+func (s *Search) record() {
+	s.found[s.rival] = min(s.found[s.rival], s.now.length)
+	if s.now.length < s.best.length {
+		s.best.set(s.now)
+		s.improved, s.converged = true, false
+	}
+}
+
+// converge takes the best point to its local minimum.
+func (s *Search) converge() {
+	if s.converged || math.IsInf(s.best.length, 1) {
+		return
+	}
+	s.pin()
+	s.now.set(s.best)
+	to := goal{gap: 2e-16, stall: -1, work: 300, beat: math.Inf(1)}
+	if s.kinked || s.region.MaxNorm {
+		to.gap, to.stall = 1e-12, 1e-9
+		to.work = 100
+	}
+	s.descend(to)
+	s.best.set(s.now)
+	s.improved, s.converged = true, true
+}
+
+// pin puts the best point on the boundary to full precision.
+func (s *Search) pin() bool {
+	s.rival = s.best.rival
+	copy(s.trial, s.best.ray)
+	s.aim(s.trial)
+	c, ok := s.cross(1, 2, 1e-11)
+	if ok {
+		s.settle(s.best, c, 1e-11)
+	}
+	return ok
+}
+
+func (s *Search) report() Result {
+	r := &s.result
+	if s.improved && s.pin() && s.best.length < r.Length {
+		s.store(s.step, s.best.at)
+		r.Step, r.Length, r.Rival = s.step, s.best.length, s.best.rival
+		s.found[r.Rival] = r.Length
+	}
+	s.improved, s.best.length = false, r.Length
+	for c, length := range s.found {
+		if math.IsInf(length, 1) {
+			length = s.guess[c]
+		}
+		r.Estimates[c] = length
+	}
+	return *r
+}
+
+// rank sorts the rivals by their linearised distances.
+func (s *Search) rank(blur float64) {
+	clear(s.foot)
+	s.rival = s.rivals[0]
+	s.atOrigin()
+	s.blur(blur)
+	for _, s.rival = range s.rivals {
+		s.gradient(1e-2)
+		if guess := s.lead(s.rival) / s.downhill(s.foot); guess >= 0 {
+			s.guess[s.rival] = guess
+		}
+	}
+	slices.SortStableFunc(s.rivals, func(a, b int) int { return cmp.Compare(s.guess[a], s.guess[b]) })
+}

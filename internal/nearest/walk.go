@@ -1,0 +1,100 @@
+package nearest
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/kernel"
+)
+
+// downhill sets s.dir to the steepest direction of unit length that the box
+// allows from x, and returns the rate at which g falls along it.
+func (s *Search) downhill(x vec) float64 {
+	copy(s.dir, s.grad)
+	for i, lo := range s.region.Lo {
+		if d := s.dir[i]; (d > 0 && x[i] <= lo) || (d < 0 && x[i] >= s.region.Hi[i]) {
+			s.dir[i] = 0
+		}
+	}
+	if !s.region.MaxNorm {
+		rate := s.length(s.dir)
+		s.dir.scale(-1 / rate)
+		return rate
+	}
+	rate := 0.0
+	for i, d := range s.dir {
+		if d != 0 {
+			rate, s.dir[i] = rate+math.Abs(d), math.Copysign(1, -d)
+		}
+	}
+	return rate
+}
+
+// walk goes downhill in g from s.foot, by gradients of the given blur, until it
+// crosses the boundary, and makes that crossing s.now. It gives up at a local
+// minimum of g, or further out than limit.
+func (s *Search) walk(blur, limit float64) bool {
+	x, y := s.foot, s.trial
+	s.aim(x)
+	g, longest := s.at(1), math.Inf(1)
+	for range 40 {
+		if g <= 0 {
+			copy(y, x)
+			return s.land(y)
+		}
+		length := s.length(x)
+		if length > limit || s.ctx.Err() != nil {
+			return false
+		}
+		s.blur(blur)
+		s.gradient(1e-3)
+		stride := min(overshoot*g/s.downhill(x)+0.02*length, longest, limit*strideCap)
+		if !(stride < math.Inf(1)) {
+			return false
+		}
+		last := g
+		for try := 0; ; try++ {
+			copy(y, x)
+			kernel.Axpy(stride, s.dir, y)
+			s.aim(y)
+			if g = s.at(1); g <= last {
+				break
+			}
+			if try == 6 {
+				return false
+			}
+			stride /= 2
+		}
+		s.place(x, 1)
+		longest = 2 * stride
+	}
+	return false
+}
+
+var overshoot, strideCap = tune("over", 1.05), tune("cap", 0.25)
+
+// land makes s.now the crossing of the ray y, which is beyond the boundary at 1.
+func (s *Search) land(y vec) bool {
+	s.aim(y)
+	c, ok := s.cross(1, 1, 1e-2)
+	if ok {
+		s.settle(s.now, c, 1e-3)
+	}
+	return ok
+}
+
+// scatter sets x to a random step of the given length, before clipping.
+func (s *Search) scatter(x vec, length float64) {
+	if s.gram || s.size > 2*len(s.adjoint) {
+		for k := range s.adjoint {
+			s.adjoint[k] = s.rng.NormFloat64()
+		}
+		s.combine(x, s.adjoint, 0)
+	} else {
+		for i := range x {
+			x[i] = s.rng.NormFloat64()
+		}
+	}
+	if size := s.length(x); size > 0 {
+		x.scale(length / size)
+	}
+}
