@@ -1,0 +1,146 @@
+package nearest
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/proof"
+)
+
+// Arithmetic describes how the user's runtime evaluates a model.
+type Arithmetic struct {
+	// Round returns the nearest value of the model's input type.
+	Round func(float64) float64
+	// Unit is the unit roundoff of the model's own operations.
+	Unit float64
+}
+
+// A Runtime relates proved results to what a runtime of limited precision will
+// do. It serves one frame, on one goroutine.
+type Runtime struct {
+	frame     *network.Frame
+	rules     proof.WitnessRules
+	arith     Arithmetic
+	witnesser *proof.Witnesser
+	encloser  *network.Encloser
+	pass      *network.Pass
+
+	size       [][]float64 // of the terms in each unit's sum
+	x, step, h []float64
+}
+
+// NewRuntime returns a workspace for the frame's network. It reads only the
+// frame's Net, Free and Scale.
+func NewRuntime(f *network.Frame, rules proof.WitnessRules, arith Arithmetic) *Runtime {
+	return &Runtime{
+		frame: f, rules: rules, arith: arith, witnesser: proof.NewWitnesser(f, rules),
+		encloser: network.NewEncloser(f.Net), pass: network.NewPass(f.Net), size: f.Net.PerUnit(),
+		x: make([]float64, f.Net.Inputs), step: make([]float64, len(f.Free)),
+	}
+}
+
+// Fragile reports whether the runtime might give x0 another class than class.
+func (r *Runtime) Fragile(x0 []float64, class int) bool {
+	for j, v := range x0 {
+		r.x[j] = r.arith.Round(v)
+	}
+	return !(r.share(class) > 1)
+}
+
+// Strict moves a proved witness for x0 outward, until it is a value of the input
+// type whose class is proved to win with room for the runtime's rounding. If no
+// such point turns up it settles for less room, and fails if there is none at all.
+// Frozen features are rounded to the input type too, as the runtime would.
+func (r *Runtime) Strict(x0 []float64, class int, point []float64) (proof.Witness, bool) {
+	for i, j := range r.frame.Free {
+		r.step[i] = (point[j] - x0[j]) / r.frame.Scale[i]
+	}
+	var best proof.Witness
+	bestShare := 0.0
+	for push := r.arith.Unit; push < 1e3 && bestShare < 1; {
+		r.witnesser.Place(r.x, x0, r.step, 1+push)
+		if !r.round() {
+			break
+		}
+		scores := r.encloser.Scores(r.frame.Net, r.x)
+		share := 0.0
+		if winner, ok := network.Leader(scores); ok && winner != class && (len(r.rules.To) == 0 || slices.Contains(r.rules.To, winner)) {
+			if share = r.share(winner); share > 1.1*bestShare || share >= 1 {
+				bestShare = share
+				best = proof.Witness{Point: append(best.Point[:0], r.x...), Class: winner, Distance: r.witnesser.Distance(r.x, x0)}
+			}
+		}
+		switch {
+		case share > 0: // the lead grows about in proportion
+			push *= min(max(1.2/share, 1.5), 100)
+		case push < 1e-3:
+			push *= 4
+		default:
+			push *= 1.5
+		}
+	}
+	return best, bestShare > 0
+}
+
+// round makes r.x a value of the input type inside the domain, if there is one.
+func (r *Runtime) round() bool {
+	for j, v := range r.x {
+		y := r.arith.Round(v)
+		if r.rules.Lo != nil {
+			lo, hi := r.rules.Lo[j], r.rules.Hi[j]
+			for inward := v - y; (y < lo && inward > 0) || (y > hi && inward < 0); inward *= 2 {
+				y = r.arith.Round(v + inward)
+			}
+			if y < lo || y > hi {
+				y = r.arith.Round(v) // the side is too short to hold any value
+			}
+		}
+		if !(math.Abs(y) <= math.MaxFloat64) {
+			return false
+		}
+		r.x[j] = y
+	}
+	return true
+}
+
+// share returns the winner's lead at r.x as a share of the room that it needs.
+func (r *Runtime) share(winner int) float64 {
+	scores := r.pass.Forward(r.frame.Net, r.x)
+	second := (winner + 1) % len(scores)
+	for c, s := range scores {
+		if c != winner && s > scores[second] {
+			second = c
+		}
+	}
+	return (scores[winner] - scores[second]) / r.room(r.x, winner, second)
+}
+
+// room generously estimates the runtime's error in the gap between two scores
+// at x, the point of the last Forward. Roundings are taken as independent, each
+// weighed by the gap's derivative: docs/proofs/witness.md, "Room for a runtime".
+func (r *Runtime) room(x []float64, a, b int) float64 {
+	net, p := r.frame.Net, r.pass
+	p.Backward(net, a, b, nil)
+	variance := 1.0 // of a softmax or sigmoid head
+	for l := range net.Layers {
+		layer, size, fan := &net.Layers[l], r.size[l], 0
+		for k, bias := range layer.Bias {
+			size[k] = math.Abs(bias)
+		}
+		for _, t := range layer.Terms {
+			r.h = r.h[:0]
+			for _, v := range t.Source(x, p.H) {
+				r.h = append(r.h, math.Abs(v))
+			}
+			t.W.AddAbs(size, r.h)
+			fan += t.W.Fan
+		}
+		growth := 1 + math.Sqrt(float64(fan))/4
+		for k := range size {
+			sum, act := p.AdjZ[l][k]*size[k]*growth, 2*p.AdjH[l][k]*(1+math.Abs(p.H[l][k]))
+			variance += sum*sum + act*act
+		}
+	}
+	return 4 * r.arith.Unit * math.Sqrt(variance)
+}
