@@ -12,6 +12,8 @@ type Field interface {
 	// bound values, but say nothing of derivatives, nor that a sign change
 	// passes through zero.
 	Continuous() bool
+	// Vanishes reports whether every function is proved to be exactly 0 at p.
+	Vanishes(p Point) bool
 	// NewEncloser returns a workspace for one goroutine.
 	NewEncloser() Encloser
 }

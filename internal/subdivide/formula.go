@@ -29,6 +29,18 @@ func (f *formulaField) Dim() int         { return f.dim }
 func (f *formulaField) Outputs() int     { return len(f.formulas) }
 func (f *formulaField) Continuous() bool { return true }
 
+func (f *formulaField) Vanishes(p Point) bool {
+	if f.origin != nil {
+		return false
+	}
+	for _, e := range f.formulas {
+		if sign, ok := e.NewEvaluator().Sign(p[:f.dim]); !ok || sign != 0 {
+			return false
+		}
+	}
+	return true
+}
+
 func (f *formulaField) NewEncloser() Encloser {
 	e := &formulaEncloser{formulaField: f, values: make([]interval.I, len(f.formulas))}
 	for _, formula := range f.formulas {

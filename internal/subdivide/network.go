@@ -57,6 +57,8 @@ func newErrorWeights(w *network.Matrix) errorWeights {
 func (f *netField) Dim() int     { return f.net.Inputs }
 func (f *netField) Outputs() int { return f.net.Classes() }
 
+func (f *netField) Vanishes(Point) bool { return false }
+
 func (f *netField) Continuous() bool {
 	for _, l := range f.net.Layers {
 		if l.Dev != 0 {
