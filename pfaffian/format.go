@@ -50,11 +50,9 @@ type Composition struct {
 	Autonomous bool // the outer function's polynomials do not contain its variables
 }
 
-// Compose returns a format of outer∘inner (Lemma 2.6, Remark 2.7).
+// Compose returns a format of outer∘inner (Lemma 2.6, Remark 2.7). If the
+// inner map is affine, outer itself is a format too, and a smaller one.
 func Compose(outer, inner Format, c Composition) Format {
-	if inner.S == 0 && inner.Beta <= 1 {
-		return outer // an affine map has a constant gradient
-	}
 	beta := max(inner.Beta, 1) // degree 0 would give a chain of degree 0
 	s := inner.S
 	if !c.Shared {

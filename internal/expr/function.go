@@ -45,19 +45,19 @@ var functions = sync.OnceValue(func() map[string]*function {
 	for _, name := range activation.Names() {
 		f, _ := activation.ByName(name)
 		if chain, ok := f.Chain(); ok {
-			all[name] = fromActivation(name, f, chain)
+			all[f.Name()] = fromActivation(f, chain)
 		}
 	}
 	return all
 })
 
-func fromActivation(name string, f activation.Func, chain pfaffian.Chain) *function {
-	facts, ok := known[name]
+func fromActivation(f activation.Func, chain pfaffian.Chain) *function {
+	facts, ok := known[f.Name()]
 	if !ok {
 		facts.values = wholeLine
 	}
 	return &function{
-		name: name, chain: chain, eval: f.Eval, enclose: f.Enclose,
+		name: f.Name(), chain: chain, eval: f.Eval, enclose: f.Enclose,
 		exact: func(z *big.Rat) *big.Rat {
 			if z.Sign() != 0 {
 				return nil

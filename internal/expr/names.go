@@ -12,16 +12,14 @@ import (
 
 const wholeSpace = "the bounds hold only for functions analytic on the whole space"
 
-var aliases = map[string]string{
-	"sig": "sigmoid", "logistic": "sigmoid", "atan": "arctan", "swish": "silu", "gauss": "gaussian", "ln": "log",
-}
-
 var indexedVariable = regexp.MustCompile(`^x_?(\d+)$`)
 
 func (p *parser) name(t token) (*node, error) {
 	name := t.text
-	if plain, ok := aliases[name]; ok {
-		name = plain
+	if f, ok := activation.ByName(name); ok {
+		name = f.Name()
+	} else if name == "ln" {
+		name = "log"
 	}
 	if fn, ok := functions()[name]; ok {
 		return p.application(t, fn)
