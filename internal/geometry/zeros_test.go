@@ -92,7 +92,7 @@ func TestHardZeros(t *testing.T) {
 		{"roots on two cuts", "(x-0.4921569310)*(x-0.9);(y-0.5093187402)*(y-0.1)", 0, 1, 4, nil, 500},
 		{"exact root on the edge", "x^2-1", 0, 1, 1, nil, 100},
 		{"exact root at a corner", "x+y;x-2*y", 0, 1, 1, nil, 100},
-		{"root within rounding of the edge", "exp(x)-exp(1)", 0, 1, 0, &subdivide.Point{1}, 100},
+		{"root within rounding of the edge", "exp(x)-2.718281828459045", 0, 1, 0, &subdivide.Point{1}, 100},
 		{"root just outside", "x-1.000000001", 0, 1, 0, nil, 100},
 		{"double root", "softplus(x)+softplus(-x)-2*softplus(0*x)", -1, 1, 0, &subdivide.Point{}, 500},
 		{"exact double root", "x^2*(x-0.5)", -1, 1, 1, &subdivide.Point{}, 500},
