@@ -91,8 +91,9 @@ func (r *Relaxer) narrow(l, k int, lo, hi float64) {
 	}
 }
 
-// drawLines fixes the lines and the output ranges of layer l from its ranges.
-func (r *Relaxer) drawLines(l int) {
+// drawLines fixes the lines and the output ranges of layer l from its ranges. The
+// slopes are the given ones or, if there are none, those that leave least area.
+func (r *Relaxer) drawLines(l int, given []Multiplier) {
 	st, s := &r.state[l], &r.lines
 	n := len(st.spans)
 	r.evalSpans(l)
@@ -100,14 +101,18 @@ func (r *Relaxer) drawLines(l int) {
 	for side, c := range r.layers[l].curves {
 		slopes, floors := s.slopes[side*n:][:n], s.floors[side*n:][:n]
 		for k := range st.spans {
-			slopes[k] = c.slope(&st.spans[k], s.z[2*n+k], s.h[2*n+k], s.d[2*n+k])
+			if given != nil {
+				slopes[k] = given[k].Slope[side]
+			} else {
+				slopes[k] = c.slope(&st.spans[k], s.z[2*n+k], s.h[2*n+k], s.d[2*n+k])
+			}
 		}
 		c.floors(floors, slopes, st.spans, &s.tangents)
 		for k := range st.spans {
 			st.lines[2*k+side] = r.newLine(l, k, c.sign, slopes[k], floors[k])
 		}
 	}
-	r.boundOutputs(l)
+	r.boundOutputs(l, given == nil && r.layers[l].feedsHidden)
 	r.work += lineWork * int64(n)
 }
 
@@ -136,12 +141,12 @@ func (r *Relaxer) newLine(l, k int, sign, slope, floor float64) line {
 }
 
 // boundOutputs encloses the outputs of layer l, given the slopes and floors of
-// its lines. Where later ranges depend on them, it uses level lines instead,
-// which are tighter and cost as much again.
-func (r *Relaxer) boundOutputs(l int) {
+// its lines. Level lines are tighter and cost as much again, so they are drawn
+// only where later ranges depend on the outputs.
+func (r *Relaxer) boundOutputs(l int, level bool) {
 	st, s, dev := &r.state[l], &r.lines, r.net.Layers[l].Dev
 	n := len(st.spans)
-	if r.layers[l].feedsHidden {
+	if level {
 		clear(s.slopes)
 		for side, c := range r.layers[l].curves {
 			c.floors(s.floors[side*n:][:n], s.slopes[:n], st.spans, &s.tangents)

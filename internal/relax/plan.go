@@ -15,6 +15,8 @@ type plan struct {
 	layers []layerPlan
 	// gamma bounds the relative rounding of any sum in a pass.
 	gamma float64
+	// all counts from 0 through the widest of the layers and the step.
+	all []int32
 }
 
 type layerPlan struct {
@@ -46,6 +48,7 @@ func newPlan(f *network.Frame) *plan {
 	p := &plan{
 		frame:  f,
 		layers: make([]layerPlan, len(net.Layers)),
+		all:    count(0, net.Inputs+net.Units()),
 		gamma:  interval.Gamma(2*(net.Inputs+net.Units()+net.Classes()) + 32),
 	}
 	for l := range net.Layers {
@@ -125,9 +128,9 @@ func (p *plan) planInput(l int, w *network.Matrix) {
 	}
 }
 
-// isStraight reports whether σ is linear on all of z.
-func (lp *layerPlan) isStraight(z interval.I) bool {
-	for _, p := range lp.straight {
+// IsLinear reports whether the activation of layer l is linear on all of z.
+func (r *Relaxer) IsLinear(l int, z interval.I) bool {
+	for _, p := range r.layers[l].straight {
 		if p.Lo <= z.Lo && z.Hi <= p.Hi {
 			return true
 		}

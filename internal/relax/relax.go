@@ -3,8 +3,8 @@
 // bound is proved, with rounding, weight radii and Dev accounted for. The
 // derivation is in docs/proofs/linear.md.
 //
-// Only slope.go, radius.go's choice of radii and cut.go's choice of weights are
-// heuristic, and the proof holds whatever they propose.
+// slope.go and outline.go, and the choices of radii and of a cut's weight, are
+// heuristics: the proof holds whatever they propose.
 package relax
 
 import (
@@ -85,6 +85,7 @@ type Relaxer struct {
 	step   sheet
 	consts []float64
 	edges  edges
+	cut    cut
 	batch  []int32
 	cones  []Cone
 	lines  lineScratch
@@ -136,7 +137,7 @@ func (r *Relaxer) Ranges(net *network.Network, region network.Region, known Rang
 		r.boundSlack(l)
 		r.narrowByIntervals(l)
 		r.narrowBySubstitution(l)
-		r.drawLines(l)
+		r.drawLines(l, nil)
 	}
 	r.boundSlack(len(net.Layers) - 1)
 	return r.z
@@ -146,7 +147,7 @@ func (r *Relaxer) start(net *network.Network, region network.Region, known Range
 	r.net, r.region = net, region
 	r.z.Set(known)
 	r.edges.set(region, net.Inputs)
-	r.tiny = 0
+	r.tiny, r.cut.active = 0, false
 	r.addTiny(1 + region.Radius*float64(net.Inputs))
 }
 

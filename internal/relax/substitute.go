@@ -20,13 +20,13 @@ const (
 // step. It skips units on which σ is known to be linear: their lines are exact.
 func (r *Relaxer) narrowBySubstitution(l int) {
 	lp := &r.layers[l]
-	if len(lp.terms) == 0 && (lp.input == nil || r.region.Lo == nil) {
+	if len(lp.terms) == 0 && (lp.input == nil || r.region.Lo == nil && !r.cut.active) {
 		return
 	}
 	limit, leading := r.work+maxLayerWork, lp.leading()
 	r.batch = r.batch[:0]
 	for _, k := range lp.order {
-		if lp.isStraight(r.z[l][k]) {
+		if r.IsLinear(l, r.z[l][k]) {
 			continue
 		}
 		if n := len(r.batch); n == batchUnits || n >= fewUnits && leading.owner[k] != leading.owner[r.batch[n-1]] {
@@ -51,6 +51,11 @@ func (r *Relaxer) narrowBatch(l int) {
 		r.seed(2*i+1, -1, l, k)
 	}
 	r.substitute(l)
+	if r.cut.active {
+		for i := range r.consts {
+			r.addCut(i)
+		}
+	}
 	for i, k := range r.batch {
 		r.narrow(l, int(k), r.cone(2*i).At(r.region.Radius), -r.cone(2*i+1).At(r.region.Radius))
 	}
@@ -64,6 +69,9 @@ func (r *Relaxer) begin(n int) {
 		r.state[l].sheet.reset(n)
 	}
 	r.step.reset(n)
+	if r.cut.active {
+		r.step.admit(r.cut.coords)
+	}
 	r.consts = resize(r.consts, n)
 	clear(r.consts)
 }
