@@ -7,7 +7,9 @@ import (
 	"context"
 	"math"
 
+	"github.com/tubular/tubular/internal/nearest"
 	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/proof"
 	"github.com/tubular/tubular/internal/quadratic"
 	"github.com/tubular/tubular/internal/relax"
 )
@@ -89,15 +91,19 @@ type Solver struct {
 	*Problem
 	relaxer   *relax.Relaxer
 	encloser  *network.Encloser
+	attacker  *nearest.Search
+	witnesser *proof.Witnesser
+	// quadratic is made on first use.
 	quadratic *quadratic.Search
-	origin    []float64
 }
 
 // NewSolver returns a solver. It may be called concurrently.
 func (p *Problem) NewSolver() *Solver {
+	o := &p.options
 	return &Solver{
 		Problem: p, relaxer: p.relaxer.Clone(), encloser: network.NewEncloser(p.frame.Net),
-		origin: make([]float64, p.frame.Step.Inputs),
+		attacker:  nearest.New(p.frame),
+		witnesser: proof.NewWitnesser(p.frame, proof.WitnessRules{MaxNorm: o.MaxNorm, Lo: o.Lo, Hi: o.Hi, To: o.To}),
 	}
 }
 

@@ -35,7 +35,18 @@ func (r *row) anchored(ctx context.Context) {
 	if r.region.MaxNorm || r.checkCost > normalCheckCost || r.lower() == 0 {
 		return
 	}
-	r.search().Anchored(ctx, r.task())
+	t := r.task()
+	r.search().Anchored(ctx, t)
+	if r.anchoredAt = r.upper; t.Suspect != nil {
+		r.suggest(ctx, t.Suspect, t.Suspected)
+	}
+}
+
+// anchoredAgain tries to close the bracket at a witness that was found since.
+func (r *row) anchoredAgain(ctx context.Context) {
+	if r.upper < r.anchoredAt*(1-1e-7) && r.lower() > 0.95*r.upper {
+		r.anchored(ctx)
+	}
 }
 
 func (r *row) search() *quadratic.Search {
@@ -51,7 +62,7 @@ func (r *row) task() *quadratic.Task {
 	const farthest = 4
 	t := &quadratic.Task{Net: r.net, Class: r.class, Rivals: r.rivals, Proved: r.proved, Goal: min(r.goal(), farthest*r.lower())}
 	if t.Goal == r.upper {
-		t.Step, t.Nearest = r.step, r.nearest
+		t.Step, t.Nearest = r.step, r.rival
 	}
 	return t
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tubular/tubular/internal/nearest"
 	"github.com/tubular/tubular/internal/network"
 )
 
@@ -26,11 +27,17 @@ type row struct {
 	upper       float64
 	step, point []float64
 	nearest     int
+	// rival is whom the step was found against, and tried the length of the
+	// shortest step that has been put to the proof.
+	rival int
+	tried float64
+	// anchoredAt is the upper end that the last anchored search knew.
+	anchoredAt float64
 }
 
 func (s *Solver) newRow(x []float64, class int, eps []float64) *row {
 	o := &s.options
-	r := &row{Solver: s, x: x, net: s.frame.At(x), class: class, eps: eps, upper: math.Inf(1), nearest: -1}
+	r := &row{Solver: s, x: x, net: s.frame.At(x), class: class, eps: eps, upper: math.Inf(1), tried: math.Inf(1), nearest: -1}
 	r.region.MaxNorm = o.MaxNorm
 	if o.Lo != nil {
 		r.region.Lo, r.region.Hi = s.frame.Box(x, o.Lo, o.Hi)
@@ -47,16 +54,24 @@ func (s *Solver) newRow(x []float64, class int, eps []float64) *row {
 	r.proved = make([]float64, len(r.rivals))
 	if r.net.Inputs == 0 {
 		r.prove(math.Inf(1))
+		return r
 	}
+	s.attacker.Begin(r.net, nearest.Query{Class: class, Rivals: r.rivals, Outright: len(o.To) > 0, Region: r.region})
 	return r
 }
 
+// A stage narrows the bracket, or leaves it.
+type stage func(context.Context)
+
 // stages lists the work for a row, cheapest first. The list for one effort
 // begins with the list for the effort below.
-func (r *row) stages() []func(context.Context) {
-	stages := []func(context.Context){r.linear}
+func (r *row) stages() []stage {
+	stages := []stage{r.attack(nearest.Fast), r.linear}
 	if r.options.Effort >= Normal {
-		stages = append(stages, r.anchored)
+		stages = append(stages, r.attack(nearest.Local), r.anchored, r.attack(nearest.Normal), r.anchoredAgain)
+	}
+	if r.options.Effort >= Max {
+		stages = append(stages, r.attack(nearest.Max), r.anchoredAgain)
 	}
 	return stages
 }
