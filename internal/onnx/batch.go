@@ -1,0 +1,142 @@
+package onnx
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Input is one input of the graph.
+type Input struct {
+	Name  string
+	Shape []int // of one row, without the batch axis
+	Type  Type
+}
+
+// batch is a way to feed rows to a graph.
+type batch struct {
+	graph     *graph
+	fileBytes int
+	rows      int
+	hasAxis   bool // the inputs' first axis counts rows
+	inputs    []Input
+	features  int
+}
+
+// lowerGraph finds how the graph takes rows, and lowers it. Where it takes
+// several, the others are present as foreign values, so a graph that mixes
+// rows is noticed.
+func lowerGraph(g *graph, fileBytes int) *Model {
+	var m *Model
+	try := func(rows int, hasAxis bool) error {
+		return catch(func() { m = newBatch(g, fileBytes, rows, hasAxis).lower() })
+	}
+	var err error
+	switch shape := g.inputs[0].shape; {
+	case len(shape) > 0 && shape[0] < 0:
+		// Some graphs declare a free batch axis but only run on one row.
+		if err = try(2, true); err != nil && !errors.Is(err, errMixed) && !errors.Is(err, errTooLarge) {
+			err = try(1, true)
+		}
+	case len(shape) > 1:
+		if err = try(shape[0], true); errors.Is(err, errMixed) {
+			if err = try(1, false); err == nil {
+				m.Warnings = append(m.Warnings, fmt.Sprintf("the input has no batch axis, so all of its shape %v is one row", shape))
+			}
+		}
+	default:
+		err = try(1, false)
+	}
+	if err != nil {
+		panic(refusal{err})
+	}
+	return m
+}
+
+// checkInputs refuses inputs that cannot be the columns of a table of numbers.
+func (g *graph) checkInputs() {
+	if len(g.inputs) == 0 {
+		refuse("the model has no input")
+	}
+	for _, p := range g.inputs {
+		if _, known := types[p.typ]; !known || p.typ == typeString || p.typ == typeBool {
+			refuse("the input %q is not a tensor of numbers; %s", p.name, adviceNumeric)
+		}
+		if p.shape == nil || slices.Index(p.shape[min(1, len(p.shape)):], -1) >= 0 {
+			refuse("the input %q has no fixed shape; export the model with only its first axis, the batch, left free", p.name)
+		}
+	}
+}
+
+func newBatch(g *graph, fileBytes, rows int, hasAxis bool) *batch {
+	b := &batch{graph: g, fileBytes: fileBytes, rows: rows, hasAxis: hasAxis}
+	for _, p := range g.inputs {
+		shape := p.shape
+		if hasAxis {
+			if len(shape) == 0 || shape[0] != g.inputs[0].shape[0] {
+				refuse("the inputs %q and %q do not share a batch axis", g.inputs[0].name, p.name)
+			}
+			shape = shape[1:]
+		}
+		b.inputs = append(b.inputs, Input{p.name, shape, p.typ})
+		if b.features += size(shape); b.features > maxFeatures {
+			refuse("%w: it has more than %d input features", errTooLarge, maxFeatures)
+		}
+	}
+	return b
+}
+
+// run evaluates the graph on the rows that feature describes.
+func (b *batch) run(m *machine, feature func(row, i int) scalar) []*tensor {
+	first := 0
+	m.precision = Float64
+	return m.run(b.graph, mapped(b.inputs, func(in Input) *tensor {
+		shape, width := in.Shape, size(in.Shape)
+		if b.hasAxis {
+			shape = append([]int{b.rows}, shape...)
+		}
+		t := (&call{machine: m}).alloc(in.Type, shape)
+		for i := range t.data {
+			t.data[i] = feature(i/width, first+i%width)
+		}
+		first += width
+		return t
+	}))
+}
+
+func (b *batch) lower() *Model {
+	limits := newBudget(b.fileBytes)
+	l := newLowering(&limits, b.features)
+	run := &machine{arithmetic: l, budget: &limits}
+	outputs := b.run(run, func(row, i int) scalar {
+		if row > 0 {
+			return scalar{s: foreign{}}
+		}
+		return l.input(i)
+	})
+	r := l.readOutputs(b.graph.outputs, outputs, b.rows)
+	m := &Model{Inputs: b.inputs, InputType: b.inputs[0].Type, Precision: run.precision, Head: r.head, Labels: r.classNames()}
+	l.assemble(r.scores, m)
+	b.check(m.Net, r)
+	if r.warning != "" {
+		m.Warnings = append(m.Warnings, r.warning)
+	}
+	b.describeInputs(m)
+	return m
+}
+
+// describeInputs sets the type that witnesses must have, and warns of what a
+// user could not guess.
+func (b *batch) describeInputs(m *Model) {
+	for _, in := range b.inputs {
+		if !in.Type.IsFloat() {
+			m.Warnings = append(m.Warnings, fmt.Sprintf("the input %q holds %v, but distances are to real-valued points", in.Name, in.Type))
+		} else if !m.InputType.IsFloat() || in.Type.Unit() > m.InputType.Unit() {
+			m.InputType = in.Type
+		}
+	}
+	if len(b.inputs) > 1 {
+		m.Warnings = append(m.Warnings, fmt.Sprintf("the model has %d inputs; a row must hold them side by side, in the order %q",
+			len(b.inputs), mapped(b.inputs, func(in Input) string { return in.Name })))
+	}
+}

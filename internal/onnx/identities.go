@@ -1,0 +1,387 @@
+package onnx
+
+import (
+	"slices"
+
+	"github.com/tubular/tubular/internal/activation"
+	"github.com/tubular/tubular/internal/interval"
+)
+
+// Every rewrite in this file is an identity of real functions, applied only
+// after its pattern is verified on normal forms. docs/proofs/lowering.md lists
+// them under the numbers cited here. A nil result means that none applies.
+
+// apply returns act(u), as it stands.
+func (s *algebra) apply(act activation.Func, u *poly) *poly {
+	if u.degree == 0 {
+		return s.constant(ballOf(act.Enclose(0, u.value().interval())))
+	}
+	return s.atom(atomKey{act: act, arg: u})
+}
+
+// function returns an elementwise operator of u.
+func (s *algebra) function(f function, u *poly) *poly {
+	if act, ok := namesakes[f.name]; ok {
+		return s.apply(act, u)
+	}
+	alpha, beta := s.number(f.alpha), s.number(f.beta)
+	switch f.name {
+	case "Relu":
+		return s.relu(u)
+	case "LeakyRelu":
+		return s.add(s.mul(alpha, u), s.mul(s.sub(s.one, alpha), s.relu(u)))
+	case "Clip":
+		return s.apply(activation.Clip(f.alpha, f.beta), u)
+	case "HardSigmoid":
+		return s.apply(activation.Clip(0, 1), s.add(s.mul(alpha, u), beta))
+	case "Elu":
+		return s.elu(u, s.one, alpha)
+	case "Selu":
+		return s.mul(beta, s.elu(u, s.one, alpha))
+	case "Celu":
+		if alpha.sign() > 0 {
+			return s.elu(s.div(u, alpha), alpha, alpha)
+		}
+	case "GeluTanh":
+		return s.apply(activation.GELUTanh(f.alpha, f.beta), u)
+	case "Swish":
+		return s.product(u, s.apply(activation.Sigmoid, s.mul(alpha, u)))
+	case "Softplus":
+		return s.softplus(u)
+	case "Exp":
+		return s.exp(u)
+	case "Log":
+		return s.log(u)
+	case "Reciprocal":
+		return s.reciprocal(u)
+	case "Sqrt":
+		if u.degree == 0 {
+			return s.constant(u.value().sqrt())
+		}
+	}
+	return nil
+}
+
+// namesakes are the operators that are an activation and need no rewriting.
+var namesakes = map[string]activation.Func{
+	"Atan": activation.Arctan, "Erf": activation.Erf, "Gelu": activation.GELU,
+	"HardSwish": activation.HardSwish, "Mish": activation.Mish, "Sigmoid": activation.Sigmoid,
+	"Softsign": activation.Softsign, "Tanh": activation.Tanh,
+}
+
+// relu turns a ReLU of a falling ReLU into a clip (1).
+func (s *algebra) relu(u *poly) *poly {
+	a, c, d, ok := s.only(u, activation.ReLU)
+	if !ok || c.sign() >= 0 || d.sign() <= 0 {
+		return s.apply(activation.ReLU, u)
+	}
+	top := s.scale(-1, s.div(d, c))
+	if hi, ok := top.float(); ok {
+		return s.add(d, s.mul(c, s.apply(activation.Clip(0, hi), a.arg)))
+	}
+	return s.sub(d, s.mul(d, s.apply(activation.Clip(0, 1), s.div(a.arg, top))))
+}
+
+// elu returns the function that is above·v for v > 0 and below·(eᵛ − 1) otherwise (2).
+func (s *algebra) elu(v, above, below *poly) *poly {
+	if above.sign() != 0 {
+		if alpha, ok := s.div(below, above).float(); ok && alpha > 0 {
+			return s.mul(above, s.apply(activation.ELU(alpha), v))
+		}
+	}
+	return s.add(s.mul(below, s.apply(activation.ELU(1), v)), s.mul(s.sub(above, below), s.relu(v)))
+}
+
+// absolute finds constants with p = c·|v| + d, where |v| is 2·relu(v) − v.
+func (s *algebra) absolute(p *poly) (v, c, d *poly, ok bool) {
+	for _, a := range p.varyingAtoms() {
+		if a.act == activation.ReLU {
+			if c, d, ok := s.affine(p, s.sub(s.scale(2, s.of(a)), a.arg)); ok {
+				return a.arg, c, d, true
+			}
+		}
+	}
+	return nil, nil, nil, false
+}
+
+// softplus undoes the spelling that guards against overflow (3).
+func (s *algebra) softplus(u *poly) *poly {
+	if v, c, d, ok := s.absolute(u); ok && d == s.zero && c.sign() < 0 {
+		return s.add(s.apply(activation.Softplus, s.mul(s.scale(-1, c), v)), s.mul(c, s.relu(v)))
+	}
+	return s.apply(activation.Softplus, u)
+}
+
+// exp completes the square of a falling quadratic in one atom (4).
+func (s *algebra) exp(u *poly) *poly {
+	if u == s.zero {
+		return s.one
+	}
+	if atoms := u.varyingAtoms(); u.degree == 2 && len(atoms) == 1 {
+		q, c0 := s.split(u, atoms[0])
+		if c2, c1 := s.split(q, atoms[0]); c2.sign() < 0 {
+			shift := s.div(c1, s.scale(2, c2))
+			z := s.mul(s.constant(c2.value().neg().sqrt()), s.add(s.of(atoms[0]), shift))
+			return s.mul(s.exp(s.sub(c0, s.mul(c2, s.mul(shift, shift)))), s.apply(activation.Gaussian, z))
+		}
+	}
+	return s.apply(activation.Exp, u)
+}
+
+// exponential is c·eᵘ.
+type exponential struct{ c, u *poly }
+
+// exponentials writes p as a sum of one or two exponentials whose coefficients
+// have the same sign. A constant counts as one with exponent 0, and comes first.
+func (s *algebra) exponentials(p *poly) []exponential {
+	var sum []exponential
+	for _, a := range p.varyingAtoms() {
+		if a.act != activation.Exp {
+			return nil
+		}
+		var c *poly
+		c, p = s.split(p, a)
+		sum = append(sum, exponential{c, a.arg})
+	}
+	if p != s.zero {
+		sum = append(sum, exponential{p, s.zero})
+	}
+	slices.Reverse(sum)
+	if len(sum) == 0 || len(sum) > 2 || sum[0].c.sign()*sum[len(sum)-1].c.sign() != 1 {
+		return nil
+	}
+	return sum
+}
+
+// logRatio returns log(b/a) for exponentials whose coefficients have the same sign.
+func (s *algebra) logRatio(a, b exponential) *poly {
+	return s.add(s.sub(b.u, a.u), s.constant(s.div(b.c, a.c).value().log()))
+}
+
+// log applies (5) and (6).
+func (s *algebra) log(p *poly) *poly {
+	if p.degree == 0 {
+		return s.constant(p.value().log())
+	}
+	if a, c, d, ok := s.only(p, activation.Sigmoid); ok && s.add(c, d).sign() > 0 && d == s.zero {
+		return s.sub(s.log(c), s.softplus(s.scale(-1, a.arg)))
+	} else if ok && s.add(c, d) == s.zero && d.sign() > 0 {
+		return s.sub(s.log(d), s.softplus(a.arg))
+	}
+	sum := s.exponentials(p)
+	if sum == nil || sum[0].c.sign() < 0 {
+		return nil
+	}
+	first := s.add(s.log(sum[0].c), sum[0].u)
+	if len(sum) == 1 {
+		return first
+	}
+	return s.add(first, s.softplus(s.logRatio(sum[0], sum[1])))
+}
+
+// reciprocal applies (7), or keeps the denominator of a softsign as an atom.
+// Either way p is proved never to be zero.
+func (s *algebra) reciprocal(p *poly) *poly {
+	if p.degree == 0 {
+		return s.div(s.one, p)
+	}
+	if sum := s.exponentials(p); sum != nil {
+		first := s.div(s.exp(s.scale(-1, sum[0].u)), sum[0].c)
+		if len(sum) == 1 {
+			return first
+		}
+		return s.product(first, s.apply(activation.Sigmoid, s.scale(-1, s.logRatio(sum[0], sum[1]))))
+	}
+	if _, c, d, ok := s.absolute(p); ok && c.sign()*d.sign() == 1 {
+		return s.atom(atomKey{arg: p})
+	}
+	return nil
+}
+
+// product multiplies, and then replaces each product that spells an activation.
+func (s *algebra) product(p, q *poly) *poly {
+	p = s.mul(p, q)
+	for before := (*poly)(nil); p != before && p.degree > 1; {
+		before = p
+		for _, a := range p.varyingAtoms() {
+			if q, rest := s.split(p, a); q.degree > 0 {
+				if r := s.gated(q, a); r != nil {
+					p = s.add(r, rest)
+					break
+				}
+			}
+		}
+	}
+	return p
+}
+
+// gated rewrites q·a.
+func (s *algebra) gated(q *poly, a *atom) *poly {
+	u := a.arg
+	switch {
+	case a == s.variable:
+		return nil
+	case a.act == nil: // (8)
+		v, c, d, _ := s.absolute(u)
+		z := s.mul(s.div(c, d), v)
+		return s.across(q, a, z, s.div(s.apply(activation.Softsign, z), d))
+	case a.act == activation.Exp:
+		return s.timesExp(q, a)
+	case a.act == activation.Erf: // (9)
+		return s.across(q, a, u, s.sub(s.mul(s.root2, s.apply(activation.GELU, s.mul(s.root2, u))), u))
+	case a.act == activation.Sigmoid && u.degree == 1: // (10)
+		return s.across(q, a, u, s.apply(activation.SiLU, u))
+	case a.act == activation.Sigmoid: // (12), as 2·sigmoid(u) = 1 + tanh(u/2)
+		if r := s.cubicGate(q, s.scale(0.5, u)); r != nil {
+			return s.scale(0.5, s.add(q, r))
+		}
+	case a.act == activation.Tanh:
+		return s.timesTanh(q, a)
+	case a.act.Name() == activation.Clip(0, 1).Name(): // (14)
+		lo, hi := s.number(a.act.Params()[0]), s.number(a.act.Params()[1])
+		width := s.sub(hi, lo)
+		z := s.sub(s.div(s.scale(6, s.sub(u, lo)), width), s.number(3))
+		return s.across(q, a, z, s.add(s.mul(lo, z), s.mul(width, s.apply(activation.HardSwish, z))))
+	}
+	return nil
+}
+
+// across returns q·a if q is affine in z, given that z·a equals za.
+func (s *algebra) across(q *poly, a *atom, z, za *poly) *poly {
+	c, d, ok := s.affine(q, z)
+	if !ok {
+		return nil
+	}
+	return s.add(s.mul(c, za), s.mul(d, s.of(a)))
+}
+
+func (s *algebra) timesTanh(q *poly, a *atom) *poly {
+	u := a.arg
+	if u.degree > 1 {
+		return s.cubicGate(q, u)
+	}
+	if inner, c, d, ok := s.only(u, activation.Softplus); ok && c == s.one && d == s.zero { // (13)
+		if r := s.across(q, a, inner.arg, s.atom(atomKey{activation.Mish, inner.arg, inner.dev})); r != nil {
+			return r
+		}
+	}
+	return s.across(q, a, u, s.sub(s.apply(activation.SiLU, s.scale(2, u)), u)) // (11)
+}
+
+// cubicGate rewrites q·tanh(u) if u = a·(z + b·z³) for a multiple z of q (12).
+// The multiple must make a and b floats, so the likely ones are tried.
+func (s *algebra) cubicGate(q, u *poly) *poly {
+	if q.degree != 1 || u.degree != 3 {
+		return nil
+	}
+	for _, k := range append([]*poly{s.number(0.5), s.one}, s.multiples(q, s.of(q.varyingAtoms()[0]))...) {
+		if k.sign() == 0 {
+			continue
+		}
+		z := s.div(q, k)
+		cube := s.mul(z, s.mul(z, z))
+		for _, c3 := range s.multiples(u, cube) {
+			c1, c0, ok := s.affine(s.sub(u, s.mul(c3, cube)), z)
+			if !ok || c0 != s.zero || c1.sign() == 0 {
+				continue
+			}
+			// With z = λ·w, the cubic is c1·λ·(w + c3·λ²/c1·w³).
+			for _, lambda := range []*poly{s.one, c1} {
+				a, aExact := s.mul(c1, lambda).float()
+				b, bExact := s.div(s.mul(c3, s.mul(lambda, lambda)), c1).float()
+				if aExact && bExact && a > 0 && b > 0 {
+					g := s.apply(activation.GELUTanh(a, b), s.div(z, lambda))
+					return s.sub(s.mul(s.scale(2, s.mul(k, lambda)), g), q)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// timesExp multiplies eᵘ into an exponential or a sigmoid in q (15).
+func (s *algebra) timesExp(q *poly, a *atom) *poly {
+	for _, b := range q.varyingAtoms() {
+		var merged *poly
+		switch {
+		case b.act == activation.Exp:
+			merged = s.exp(s.add(a.arg, b.arg))
+		case b.act == activation.Sigmoid && s.add(a.arg, b.arg).degree == 0:
+			merged = s.mul(s.exp(s.add(a.arg, b.arg)), s.sub(s.one, s.of(b)))
+		default:
+			continue
+		}
+		with, rest := s.split(q, b)
+		return s.add(s.mul(with, merged), s.mul(rest, s.of(a)))
+	}
+	return nil
+}
+
+// minThreshold is the least point at which a softplus may switch to the
+// identity. The jump there is under 3.1e-7; PyTorch switches at 20.
+const minThreshold = 15
+
+// piecewise returns the function that is above where test > 0 and below where
+// test < 0. Whichever of the two it takes at test = 0, the result holds.
+func (s *algebra) piecewise(test, above, below *poly) *poly {
+	gap := s.sub(above, below)
+	if gap == s.zero {
+		return below
+	}
+	if c, d, ok := s.affine(gap, test); ok && d == s.zero { // (16)
+		return s.add(below, s.mul(c, s.relu(test)))
+	}
+	for _, a := range gap.varyingAtoms() {
+		if a.arg == nil || a.dev != 0 {
+			continue
+		}
+		k, shift, ok := s.affine(test, a.arg)
+		weight, rest := s.split(gap, a)
+		if !ok || k.sign() <= 0 || weight.degree > 0 {
+			continue
+		}
+		switch a.act {
+		case activation.Exp: // (17)
+			if c, d, ok := s.affine(s.add(rest, weight), a.arg); ok && d == s.zero && shift == s.zero {
+				return s.add(below, s.mul(weight, s.sub(s.of(a), s.one)), s.elu(a.arg, c, s.scale(-1, weight)))
+			}
+		case activation.Softplus: // (18)
+			negated := s.div(shift, k).value().interval() // minus the threshold
+			if rest == s.scale(-1, s.mul(weight, a.arg)) && negated.Hi <= -minThreshold {
+				switched := s.atom(atomKey{activation.Softplus, a.arg, interval.Exp(negated).Hi})
+				return s.add(below, s.mul(weight, s.sub(s.of(a), switched)))
+			}
+		}
+	}
+	return nil
+}
+
+// absorb returns p with a linear part folded into its activation, if p is
+// c·f(v) + k·v + d and (19) or (20) applies. That saves a skip connection.
+func (s *algebra) absorb(p *poly) *poly {
+	atoms := p.varyingAtoms()
+	if len(atoms) < 2 || atoms[0].act == nil || atoms[0].dev != 0 {
+		return p
+	}
+	a := atoms[0]
+	c, rest := s.split(p, a)
+	k, d, ok := s.affine(rest, a.arg)
+	if !ok {
+		return p
+	}
+	slope := s.add(c, k)
+	if slope == s.zero && slices.Contains(mirrored, a.act.Name()) {
+		return s.add(d, s.mul(c, s.apply(a.act, s.scale(-1, a.arg))))
+	}
+	if a.act == activation.ReLU && slope.sign() != 0 {
+		if leak, ok := s.div(k, slope).float(); ok {
+			return s.add(d, s.mul(slope, s.apply(activation.LeakyReLU(leak), a.arg)))
+		}
+	}
+	return p
+}
+
+// mirrored names the activations with f(v) − v = f(−v).
+var mirrored = mapped([]activation.Func{
+	activation.ReLU, activation.Softplus, activation.SiLU, activation.GELU, activation.GELUTanh(1, 1), activation.HardSwish,
+}, activation.Func.Name)

@@ -1,0 +1,92 @@
+package onnx
+
+import (
+	"errors"
+	"fmt"
+)
+
+var errTooLarge = errors.New("the model is too large")
+
+// Limits on structure. docs/files.md lists them for users.
+const (
+	maxFileBytes = 1 << 30 // the model, and its external data in total
+	maxNodes     = 100_000 // after local functions are inlined
+	maxNesting   = 32      // local functions calling local functions
+	maxRank      = 16
+	maxElements  = 1 << 25 // in one tensor, and in all stored ones
+	maxFeatures  = 1 << 20
+	maxLayers    = 1000
+)
+
+// budget is what one pass over a graph may still spend. It is charged before
+// the memory is allocated or the work is done.
+type budget struct {
+	stored   allowance // numbers read from the files
+	computed allowance // elements of the tensors that nodes produce
+	weights  allowance // coefficients of the affine maps tracked
+	final    allowance // entries of the matrices built
+	values   allowance // affine values, the inputs among them
+	units    allowance // activations
+	work     allowance // multiply-adds of one evaluation
+	folding  allowance // multiply-adds to compose affine maps
+	algebra  allowance // terms of the normal forms built
+}
+
+// allowance is one line of a budget.
+type allowance struct {
+	what        string
+	limit, used int
+}
+
+// newBudget returns the limits for files of the given size. What a graph
+// computes may grow with what it stores, since weights get transposed and cast.
+func newBudget(fileBytes int) budget {
+	return budget{
+		stored:   allowance{what: "stored numbers", limit: maxElements},
+		computed: allowance{what: "computed tensor elements", limit: 1<<24 + fileBytes},
+		weights:  allowance{what: "weights in its unrolled affine maps", limit: 1 << 26},
+		final:    allowance{what: "weights once convolutions are unrolled", limit: 1 << 26},
+		values:   allowance{what: "affine values", limit: 1 << 22},
+		units:    allowance{what: "units", limit: 1 << 21},
+		work:     allowance{what: "multiply-adds for one batch", limit: 1 << 30},
+		folding:  allowance{what: "multiply-adds to fold its affine layers together", limit: 1 << 30},
+		algebra:  allowance{what: "terms in elementwise formulas", limit: 1 << 21},
+	}
+}
+
+func (a *allowance) spend(n int) {
+	if n > a.limit-a.used {
+		refuse("%w: it needs more than %d %s", errTooLarge, a.limit, a.what)
+	}
+	a.used += n
+}
+
+// refusal carries the reason for rejecting a file from deep inside the reader
+// to catch. It never leaves the package as a panic.
+type refusal struct{ error }
+
+func refuse(format string, args ...any) {
+	panic(refusal{fmt.Errorf(format, args...)})
+}
+
+// catch runs f and returns its refusal, if any. Other panics pass through.
+func catch(f func()) (err error) {
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case refusal:
+			err = r.error
+		default:
+			panic(r)
+		}
+	}()
+	f()
+	return nil
+}
+
+// within runs f and prefixes its refusal with a place.
+func within(place fmt.Stringer, f func()) {
+	if err := catch(f); err != nil {
+		refuse("%v: %w", place, err)
+	}
+}

@@ -1,0 +1,89 @@
+// Package onnx reads ONNX classifiers and lowers them to networks.
+//
+// The graph is run once on formulas instead of numbers. What comes out is
+// proved to be the function that the file defines, or the file is refused:
+// docs/proofs/lowering.md has the argument, and docs/files.md what is supported.
+package onnx
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/tubular/tubular/internal/network"
+)
+
+// Model is a lowered classifier.
+type Model struct {
+	Net *network.Network
+	// Inputs are the graph's inputs. A row holds them flattened, side by side.
+	Inputs []Input
+	// InputType is their element type, or the narrowest floating-point one.
+	InputType Type
+	// Precision is the narrowest type in which the graph computes with its input.
+	Precision Type
+	// Labels has the model's own name for each class, or its index.
+	Labels []string
+	Head   Head
+	// Layers describes each layer of Net.
+	Layers   []LayerInfo
+	Warnings []string
+	// Files lists the model's file, then those of its external data.
+	Files []File
+	// Lattice holds the first layer's weights as stored, a row for each unit. The
+	// true weights are these times one non-zero real factor for each column. It
+	// is nil if there is no such matrix, or no hidden layer.
+	Lattice [][]float64
+}
+
+// Load reads the model in a file. An error names the file, the place and the cause.
+func Load(path string) (*Model, error) {
+	s := &source{dir: filepath.Dir(path)}
+	return s.load(path, func() []byte {
+		f, err := os.Open(path)
+		if err != nil {
+			refuse("%w", cause(err))
+		}
+		data, err := s.readAll(f)
+		if err != nil {
+			refuse("%w", cause(err))
+		}
+		return data
+	})
+}
+
+// Parse reads a model without external data. The name stands for its path.
+func Parse(name string, data []byte) (*Model, error) {
+	return new(source).load(name, func() []byte { return data })
+}
+
+func (s *source) load(path string, read func() []byte) (m *Model, err error) {
+	err = catch(func() {
+		g := s.decode(path, read())
+		m = lowerGraph(g, s.bytes)
+		m.Files = s.files
+		if version := g.opsets[""]; version > newestOpset {
+			m.Warnings = append(m.Warnings, fmt.Sprintf("the model uses operator set %d; its operators are read as set %d defines them", version, newestOpset))
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+// decode returns a graph that is ready to run.
+func (s *source) decode(path string, data []byte) *graph {
+	s.external = map[string][]byte{}
+	s.add(path, data)
+	checkFormat(data)
+	limits := newBudget(len(data))
+	g, functions := (&decoder{budget: &limits, external: s.readExternal}).model(data)
+	s.external = nil
+	g.inline(functions)
+	g.schedule()
+	g.checkOperators()
+	g.checkInputs()
+	g.checkWeights()
+	return g
+}
