@@ -293,8 +293,7 @@ func TestSteadyStateDoesNotAllocate(t *testing.T) {
 	n := testnet.Random(rand.New(rand.NewPCG(6, 6)), activation.Tanh, 2, 100, 70, 20, 4)
 	f := network.NewFrame(n, nil)
 	r, net := New(f).Clone(), f.At(make([]float64, 100))
-	class := network.Best(network.NewPass(n).Forward(n, make([]float64, 100)))
-	q := Query{Class: class, Rivals: []int{(class + 1) % 4, (class + 2) % 4}}
+	q := queryAt(n, make([]float64, 100), network.Region{})
 	if allocs := testing.AllocsPerRun(5, func() { r.Radius(context.Background(), net, q) }); allocs > 0 {
 		t.Errorf("%v allocations a search", allocs)
 	}
