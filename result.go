@@ -28,6 +28,8 @@ type Header struct {
 	// Shard is the share of the work that was done; it is zero for all of it.
 	Shard  Shard  `json:"shard,omitzero"`
 	Timing Timing `json:"timing"`
+
+	source string // the file that a stored result was loaded from
 }
 
 // Head returns the header itself, so that embedding it makes a [Result].
@@ -78,9 +80,15 @@ func (l *Limit) UnmarshalJSON(text []byte) error {
 	return json.Unmarshal(text, (*float64)(l))
 }
 
+// version is set by the linker in release archives.
+var version string
+
 // Version returns the version of this module as the Go toolchain recorded it
 // in the running program, or "devel" if it recorded none.
 func Version() string {
+	if version != "" {
+		return version
+	}
 	const path = "github.com/tubular/tubular"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, m := range append([]*debug.Module{&info.Main}, info.Deps...) {

@@ -3,6 +3,8 @@ package tubular
 import (
 	"fmt"
 	"runtime"
+	"sync"
+	"sync/atomic"
 )
 
 // Run says how a long call is carried out. It never changes an answer: shards
@@ -27,6 +29,30 @@ func (r Run) report(done, total int) {
 	if r.Progress != nil {
 		r.Progress(done, total)
 	}
+}
+
+// each does items 0 to n−1 in parallel, and reports progress. Every goroutine
+// calls newWorker once, for the function that does an item.
+func (r Run) each(n int, newWorker func() func(item int)) {
+	var (
+		group    sync.WaitGroup
+		next     atomic.Int64
+		progress sync.Mutex
+		done     int
+	)
+	for range min(r.threads(), n) {
+		group.Go(func() {
+			do := newWorker()
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				do(i)
+				progress.Lock()
+				done++
+				r.report(done, n)
+				progress.Unlock()
+			}
+		})
+	}
+	group.Wait()
 }
 
 // A Shard is share Index, from 0, of Count. The zero value is all the work.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -13,6 +14,10 @@ import (
 // emptyResults makes, for each command, the value that its JSON is read into.
 var emptyResults = map[string]func() Result{
 	// Distances.
+	"audit":    func() Result { return new(AuditResult) },
+	"distance": func() Result { return new(DistanceResult) },
+	"predict":  func() Result { return new(PredictResult) },
+	"inspect":  func() Result { return new(InspectResult) },
 
 	// Probabilities.
 
@@ -23,6 +28,21 @@ var emptyResults = map[string]func() Result{
 
 // maxResultBytes limits the size of a stored result.
 const maxResultBytes = 4 << 30
+
+// LoadResult is [ReadResult] for a file. Errors, and those of [Merge], name it.
+func LoadResult(path string) (Result, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	defer f.Close()
+	result, err := ReadResult(f)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	result.Head().source = path
+	return result, nil
+}
 
 // ReadResult reads the JSON of any command, as this or an earlier version wrote
 // it. The result is a pointer to that command's type, such as [*AuditResult].
@@ -50,7 +70,11 @@ func ReadResult(r io.Reader) (Result, error) {
 			h.Command, h.Schema, h.Version)
 	}
 	result := empty()
-	if err := json.Unmarshal(text, result); err != nil {
+	err = json.Unmarshal(text, result)
+	if rows, ok := result.(rowResult); ok && err == nil {
+		err = rows.rowSet().check()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("damaged result of %s: %w", h.Command, err)
 	}
 	return result, nil

@@ -57,7 +57,7 @@ func cmdExits(ts *testscript.TestScript, neg bool, args []string) {
 }
 
 // cmdJSON is "json PATH VALUE" or "json PATH LO HI", about the last standard
-// output. A path reads rows.0.lower, and rows.# is the length of rows.
+// output. A path reads rows.0.lower, and rows.len is the length of rows.
 func cmdJSON(ts *testscript.TestScript, neg bool, args []string) {
 	if len(args) != 2 && len(args) != 3 {
 		ts.Fatalf("usage: json PATH VALUE | json PATH LO HI")
@@ -91,7 +91,7 @@ func member(value any, key string) (any, bool) {
 		m, ok := v[key]
 		return m, ok
 	case []any:
-		if key == "#" {
+		if key == "len" {
 			return float64(len(v)), true
 		}
 		if i, err := strconv.Atoi(key); err == nil && i >= 0 && i < len(v) {

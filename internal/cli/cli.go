@@ -94,7 +94,8 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.IntVar(&a.threads, "threads", 0, "compute on `N` threads (default: every core)")
 	flags.DurationVar(&a.timeLimit, "time-limit", 0, "stop after this `TIME`, such as 30s or 5m, and keep what is done")
 
-	addGroup(root, "Distances of your data:")
+	addGroup(root, "Distances of your data:",
+		a.demoCommand(), a.auditCommand(), a.distanceCommand(), a.predictCommand(), a.inspectCommand())
 
 	addGroup(root, "Probabilities under noise:")
 
@@ -102,7 +103,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 	addGroup(root, "The boundary itself:")
 
-	addGroup(root, "Stored results:")
+	addGroup(root, "Stored results:", a.mergeCommand())
 	return root
 }
 

@@ -174,9 +174,9 @@ func distinct(body []record, j int) bool {
 	})
 }
 
-// read takes a row from a record. With an error, only the row's ID is set.
+// read takes a row from a record. With an error, it holds what was read first.
 func (r *roles) read(rec record, numbers *numberReader, o Options) (row, error) {
-	var out row
+	out := row{truth: -1}
 	if r.id >= 0 {
 		out.id = strings.Clone(rec.cell(r.id))
 	}
@@ -184,18 +184,19 @@ func (r *roles) read(rec record, numbers *numberReader, o Options) (row, error) 
 		// A cell too few or too many shifts the others into the wrong columns.
 		return out, fmt.Errorf("line %d has %d cells, but the table has %d columns", rec.line, len(rec.cells), len(r.names))
 	}
-	x := make([]float64, len(r.features))
-	var err error
+	if r.label >= 0 && o.Class != nil {
+		class, err := o.Class(rec.cell(r.label))
+		if err != nil {
+			return out, fmt.Errorf("line %d, %s: %w", rec.line, r.column(r.label), err)
+		}
+		out.truth = class
+	}
+	out.x = make([]float64, len(r.features))
 	for i, j := range r.features {
-		if x[i], err = numbers.read(rec.cell(j)); err != nil {
+		var err error
+		if out.x[i], err = numbers.read(rec.cell(j)); err != nil {
 			return out, fmt.Errorf("line %d, %s: %w", rec.line, r.column(j), err)
 		}
 	}
-	if r.label >= 0 && o.Class != nil {
-		if out.truth, err = o.Class(rec.cell(r.label)); err != nil {
-			return out, fmt.Errorf("line %d, %s: %w", rec.line, r.column(r.label), err)
-		}
-	}
-	out.x = x
 	return out, nil
 }

@@ -37,7 +37,7 @@ func (t *Table) ReadLabels(r io.Reader, o Options) error {
 			}
 			t.Rows[i], t.Skipped = nil, append(t.Skipped, BadRow{Row: i, Reason: err.Error()})
 		}
-		if t.Rows[i] == nil {
+		if err != nil {
 			t.Truth[i] = -1
 		}
 	}

@@ -67,19 +67,20 @@ func axes(shape []int) []int {
 
 func (a *array) row(i int, r *roles, o Options) (row, error) {
 	start := i * len(r.names)
-	out := row{x: make([]float64, len(r.features))}
+	out := row{x: make([]float64, len(r.features)), truth: -1}
 	if r.id >= 0 {
 		out.id = a.text(start + r.id)
+	}
+	if r.label >= 0 && o.Class != nil {
+		class, err := o.Class(a.text(start + r.label))
+		if err != nil {
+			return out, fmt.Errorf("row %d, %s: %w", i, r.column(r.label), err)
+		}
+		out.truth = class
 	}
 	for k, j := range r.features {
 		if out.x[k] = a.number(start + j); !(math.Abs(out.x[k]) <= math.MaxFloat64) {
 			return out, fmt.Errorf("row %d, %s: %v is not a finite number", i, r.column(j), out.x[k])
-		}
-	}
-	if r.label >= 0 && o.Class != nil {
-		var err error
-		if out.truth, err = o.Class(a.text(start + r.label)); err != nil {
-			return out, fmt.Errorf("row %d, %s: %w", i, r.column(r.label), err)
 		}
 	}
 	return out, nil

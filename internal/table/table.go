@@ -44,7 +44,7 @@ func (o Options) features() int { return product(o.Shape) }
 type Table struct {
 	Columns []string    // the features' names; nil if the file gives none
 	Rows    [][]float64 // finite; nil where a row was skipped
-	Truth   []int       // each row's class, -1 if skipped; nil without labels
+	Truth   []int       // each row's class, -1 if unreadable; nil without labels
 	IDs     []string    // nil without an ID column
 	Skipped []BadRow
 	Notes   []string // what was inferred, for the user to check
@@ -148,7 +148,7 @@ func (t *Table) add(r row, bad error, roles *roles, o Options) error {
 			return fmt.Errorf("%w\n--skip-bad-rows lists such rows and goes on", bad)
 		}
 		t.Skipped = append(t.Skipped, BadRow{Row: len(t.Rows), Reason: bad.Error()})
-		r.x, r.truth = nil, -1
+		r.x = nil
 	}
 	t.Rows = append(t.Rows, r.x)
 	if roles.label >= 0 && o.Class != nil {

@@ -1,0 +1,117 @@
+package tubular
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// AuditOptions add to a distance run what it is to be judged by.
+type AuditOptions struct {
+	DistanceOptions
+	// Eps lists the radii to report, before those of Require. If both are
+	// empty, radii are chosen from the distances.
+	Eps     []float64     `json:"eps,omitempty"`
+	Require []Requirement `json:"require,omitempty"`
+	// Decide stops each row once every radius is settled. Brackets are then
+	// wider, so the summary has no medians.
+	Decide bool `json:"decide,omitempty"`
+}
+
+// A Requirement is met if at least Share of the rows are proved at Eps and,
+// given labels, correct. Skipped and unfinished rows count against it.
+type Requirement struct {
+	Eps   float64 `json:"eps"`
+	Share float64 `json:"share"`
+	// Class, if not empty, limits it to the rows of that true class or, without
+	// labels, of that predicted one.
+	Class string `json:"class,omitempty"`
+}
+
+// An AuditResult holds each row's distance, and their summary.
+type AuditResult struct {
+	Header
+	Options AuditOptions `json:"options"`
+	Model   ModelInfo    `json:"model"`
+	Summary Summary      `json:"summary"`
+	// Warnings are about the data as a whole; those about rows are in Summary.
+	Warnings []string `json:"warnings,omitempty"`
+	RowSet
+}
+
+// Audit brackets each row's distance as [Distance] does, and sums the rows up.
+// A requirement that is not met is no error: see [Summary.Requirements].
+func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditResult, error) {
+	start := time.Now()
+	if err := o.check(m); err != nil {
+		return nil, err
+	}
+	var decide []float64
+	if o.Decide {
+		decide = o.radii()
+	}
+	job, err := newRowJob(m, data, o.DistanceOptions, decide)
+	if err != nil {
+		return nil, err
+	}
+	r := &AuditResult{Model: m.describe(), Warnings: spreadWarning(data, m.Inputs(), o.Metric)}
+	o.DistanceOptions = job.options
+	r.Header, r.Options = job.header("audit", start), o
+	r.RowSet, r.Partial = job.run(ctx)
+	r.summarize()
+	r.finish(start)
+	return r, nil
+}
+
+// check also gives each requirement's class the model's own name.
+func (o *AuditOptions) check(m *Model) error {
+	for _, eps := range o.radii() {
+		if !(eps >= 0 && Limit(eps).Finite()) {
+			return fmt.Errorf("ε is %g, but must be a distance: finite, and not negative", eps)
+		}
+	}
+	if o.Decide && len(o.radii()) == 0 {
+		return errors.New("--decide needs the radii to settle: give --eps or --require")
+	}
+	o.Require = slices.Clone(o.Require)
+	for i, need := range o.Require {
+		if !(need.Share >= 0 && need.Share <= 1) {
+			return fmt.Errorf("--require: the share %g must be from 0 to 1, such as 0.95 or 95%%", need.Share)
+		}
+		if need.Class != "" {
+			class, err := m.class(need.Class)
+			if err != nil {
+				return fmt.Errorf("--require: %w", err)
+			}
+			o.Require[i].Class = m.names[class]
+		}
+	}
+	return nil
+}
+
+// radii returns the radii that were asked for.
+func (o *AuditOptions) radii() []float64 {
+	radii := slices.Clone(o.Eps)
+	for _, need := range o.Require {
+		if !slices.Contains(radii, need.Eps) {
+			radii = append(radii, need.Eps)
+		}
+	}
+	return radii
+}
+
+func (r *AuditResult) settings() any {
+	return AuditResult{Options: r.Options, RowSet: RowSet{Subject: r.Subject, Data: r.Data}}
+}
+
+func (r *AuditResult) merge(h Header, shards []Result) (Result, error) {
+	set, err := mergeRows(shards, r.Options.Rows)
+	if err != nil {
+		return nil, err
+	}
+	merged := &AuditResult{Header: h, Options: r.Options, Model: r.Model, Warnings: r.Warnings, RowSet: set}
+	merged.summarize()
+	return merged, nil
+}

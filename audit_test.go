@@ -1,0 +1,81 @@
+package tubular
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestSummaryOnAPlane(t *testing.T) {
+	m := planeModel(t, ModelOptions{ClassNames: []string{"no", "yes"}})
+	// The distances are 0.8, 1.6, 2.4, 3.2 and unknown. The fourth row is misclassified.
+	data, err := ReadData("t", strings.NewReader("a,b,label\n0,1,yes\n0,2,YES\n0,-3,no\n0,4,0\n,5,yes\n"), m, DataOptions{SkipBadRows: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := Audit(t.Context(), m, data, AuditOptions{Require: []Requirement{
+		{Eps: 1, Share: 0.4}, {Eps: 1, Share: 0.6}, {Eps: 1, Share: 0.61}, {Eps: 1, Share: 0.5, Class: "NO"},
+	}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := r.Summary
+	if s.At[0].Counts != (Counts{2, 2, 1, 5}) || s.At[0].ByClass[1].Counts != (Counts{1, 1, 1, 3}) || *s.Correct != 3 {
+		t.Errorf("summary %+v", s)
+	}
+	if m := s.Median; m.Lower > 2 || m.Upper < 2 || m.Upper-m.Lower > 1e-5 || len(s.Fragile) != 3 || s.Fragile[0] != 0 || s.Movers[0].Name != "b" {
+		t.Errorf("median %v, fragile %v, movers %v", m, s.Fragile, s.Movers)
+	}
+	for i, want := range [][2]bool{{true, false}, {false, false}, {false, true}, {true, false}} {
+		if need := s.Requirements[i]; [2]bool{need.Met, need.Refuted} != want {
+			t.Errorf("requirement %+v", need)
+		}
+	}
+}
+
+func TestRequirementAtItsEdge(t *testing.T) {
+	need := Requirement{Share: 0.07}
+	if !need.judge(Counts{Proved: 7, Attacked: 93, Total: 100}).Met || need.judge(Counts{Proved: 6, Attacked: 94, Total: 100}).Met {
+		t.Error("7% of 100 rows is not 7")
+	}
+	if need.judge(Counts{}).Met {
+		t.Error("no rows met a requirement")
+	}
+}
+
+func TestAuditWarns(t *testing.T) {
+	for want, text := range map[string]string{
+		"--scale std":    "a,b\n1000,0.5\n-2000,0.7\n",
+		"0/1 column":     "age,smoker\n3,0\n5,1\n",
+		"so near":        "a,b\n4,-3.0000001\n9,5\n",
+		"is near chance": "a,b,label\n" + strings.Repeat("2,2,0\n2,2,1\n-2,-2,0\n-2,-2,1\n", 5),
+		"":               "a,b,label\n" + strings.Repeat("2,2,1\n-2,-2,0\n", 10),
+	} {
+		m := planeModel(t, ModelOptions{})
+		data, err := ReadData("t", strings.NewReader(text), m, DataOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		r, err := Audit(t.Context(), m, data, AuditOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := append(r.Warnings, r.Summary.Warnings...); len(got) != min(len(want), 1) || !strings.Contains(strings.Join(got, ""), want) {
+			t.Errorf("warnings %q, want one with %q", got, want)
+		}
+	}
+}
+
+func TestLabelsMeanClasses(t *testing.T) {
+	for _, c := range []struct {
+		names, label string
+		want         int
+	}{
+		{"cat,dog", "DOG", 1}, {"cat,dog", "1.0", 1}, {"cat,dog", "2", -1}, {"cat,dog", "0.5", -1}, {"a,A", "A", 1},
+		{"1,0", "0", 1}, {"3,7", "7.0", 1}, {"3,7", "1", -1}, {"0,1", "True", 1}, {"-1,1", "−1", 0}, {"Ab,aB", "ab", -1},
+	} {
+		got, err := (&Model{names: strings.Split(c.names, ",")}).class(c.label)
+		if (err != nil) != (c.want < 0) || err == nil && got != c.want {
+			t.Errorf("%+v: class %d, error %v", c, got, err)
+		}
+	}
+}

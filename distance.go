@@ -1,0 +1,98 @@
+package tubular
+
+import (
+	"context"
+	"time"
+)
+
+// Effort is how much work goes into each row. More never gives a wider bracket.
+type Effort string
+
+// The efforts. The zero value means EffortNormal.
+const (
+	EffortFast   Effort = "fast"   // for whole data sets
+	EffortNormal Effort = "normal" // closes most brackets on ordinary networks
+	EffortMax    Effort = "max"    // seconds for each bracket that is still open
+)
+
+// A Norm measures a step from a row.
+type Norm string
+
+// The norms. The zero value means NormEuclidean.
+const (
+	NormEuclidean Norm = "2"
+	NormMax       Norm = "inf" // the largest change in any one feature
+)
+
+// DistanceOptions say what counts as near, and which rows to solve.
+type DistanceOptions struct {
+	Metric
+	Norm Norm `json:"norm"`
+	// Domain, if not nil, is the box outside which points do not count.
+	Domain Box `json:"domain,omitempty"`
+	// To, if not nil, asks for the distance to where one of these classes wins.
+	To []string `json:"to,omitempty"`
+	// Center is the point p of the condition number |x − p| / distance. Nil is the origin.
+	Center []float64 `json:"center,omitempty"`
+	Effort Effort    `json:"effort"`
+	Rows   RowRange  `json:"rows,omitzero"`
+	// Witnesses asks for each row's [Witness].
+	Witnesses bool `json:"-"`
+	Run       `json:"-"`
+}
+
+// A RowRange is the rows from Start up to but not including End. An End of 0
+// means the end of the data.
+type RowRange struct {
+	Start int `json:"start"`
+	End   int `json:"end"`
+}
+
+// DataInfo records in a result how its table was read.
+type DataInfo struct {
+	Rows     int         `json:"rows"` // in the whole table
+	Columns  []string    `json:"columns,omitempty"`
+	Labelled bool        `json:"labelled"`
+	Options  DataOptions `json:"options,omitzero"`
+}
+
+// RowSet is the part that [DistanceResult] and [AuditResult] share.
+type RowSet struct {
+	Subject SubjectInfo `json:"subject"`
+	Data    DataInfo    `json:"data"`
+	// Rows and Skipped together hold each chosen row once, in order.
+	Rows    []Row        `json:"rows"`
+	Skipped []SkippedRow `json:"skipped,omitempty"`
+}
+
+// A DistanceResult holds the distance of each row.
+type DistanceResult struct {
+	Header
+	Options DistanceOptions `json:"options"`
+	RowSet
+}
+
+// Distance brackets the distance from each row to the model's decision boundary.
+func Distance(ctx context.Context, m *Model, data *Data, o DistanceOptions) (*DistanceResult, error) {
+	start := time.Now()
+	job, err := newRowJob(m, data, o, nil)
+	if err != nil {
+		return nil, err
+	}
+	r := &DistanceResult{Header: job.header("distance", start), Options: job.options}
+	r.RowSet, r.Partial = job.run(ctx)
+	r.finish(start)
+	return r, nil
+}
+
+func (r *DistanceResult) settings() any {
+	return DistanceResult{Options: r.Options, RowSet: RowSet{Subject: r.Subject, Data: r.Data}}
+}
+
+func (r *DistanceResult) merge(h Header, shards []Result) (Result, error) {
+	set, err := mergeRows(shards, r.Options.Rows)
+	if err != nil {
+		return nil, err
+	}
+	return &DistanceResult{Header: h, Options: r.Options, RowSet: set}, nil
+}

@@ -1,0 +1,199 @@
+package tubular
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/onnx"
+	"github.com/tubular/tubular/internal/testenv"
+	"github.com/tubular/tubular/internal/testnet"
+)
+
+// linearModel has the scores weights·x + bias.
+func linearModel(t *testing.T, o ModelOptions, weights [][]float64, bias ...float64) *Model {
+	t.Helper()
+	net := &network.Network{Inputs: len(weights[0]), Layers: []network.Layer{testnet.Layer(network.Input, nil, weights, bias...)}}
+	var file bytes.Buffer
+	if err := onnx.Write(&file, net, onnx.Float32); err != nil {
+		t.Fatal(err)
+	}
+	m, err := ParseModel("linear.onnx", file.Bytes(), o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// planeModel is class 1 where 3x + 4y > 0.
+func planeModel(t *testing.T, o ModelOptions) *Model {
+	return linearModel(t, o, [][]float64{{0, 0}, {3, 4}}, 0, 0)
+}
+
+func zooCase(t testing.TB, model, table string) (*Model, *Data) {
+	t.Helper()
+	m, err := Load(testenv.Data(t, "zoo/trained/"+model+".onnx"), ModelOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	data, err := LoadData(testenv.Data(t, "zoo/data/"+table+".csv"), m, DataOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m, data
+}
+
+// timeless returns a result's JSON without its timing.
+func timeless(t *testing.T, r Result) string {
+	t.Helper()
+	r.Head().Timing = Timing{}
+	text, err := json.Marshal(r)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestEveryIdeaOfNearOnAPlane(t *testing.T) {
+	for name, c := range map[string]struct {
+		model          ModelOptions
+		options        DistanceOptions
+		distance, size float64
+	}{
+		"plain":     {distance: 5, size: 5},
+		"max norm":  {options: DistanceOptions{Norm: NormMax}, distance: 25.0 / 7, size: 4},
+		"scale":     {options: DistanceOptions{Metric: Metric{Scale: []float64{4, 1.25}}}, distance: 25.0 / 13, size: math.Hypot(0.75, 3.2)},
+		"freeze":    {options: DistanceOptions{Metric: Metric{Freeze: []string{"1"}}}, distance: 25.0 / 3, size: 3},
+		"domain":    {options: DistanceOptions{Domain: Box{{-9, 9}, {3, 9}}}, distance: math.Sqrt(50), size: 5},
+		"center":    {options: DistanceOptions{Center: []float64{3, 2}}, distance: 5, size: 2},
+		"threshold": {model: ModelOptions{Threshold: 0.9}, distance: (25 - math.Log(9)) / 5, size: 5},
+		"costs":     {model: ModelOptions{SmallestWins: true}, distance: 5, size: 5},
+	} {
+		result, err := Distance(t.Context(), planeModel(t, c.model), &Data{Rows: [][]float64{{3, 4}}}, c.options)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		r := result.Rows[0]
+		near := func(lo, x, hi float64) bool { return lo <= x*(1+1e-15) && x*(1-1e-15) <= hi && hi <= lo*1.01 }
+		if !near(r.Lower, c.distance, float64(r.Upper)) || (r.Class == 0) != c.model.SmallestWins {
+			t.Errorf("%s: class %d at %v to %v, want %v", name, r.Class, r.Lower, r.Upper, c.distance)
+		}
+		if !near(float64(r.Condition.Lower), c.size/c.distance, float64(r.Condition.Upper)) {
+			t.Errorf("%s: condition %v, want %v", name, r.Condition, c.size/c.distance)
+		}
+	}
+}
+
+func TestThresholdChangesTheClassButNotTheScores(t *testing.T) {
+	r, err := Predict(t.Context(), planeModel(t, ModelOptions{Threshold: 0.99}), &Data{Rows: [][]float64{{0, 1}, {0, 2}}}, PredictOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r.Rows[0].Class != 0 || r.Rows[1].Class != 1 || !slices.Equal(r.Rows[0].Scores, []float64{0, 4}) {
+		t.Errorf("rows %+v", r.Rows)
+	}
+}
+
+func TestOneOutputAsABinaryModel(t *testing.T) {
+	m := linearModel(t, ModelOptions{Output: "2"}, [][]float64{{9}, {5}, {2}}, 0, 0, -1)
+	r, err := Distance(t.Context(), m, &Data{Rows: [][]float64{{2}}}, DistanceOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if row := r.Rows[0]; row.Class != 1 || row.Lower > 1.5 || row.Upper < 1.5 || row.Status != StatusExact {
+		t.Errorf("row %+v", row)
+	}
+}
+
+func TestLengthEnclosesTheExactNorm(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	exact := func(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }
+	square := func(x *big.Rat) *big.Rat { return x.Mul(x, x) }
+	for range 300 {
+		size := math.Ldexp(1, rng.IntN(1800)-900)
+		x, from, scale := testnet.Normal(rng, 5, size), testnet.Normal(rng, 5, size), []float64{0.1, 3, 0, 1, 7}
+		sum := new(big.Rat)
+		for j, s := range scale {
+			if s != 0 {
+				d := new(big.Rat).Sub(exact(x[j]), exact(from[j]))
+				sum.Add(sum, square(d.Quo(d, exact(s))))
+			}
+		}
+		got := length(x, from, scale, NormEuclidean)
+		if square(exact(got.Lo)).Cmp(sum) > 0 || square(exact(got.Hi)).Cmp(sum) < 0 || got.Hi > got.Lo*(1+1e-13) {
+			t.Fatalf("length(%v, %v) = %v", x, from, got)
+		}
+	}
+}
+
+func TestWitnessesFlipAsFloat32InsideTheDomain(t *testing.T) {
+	m, data := zooCase(t, "iris-tanh-8", "iris")
+	o := DistanceOptions{Witnesses: true, Domain: Box{{0.1, 7.9}}, Metric: Metric{Freeze: []string{"sepal l*"}}}
+	r, err := Distance(t.Context(), m, data, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, row := range r.Rows {
+		w := row.Witness
+		if w == nil || testnet.PreciseClass(m.net, w.Point) == row.Class || w.Distance < row.Lower || w.Distance > 1.01*float64(row.Upper) {
+			t.Fatalf("row %+v has the witness %+v", row, w)
+		}
+		odd := func(v float64) bool { return float64(float32(v)) != v || v < 0.1 || v > 7.9 }
+		if slices.ContainsFunc(w.Point, odd) || float32(w.Point[0]) != float32(data.Rows[row.Row][0]) {
+			t.Fatalf("row %d has the witness %v", row.Row, w.Point)
+		}
+	}
+}
+
+func TestStoppedRunKeepsWhatIsDone(t *testing.T) {
+	m, data := zooCase(t, "iris-tanh-8", "iris")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	o := AuditOptions{Require: []Requirement{{Eps: 0, Share: 0.5}}}
+	o.Run = Run{Threads: 1, Progress: func(done, _ int) {
+		if done == 3 {
+			cancel()
+		}
+	}}
+	r, err := Audit(ctx, m, data, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	need := r.Summary.Requirements[0]
+	if !r.Partial || r.Summary.NotRun != len(data.Rows)-3 || r.Rows[2].Lower == 0 || r.Rows[3].Lower != 0 || need.Met || need.Refuted {
+		t.Errorf("partial %v, summary %+v", r.Partial, r.Summary)
+	}
+}
+
+func TestBadRequestsNameTheirCause(t *testing.T) {
+	row := [][]float64{{3, 4}, {5, 4}}
+	for want, c := range map[string]struct {
+		Data
+		DistanceOptions
+	}{
+		"no rows":             {},
+		"has 1 features":      {Data: Data{Rows: [][]float64{{1}}}},
+		"not a finite number": {Data: Data{Rows: [][]float64{{1, math.NaN()}}}},
+		"the label 2":         {Data: Data{Rows: row, Truth: []int{0, 2}}},
+		"outside --domain":    {Data{Rows: row}, DistanceOptions{Domain: Box{{0, 4}}}},
+		"no spread in x1":     {Data{Rows: row}, DistanceOptions{Metric: Metric{ScaleBy: "std"}}},
+		"must be positive":    {Data{Rows: row}, DistanceOptions{Metric: Metric{Scale: []float64{1, 0}}}},
+		"no feature free":     {Data{Rows: row}, DistanceOptions{Metric: Metric{Freeze: []string{"0:2"}}}},
+		"--center has 1":      {Data{Rows: row}, DistanceOptions{Center: []float64{1}}},
+		"--to":                {Data{Rows: row}, DistanceOptions{To: []string{"2"}}},
+		"--effort":            {Data{Rows: row}, DistanceOptions{Effort: "huge"}},
+		"--rows":              {Data{Rows: row}, DistanceOptions{Rows: RowRange{Start: 2}}},
+		"no shard":            {Data{Rows: row}, DistanceOptions{Run: Run{Shard: Shard{2, 2}}}},
+	} {
+		if _, err := Distance(t.Context(), planeModel(t, ModelOptions{}), &c.Data, c.DistanceOptions); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("error %v, want one with %q", err, want)
+		}
+	}
+}

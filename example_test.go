@@ -1,0 +1,63 @@
+package tubular_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/tubular/tubular"
+)
+
+func ExampleDistance() {
+	model, err := tubular.Load("testdata/zoo/trained/iris-tanh-8.onnx", tubular.ModelOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	data := &tubular.Data{Rows: [][]float64{{5.8, 2.7, 5.1, 1.9}}}
+	result, err := tubular.Distance(context.Background(), model, data, tubular.DistanceOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	row := result.Rows[0]
+	fmt.Printf("%s, about %.2f cm from %s\n", row.ClassName, row.Lower, model.ClassNames()[*row.NearestClass])
+	fmt.Println("proved safe at 0.1 cm:", row.Proved(0.1))
+	// Output:
+	// virginica, about 0.28 cm from versicolor
+	// proved safe at 0.1 cm: true
+}
+
+func ExampleAudit() {
+	model, err := tubular.Load("testdata/zoo/trained/wine-logistic-16.onnx", tubular.ModelOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	data, err := tubular.LoadData("testdata/zoo/data/wine.csv", model, tubular.DataOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	options := tubular.AuditOptions{Require: []tubular.Requirement{{Eps: 0.1, Share: 0.9}}}
+	options.ScaleBy = "std"
+	result, err := tubular.Audit(context.Background(), model, data, options)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("90% proved at a tenth of a standard deviation:", result.Summary.Requirements[0].Met)
+	// Output: 90% proved at a tenth of a standard deviation: true
+}
+
+func ExampleMerge() {
+	var shards []tubular.Result
+	for _, path := range []string{"testdata/stored/1/distance.0.json", "testdata/stored/1/distance.1.json"} {
+		shard, err := tubular.LoadResult(path)
+		if err != nil {
+			log.Fatal(err)
+		}
+		shards = append(shards, shard)
+	}
+	merged, err := tubular.Merge(shards...)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(len(merged.(*tubular.DistanceResult).Rows), "rows")
+	// Output: 3 rows
+}

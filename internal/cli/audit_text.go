@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tubular/tubular"
+)
+
+// audit leads with the answer, and keeps to about one screen.
+func (p *page) audit(r *tubular.AuditResult) {
+	p.auditAnswer(r)
+	p.auditRadii(r)
+	p.auditClasses(r)
+	p.auditFragile(r)
+	p.auditMovers(r.Summary.Movers)
+	if len(r.Summary.Requirements) > 0 {
+		p.heading("Requirements")
+		for _, need := range r.Summary.Requirements {
+			p.paragraph("%s.", outcome(need, r.Options.Effort))
+		}
+	}
+	p.blank()
+	p.note("%s %s", nearness(&r.Options.DistanceOptions), sentence(r.Subject.Rule))
+}
+
+func (p *page) auditAnswer(r *tubular.AuditResult) {
+	s, name := &r.Summary, map[string]string{}
+	for _, f := range r.Files {
+		name[f.Role] = filepath.Base(f.Name)
+	}
+	title := name["model"] + " on " + name["data"]
+	if r.Shard.Count > 0 {
+		title += ", shard " + r.Shard.String()
+	}
+	p.heading("%s: %s, %s, %s", title, counted(s.Total, "row"), counted(r.Subject.Inputs, "feature"), counted(len(r.Subject.ClassNames), "class"))
+	p.blank()
+	if s.Correct != nil {
+		p.paragraph("The model is right on %d of %s (%s).", *s.Correct, counted(s.Total, "row"), percent(*s.Correct, s.Total))
+	}
+	if s.Median != nil {
+		p.paragraph("The median distance to a change of class is %s, with proof.", distanceSpan(*s.Median))
+	}
+	if !r.Options.Decide {
+		p.paragraph("The distance is known exactly for %d of %s (%s).", s.Exact, counted(s.Total, "row"), percent(s.Exact, s.Total))
+	}
+	if s.NotRun > 0 {
+		p.paragraph("Time ran out before %s, where nothing is proved.", counted(s.NotRun, "row"))
+	}
+	if len(r.Skipped) > 0 {
+		p.paragraph("%s could not be read, and nothing is proved there.", counted(len(r.Skipped), "row"))
+	}
+}
+
+// distanceSpan is span, with the largest float shown as what it stands for.
+func distanceSpan(s tubular.Span) string {
+	if s.Lower > 1e307 {
+		return "infinite"
+	}
+	return span(s)
+}
+
+func (p *page) auditRadii(r *tubular.AuditResult) {
+	if r.Data.Labelled {
+		p.heading("Accuracy if every input may move by ε")
+	} else {
+		p.heading("Rows that keep their class if every input may move by ε")
+	}
+	var lines [][]string
+	for _, at := range r.Summary.At {
+		lines = append(lines, []string{
+			radius(at.Eps), percent(at.Proved, at.Total), percentUp(at.Total-at.Attacked, at.Total),
+			strconv.Itoa(at.Undecided), bar(at.Counts),
+		})
+	}
+	p.table([]string{"ε", "proved", "under attack", "undecided", "█ proved  ░ undecided  · attacked"}, lines)
+}
+
+// percentUp is percent, rounded up.
+func percentUp(part, whole int) string {
+	if whole == 0 {
+		return "-"
+	}
+	return percent((1000*part+whole-1)/whole, 1000)
+}
+
+func bar(n tubular.Counts) string {
+	const width = 33
+	if n.Total == 0 {
+		return ""
+	}
+	proved, open := width*n.Proved/n.Total, width*(n.Proved+n.Undecided)/n.Total
+	return strings.Repeat("█", proved) + strings.Repeat("░", open-proved) + strings.Repeat("·", width-open)
+}
+
+// auditClasses shows the last few radii, and of many classes the weakest.
+func (p *page) auditClasses(r *tubular.AuditResult) {
+	const mostClasses, mostRadii = 12, 3
+	s := &r.Summary
+	radii := s.At[max(0, len(s.At)-mostRadii):]
+	if len(r.Options.Eps)+len(r.Options.Require) == 0 && len(s.At) > mostRadii {
+		radii = s.At[len(s.At)-mostRadii-1:][:mostRadii] // at the last, most rows are lost anyway
+	}
+	classes := slices.DeleteFunc(slices.Clone(s.ByClass), func(c tubular.ClassGroup) bool { return c.Total == 0 })
+	if len(classes) == 0 || len(radii) == 0 {
+		return
+	}
+	title := "By class"
+	if !r.Data.Labelled {
+		title = "By predicted class"
+	}
+	if len(classes) > mostClasses {
+		title += fmt.Sprintf(": the %d weakest of %d", mostClasses, len(classes))
+		proved := radii[0].ByClass
+		slices.SortStableFunc(classes, func(a, b tubular.ClassGroup) int {
+			return proved[a.Class].Proved*b.Total - proved[b.Class].Proved*a.Total
+		})
+		classes = classes[:mostClasses]
+	}
+	lines := [][]string{{"class", "rows", "right", "median distance"}}
+	for i, at := range radii {
+		lines[0] = append(lines[0], "at "+radius(at.Eps))
+		if i == 0 {
+			lines[0][len(lines[0])-1] = "proved at " + radius(at.Eps)
+		}
+	}
+	for _, c := range classes {
+		lines = append(lines, classLine(c, radii))
+	}
+	p.heading("%s", title)
+	lines = withoutEmptyColumns(lines)
+	p.table(lines[0], lines[1:])
+}
+
+func classLine(c tubular.ClassGroup, radii []tubular.AtRadius) []string {
+	line := []string{c.ClassName, strconv.Itoa(c.Total), "", ""}
+	if c.Correct != nil {
+		line[2] = percent(*c.Correct, c.Total)
+	}
+	if c.Median != nil {
+		line[3] = distanceSpan(*c.Median)
+	}
+	for _, at := range radii {
+		line = append(line, percent(at.ByClass[c.Class].Proved, c.Total))
+	}
+	return line
+}
+
+func (p *page) auditFragile(r *tubular.AuditResult) {
+	const shown = 5
+	lines := [][]string{{"row", "class", "flips to", "distance", "largest move"}}
+	for _, number := range r.Summary.Fragile[:min(shown, len(r.Summary.Fragile))] {
+		i, found := slices.BinarySearchFunc(r.Rows, number, func(row tubular.Row, n int) int { return row.Row - n })
+		if !found {
+			continue
+		}
+		row := &r.Rows[i]
+		distance, move := span(tubular.Span{Lower: tubular.Limit(row.Lower), Upper: row.Upper}), ""
+		if row.Status == tubular.StatusTie {
+			distance = "a tie"
+		}
+		if len(row.Moves) > 0 {
+			move = fmt.Sprintf("%s %+.3g", row.Moves[0].Name, row.Moves[0].By)
+		}
+		lines = append(lines, []string{rowName(row.Row, row.ID), row.ClassName, className(&r.RowSet, row.NearestClass), distance, move})
+	}
+	if len(lines) == 1 {
+		return
+	}
+	if r.Data.Labelled {
+		p.heading("Most fragile of the correct rows")
+	} else {
+		p.heading("Most fragile rows")
+	}
+	lines = withoutEmptyColumns(lines)
+	p.table(lines[0], lines[1:])
+}
+
+func (p *page) auditMovers(movers []tubular.Mover) {
+	const shown = 3
+	if len(movers) == 0 {
+		return
+	}
+	var lines [][]string
+	for _, m := range movers[:min(shown, len(movers))] {
+		lines = append(lines, []string{m.Name, counted(m.Rows, "row"), fmt.Sprintf("%.3g", m.Median)})
+	}
+	p.heading("Features that move most on the way to the boundary")
+	p.table([]string{"feature", "moves most in", "typically by"}, lines)
+}

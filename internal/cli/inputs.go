@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular"
+)
+
+// modelFlags are the flags of every command that reads a model.
+type modelFlags struct {
+	tubular.ModelOptions
+	cmd *cobra.Command
+}
+
+func (f *modelFlags) add(cmd *cobra.Command) {
+	f.cmd = cmd
+	flags := cmd.Flags()
+	flags.Var((*numberFlag)(&f.Threshold), "threshold", "class 1 of two wins above probability `P` (default 0.5)")
+	flags.BoolVar(&f.SmallestWins, "smallest-wins", false, "the outputs are costs")
+	flags.StringVar(&f.Output, "output", "", "treat output `K` alone as a yes-or-no model")
+	flags.Var((*namesFlag)(&f.ClassNames), "class-names", "name the classes, in the order of the outputs")
+}
+
+// load reads the model and prints its warnings.
+func (f *modelFlags) load(path string) (*tubular.Model, error) {
+	if f.Threshold == 0 && f.cmd.Flags().Changed("threshold") {
+		return nil, errors.New("--threshold 0: a probability must lie strictly between 0 and 1")
+	}
+	m, err := tubular.Load(path, f.ModelOptions)
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range m.Warnings() {
+		fmt.Fprintln(f.cmd.ErrOrStderr(), "warning:", printable(w))
+	}
+	return m, nil
+}
+
+// subjectFlags read SUBJECT: a MODEL argument, or --expr.
+type subjectFlags struct {
+	model modelFlags
+	exprs []string
+	dim   int
+}
+
+func (f *subjectFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.exprs, "expr", nil, "in place of a model, the set where `FORMULA` is 0")
+	cmd.Flags().IntVar(&f.dim, "dim", 0, "give the formula `N` variables, some perhaps unused")
+	f.model.add(cmd)
+}
+
+// load returns the one subject.
+func (f *subjectFlags) load(args []string) (tubular.Subject, error) {
+	if len(f.exprs) > 1 {
+		return nil, errors.New("give --expr once")
+	}
+	subjects, err := f.loadAll(args)
+	if err != nil {
+		return nil, err
+	}
+	return subjects[0], nil
+}
+
+// loadAll returns the model, or each formula as a function of the same variables.
+func (f *subjectFlags) loadAll(args []string) ([]tubular.Subject, error) {
+	changed := f.model.cmd.Flags().Changed
+	switch {
+	case len(args) > 1:
+		return nil, fmt.Errorf("unexpected argument %q\nUsage: %s", args[1], f.model.cmd.UseLine())
+	case (len(args) == 0) == (len(f.exprs) == 0):
+		return nil, errors.New("give either a MODEL file or --expr FORMULA")
+	case len(args) == 1 && changed("dim"):
+		return nil, errors.New("--dim is for formulas; a model has its own number of inputs")
+	case len(args) == 1:
+		m, err := f.model.load(args[0])
+		if err != nil {
+			return nil, err
+		}
+		return []tubular.Subject{m}, nil
+	case changed("threshold") || changed("smallest-wins") || changed("output") || changed("class-names"):
+		return nil, errors.New("--threshold, --smallest-wins, --output and --class-names are for models, not formulas")
+	case f.dim == 0 && changed("dim"):
+		return nil, errors.New("--dim 0: a formula needs at least one variable")
+	}
+	dim := f.dim
+	subjects := make([]tubular.Subject, len(f.exprs))
+	for range 2 { // the first pass finds the number of variables
+		for i, text := range f.exprs {
+			formula, err := tubular.ParseFormula(text, f.dim)
+			if err == nil && formula.Inputs() < dim {
+				formula, err = tubular.ParseFormula(text, dim)
+			}
+			if err != nil {
+				return nil, err
+			}
+			subjects[i], dim = formula, formula.Inputs()
+		}
+	}
+	return subjects, nil
+}
+
+// dataFlags are the flags of every command that reads a table.
+type dataFlags struct {
+	tubular.DataOptions
+}
+
+func (f *dataFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.Label, "label", "", "the `COLUMN` of true classes (default: the one named label)")
+	flags.StringVar(&f.ID, "id", "", "a `COLUMN` that names the rows")
+	flags.Var((*namesFlag)(&f.Ignore), "ignore", "other `COLUMNS` that are not features: names, patterns or indices")
+	flags.StringVar(&f.Array, "array", "", "the `NAME` of the rows in an NPZ file")
+	flags.StringVar(&f.Decimal, "decimal", "", "the decimal `MARK`, point or comma, if the file leaves it in doubt")
+	flags.BoolVar(&f.SkipBadRows, "skip-bad-rows", false, "list rows that cannot be read, and go on")
+}
+
+// loadData reads a table, from standard input if path is "-", and prints its warnings.
+func (a *app) loadData(path string, s tubular.Subject, o tubular.DataOptions) (data *tubular.Data, err error) {
+	if path == "-" {
+		data, err = tubular.ReadData("standard input", a.stdin, s, o)
+	} else {
+		data, err = tubular.LoadData(path, s, o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, w := range data.Warnings() {
+		a.warn("%s", w)
+	}
+	return data, nil
+}
+
+// loadRow reads DATA:ROW, and returns the row with the table that it is from.
+func (a *app) loadRow(ref string, s tubular.Subject, o tubular.DataOptions) ([]float64, *tubular.Data, error) {
+	colon := strings.LastIndexByte(ref, ':')
+	i, err := strconv.Atoi(ref[colon+1:])
+	if colon < 0 || err != nil {
+		return nil, nil, fmt.Errorf("%q is not DATA:ROW, such as data.csv:0", ref)
+	}
+	o.NoLabels = true
+	data, err := a.loadData(ref[:colon], s, o)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case i < 0 || i >= len(data.Rows):
+		return nil, nil, fmt.Errorf("%s has no row %d: its rows run from 0 to %d", ref[:colon], i, len(data.Rows)-1)
+	case data.Rows[i] == nil:
+		return nil, nil, fmt.Errorf("%s: row %d cannot be read", ref[:colon], i)
+	}
+	return data.Rows[i], data, nil
+}
+
+// metricFlags are --scale, --scale-from and --freeze.
+type metricFlags struct {
+	scale, from string
+	freeze      namesFlag
+}
+
+func (f *metricFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.scale, "scale", "", "measure features in `UNITS`: each column's std, its range, or A,B,..")
+	flags.StringVar(&f.from, "scale-from", "", "take the std or range from this `FILE`")
+	flags.Var(&f.freeze, "freeze", "hold these `COLUMNS` fixed: names, patterns or indices")
+}
+
+// metric turns the flags into a metric. The options say how to read --scale-from.
+func (a *app) metric(f metricFlags, s tubular.Subject, o tubular.DataOptions) (m tubular.Metric, err error) {
+	m.Freeze = f.freeze
+	switch word := strings.ToLower(f.scale); word {
+	case "", "std", "range":
+		m.ScaleBy = word
+	default:
+		if m.Scale, err = parseNumbers(f.scale); err != nil {
+			return m, fmt.Errorf("--scale takes std, range or a list of numbers: %w", err)
+		}
+	}
+	if f.from != "" {
+		o.NoLabels = true
+		m.ScaleFrom, err = a.loadData(f.from, s, o)
+	}
+	return m, err
+}

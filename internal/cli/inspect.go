@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular"
+)
+
+func (a *app) inspectCommand() *cobra.Command {
+	var (
+		model modelFlags
+		o     tubular.InspectOptions
+	)
+	cmd := &cobra.Command{
+		Use:     "inspect MODEL",
+		Short:   "Show how a model was read, and which theorems apply to it",
+		Example: "  tubular inspect model.onnx",
+		Args:    needs("MODEL"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			m, err := model.load(args[0])
+			if err != nil {
+				return err
+			}
+			result, err := tubular.Inspect(m, o)
+			if err != nil {
+				return err
+			}
+			return a.emit(result, func(p *page) {
+				p.model(filepath.Base(args[0]), &result.ModelInfo)
+			})
+		},
+	}
+	model.add(cmd)
+	return cmd
+}
+
+func (p *page) model(name string, m *tubular.ModelInfo) {
+	const mostNames = 20
+	names := strings.Join(m.ClassNames[:min(len(m.ClassNames), mostNames)], ", ")
+	if len(m.ClassNames) > mostNames {
+		names += ", …"
+	}
+	p.heading("%s", name)
+	p.table(nil, [][]string{
+		{"inputs:", joined(m.InputShape, " × ", strconv.Itoa) + " of " + m.InputType},
+		{"classes:", strconv.Itoa(m.Classes) + " (" + names + ")"},
+		{"rule:", m.Rule},
+		{"smooth:", strconv.FormatBool(m.Smooth)},
+	})
+	source := func(layer int) string {
+		if layer < 0 {
+			return "input"
+		}
+		return strconv.Itoa(layer)
+	}
+	var lines [][]string
+	for i, l := range m.Layers {
+		weights := strconv.Itoa(l.Weights)
+		if l.Sparse {
+			weights += " (sparse)"
+		}
+		lines = append(lines, []string{
+			strconv.Itoa(i), joined(l.From, ", ", source), strconv.Itoa(l.Units), l.Activation, weights, strings.Join(l.Operators, " "),
+		})
+	}
+	p.heading("Layers")
+	p.table([]string{"layer", "reads", "units", "activation", "weights", "from ONNX"}, lines)
+}

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular"
+)
+
+// rowFlags are the flags that audit and distance share.
+type rowFlags struct {
+	model     modelFlags
+	data      dataFlags
+	metric    metricFlags
+	options   tubular.DistanceOptions
+	witnesses string
+}
+
+func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
+	flags, o := cmd.Flags(), &f.options
+	flags.SortFlags = false
+	flags.StringVar((*string)(&o.Effort), "effort", "normal", "the `WORK` for each row: fast, normal or max")
+	flags.StringVar(&f.witnesses, "witnesses", "", "write the points that change class to a CSV or NPZ `FILE`")
+	f.metric.add(cmd)
+	flags.Var((*boxFlag)(&o.Domain), "domain", "count only points inside this box")
+	flags.StringVar((*string)(&o.Norm), "norm", "2", "the `NORM`: 2, or inf for the largest change in any feature")
+	flags.Var((*namesFlag)(&o.To), "to", "measure to where one of these `CLASSES` wins")
+	f.model.add(cmd)
+	flags.Var((*rowsFlag)(&o.Rows), "rows", "only rows A to B, from 0, with B excluded")
+	flags.StringVar(&f.data.Labels, "labels", "", "read the true classes from this `FILE`")
+	f.data.add(cmd)
+	a.addShardFlag(cmd)
+}
+
+// loadRows reads MODEL and DATA, and completes f.options.
+func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Data, error) {
+	if err := checkOutput(f.witnesses, args[0], args[1], f.data.Labels, f.metric.from); err != nil {
+		return nil, nil, err
+	}
+	m, err := f.model.load(args[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	data, err := a.loadData(args[1], m, f.data.DataOptions)
+	if err != nil {
+		return nil, nil, err
+	}
+	o := &f.options
+	if o.Metric, err = a.metric(f.metric, m, f.data.DataOptions); err != nil {
+		return nil, nil, err
+	}
+	spellings := map[string]tubular.Norm{"l2": tubular.NormEuclidean, "linf": tubular.NormMax, "max": tubular.NormMax}
+	norm := strings.ToLower(string(o.Norm))
+	o.Norm = cmp.Or(spellings[norm], tubular.Norm(norm))
+	o.Witnesses, o.Run = f.witnesses != "", a.run("rows")
+	return m, data, nil
+}
+
+// warnSkipped lists the rows that could not be read.
+func (a *app) warnSkipped(skipped []tubular.SkippedRow) {
+	const listed = 20
+	for _, row := range skipped[:min(len(skipped), listed)] {
+		a.warn("skipped row %d: %s", row.Row, row.Reason)
+	}
+	if len(skipped) > listed {
+		a.warn("skipped %d more; --json lists them all", len(skipped)-listed)
+	}
+}
+
+// A rowsFlag is A:B, where either end may be left out, or one row's number.
+type rowsFlag tubular.RowRange
+
+func (f *rowsFlag) Type() string { return "A:B" }
+
+func (f *rowsFlag) String() string {
+	if *f == (rowsFlag{}) {
+		return ""
+	}
+	return fmt.Sprintf("%d:%d", f.Start, f.End)
+}
+
+func (f *rowsFlag) Set(s string) error {
+	first, last, isRange := strings.Cut(s, ":")
+	start, errStart := strconv.Atoi(cmp.Or(first, "0"))
+	end, errEnd := strconv.Atoi(cmp.Or(last, "0"))
+	if !isRange {
+		end = start + 1
+	}
+	switch {
+	case s == "" || errStart != nil || errEnd != nil || start < 0:
+		return errors.New("give A:B, such as 0:100; rows count from 0")
+	case last != "" && end <= start:
+		return errors.New("that holds no row: B is excluded, so it must be above A")
+	}
+	*f = rowsFlag{Start: start, End: end}
+	return nil
+}
+
+// nearness says in a sentence what a distance means under these options.
+func nearness(o *tubular.DistanceOptions) string {
+	s := "Distances are Euclidean"
+	if o.Norm == tubular.NormMax {
+		s = "A distance is the largest change in any one feature"
+	}
+	frozen, scaled := 0, false
+	for _, unit := range o.Scale {
+		if unit == 0 {
+			frozen++
+		}
+		scaled = scaled || unit != 0 && unit != 1
+	}
+	switch {
+	case o.ScaleBy == "std":
+		s += ", in standard deviations of each feature"
+	case o.ScaleBy == "range":
+		s += ", as a share of each feature's range"
+	case scaled:
+		s += ", in the units given by --scale"
+	default:
+		s += ", in the units of the model's input"
+	}
+	if frozen > 0 {
+		s += ", with " + counted(frozen, "feature") + " held fixed"
+	}
+	if len(o.Domain) == 1 {
+		s += ", within " + (*boxFlag)(&o.Domain).String()
+	} else if o.Domain != nil {
+		s += ", within the domain"
+	}
+	if o.To != nil {
+		s += ", to where " + strings.Join(o.To, " or ") + " wins"
+	}
+	return s + "."
+}
+
+// sentence capitalises a phrase and ends it.
+func sentence(phrase string) string {
+	if phrase == "" {
+		return ""
+	}
+	return strings.ToUpper(phrase[:1]) + phrase[1:] + "."
+}
+
+// rowName is a row's number, with its ID if it has one.
+func rowName(row int, id string) string {
+	if id == "" {
+		return strconv.Itoa(row)
+	}
+	return fmt.Sprintf("%d %s", row, id)
+}
+
+// className returns "" for no class.
+func className(set *tubular.RowSet, class *int) string {
+	if class == nil {
+		return ""
+	}
+	return set.Subject.ClassNames[*class]
+}

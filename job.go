@@ -1,0 +1,194 @@
+package tubular
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tubular/tubular/internal/distance"
+	"github.com/tubular/tubular/internal/nearest"
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/proof"
+)
+
+// A rowJob is a checked request for the distances of some rows.
+type rowJob struct {
+	model   *Model
+	data    *Data
+	options DistanceOptions // with defaults and scales filled in
+	search  distance.Options
+	problem *distance.Problem
+	table   bool  // features are reported one by one
+	binary  []int // the 0/1 columns of a table
+}
+
+func newRowJob(m *Model, data *Data, o DistanceOptions, decide []float64) (*rowJob, error) {
+	n := m.Inputs()
+	if err := cmp.Or(data.check(n), o.Shard.check()); err != nil {
+		return nil, err
+	}
+	o.Norm, o.Effort = cmp.Or(o.Norm, NormEuclidean), cmp.Or(o.Effort, EffortNormal)
+	j := &rowJob{model: m, data: data, options: o}
+	err := cmp.Or(o.Rows.check(len(data.Rows)), j.options.resolve(n, data), j.checkTruth(), j.checkCenter())
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(j.setSearch(decide), j.setDomain()); err != nil {
+		return nil, err
+	}
+	if j.table = data.isTable(n); j.table {
+		j.binary = data.binaryColumns(n)
+	}
+	j.problem = distance.New(m.net, j.search)
+	return j, nil
+}
+
+func (j *rowJob) checkTruth() error {
+	for i, class := range j.data.Truth {
+		if j.data.Rows[i] != nil && class < 0 || class >= len(j.model.names) {
+			return fmt.Errorf("row %d has the label %d, but the model has %d classes", i, class, len(j.model.names))
+		}
+	}
+	return nil
+}
+
+func (j *rowJob) checkCenter() error {
+	center := j.options.Center
+	if center != nil && len(center) != j.model.Inputs() {
+		return fmt.Errorf("--center has %d numbers for %d features", len(center), j.model.Inputs())
+	}
+	if slices.ContainsFunc(center, func(v float64) bool { return !Limit(v).Finite() }) {
+		return fmt.Errorf("--center %v is not finite", center)
+	}
+	return nil
+}
+
+func (j *rowJob) setSearch(decide []float64) error {
+	o := j.options
+	efforts := map[Effort]distance.Effort{EffortFast: distance.Fast, EffortNormal: distance.Normal, EffortMax: distance.Max}
+	effort, ok := efforts[o.Effort]
+	if !ok {
+		return fmt.Errorf("--effort %s: give fast, normal or max", o.Effort)
+	}
+	if o.Norm != NormEuclidean && o.Norm != NormMax {
+		return fmt.Errorf("--norm %s: give 2 or inf", o.Norm)
+	}
+	j.search = distance.Options{Scale: o.Scale, MaxNorm: o.Norm == NormMax, Effort: effort, Decide: decide}
+	j.options.To = nil
+	for _, name := range o.To {
+		class, err := j.model.class(name)
+		if err != nil {
+			return fmt.Errorf("--to: %w", err)
+		}
+		if !slices.Contains(j.search.To, class) {
+			j.search.To, j.options.To = append(j.search.To, class), append(j.options.To, j.model.names[class])
+		}
+	}
+	return nil
+}
+
+// setDomain looks at every chosen row, so that all shards refuse alike.
+func (j *rowJob) setDomain() error {
+	domain, n := j.options.Domain, j.model.Inputs()
+	if domain == nil {
+		return nil
+	}
+	if len(domain) != 1 && len(domain) != n {
+		return fmt.Errorf("--domain has %d ranges for %d features: give one LO:HI for each, or one for all", len(domain), n)
+	}
+	for _, r := range domain {
+		if !(r.Lo <= r.Hi && Limit(r.Lo).Finite() && Limit(r.Hi).Finite()) {
+			return fmt.Errorf("--domain %g:%g: LO and HI must be finite, and LO at most HI", r.Lo, r.Hi)
+		}
+	}
+	lo, hi := slices.Repeat(domain, n/len(domain)).ends()
+	for _, i := range j.options.Rows.pick(len(j.data.Rows), Shard{}) {
+		for k, v := range j.data.Rows[i] {
+			if v < lo[k] || v > hi[k] {
+				return fmt.Errorf("row %d is outside --domain: %q is %v, and its range is %v:%v", i, j.data.Column(k), v, lo[k], hi[k])
+			}
+		}
+	}
+	j.search.Lo, j.search.Hi = lo, hi
+	return nil
+}
+
+// header counts the time since start as set-up.
+func (j *rowJob) header(command string, start time.Time) Header {
+	h := newHeader(command, slices.Concat(j.model.files(), j.data.files(), j.options.files())...)
+	h.Shard, h.Timing.SetupSeconds = j.options.Shard, time.Since(start).Seconds()
+	return h
+}
+
+// run solves the shard's rows, and reports whether ctx cut that short.
+func (j *rowJob) run(ctx context.Context) (set RowSet, partial bool) {
+	read, skipped := j.data.split(j.options.Rows.pick(len(j.data.Rows), j.options.Shard))
+	rows := make([]Row, len(read))
+	j.options.each(len(read), func() func(int) {
+		w := j.newWorker()
+		return func(k int) { rows[k] = w.row(ctx, read[k]) }
+	})
+	partial = slices.ContainsFunc(rows, func(r Row) bool { return r.Status == StatusNotRun })
+	return RowSet{Subject: j.model.info(), Data: j.data.info(), Rows: rows, Skipped: skipped}, partial
+}
+
+// A rowWorker solves rows on one goroutine.
+type rowWorker struct {
+	*rowJob
+	solver   *distance.Solver
+	encloser *network.Encloser
+	runtime  *nearest.Runtime
+}
+
+func (j *rowJob) newWorker() *rowWorker {
+	rules := proof.WitnessRules{MaxNorm: j.search.MaxNorm, Lo: j.search.Lo, Hi: j.search.Hi, To: j.search.To}
+	arithmetic := nearest.Arithmetic{Round: j.model.source.InputType.Round, Unit: j.model.source.Precision.Unit()}
+	return &rowWorker{
+		rowJob: j, solver: j.problem.NewSolver(), encloser: network.NewEncloser(j.model.net),
+		runtime: nearest.NewRuntime(j.problem.Frame(), rules, arithmetic),
+	}
+}
+
+func (w *rowWorker) row(ctx context.Context, i int) Row {
+	x, o := w.data.Rows[i], &w.options
+	r := Row{Row: i, ID: w.data.id(i), Status: StatusNotRun, Upper: Limit(math.Inf(1))}
+	var found distance.Result
+	err := ctx.Err()
+	if err == nil {
+		found, err = w.solver.Solve(ctx, x)
+	}
+	if err != nil {
+		r.Class, _ = network.Leader(w.encloser.Scores(w.model.net, x))
+		r.Condition.Upper = r.Upper
+	} else {
+		r.Class, r.Status, r.Lower, r.Upper = found.Class, Status(found.Status), found.Lower, Limit(found.Upper)
+		r.Condition = condition(length(x, o.Center, o.Scale, o.Norm), &r)
+		w.explain(&r, x, found)
+	}
+	r.ClassName = w.model.names[r.Class]
+	if w.data.Truth != nil {
+		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)
+	}
+	return r
+}
+
+// explain adds what the point on the boundary tells.
+func (w *rowWorker) explain(r *Row, x []float64, found distance.Result) {
+	r.RoundingSensitive = r.Status == StatusTie || w.runtime.Fragile(x, r.Class)
+	if found.Point == nil {
+		return
+	}
+	r.NearestClass = new(found.Nearest)
+	if w.table {
+		r.Moves = w.data.moves(x, found.Point, w.options.Scale)
+		r.Fractional = w.data.fractional(found.Point, w.binary)
+	}
+	if w.options.Witnesses && !r.inTarget() {
+		if strict, ok := w.runtime.Strict(x, r.Class, found.Point); ok {
+			r.Witness = &Witness{Point: slices.Clone(strict.Point), Class: strict.Class, Distance: strict.Distance}
+		}
+	}
+}

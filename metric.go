@@ -1,0 +1,156 @@
+package tubular
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/tubular/tubular/internal/table"
+)
+
+// A Metric says in which units each feature is measured, and which may move.
+// The zero value measures all of them in the units of the input.
+type Metric struct {
+	// Scale gives the unit of each feature, or one for all. In a result it holds
+	// the units that were used, with 0 for a frozen feature.
+	Scale []float64 `json:"scale,omitempty"`
+	// ScaleBy, "std" or "range", takes the units from the spread of each column
+	// of ScaleFrom or, if that is nil, of the call's data.
+	ScaleBy   string `json:"scale_by,omitempty"`
+	ScaleFrom *Data  `json:"-"`
+	// Freeze lists features that are held fixed, by name, pattern or index.
+	Freeze []string `json:"freeze,omitempty"`
+}
+
+// resolve sets Scale to the unit of each of n features, with 0 for frozen
+// ones, or leaves it nil if all are 1. The data may be nil.
+func (m *Metric) resolve(n int, data *Data) error {
+	if m.ScaleFrom != nil && m.ScaleBy == "" {
+		return errors.New("--scale-from needs --scale std or --scale range")
+	}
+	if m.Scale == nil && m.ScaleBy == "" && m.Freeze == nil {
+		return nil
+	}
+	if m.ScaleFrom != nil {
+		if data != nil && data.Columns != nil && m.ScaleFrom.Columns != nil && !slices.Equal(data.Columns, m.ScaleFrom.Columns) {
+			return errors.New("--scale-from: its columns are not those of the data, in the same order")
+		}
+		if data == nil || data.Columns == nil {
+			data = m.ScaleFrom
+		}
+	}
+	scale, err := m.units(n, data)
+	if err != nil {
+		return err
+	}
+	if data == nil {
+		data = &Data{}
+	}
+	frozen, err := m.frozen(n, data)
+	if err != nil {
+		return err
+	}
+	var flat []string
+	for j, s := range scale {
+		switch {
+		case frozen[j]:
+			scale[j] = 0
+		case s == 0 && m.ScaleBy != "":
+			flat = append(flat, data.Column(j))
+		case !(s > 0 && s <= math.MaxFloat64):
+			return fmt.Errorf("--scale: the unit of %q is %g, but must be positive and finite; to hold a feature fixed, use --freeze", data.Column(j), s)
+		}
+	}
+	if flat != nil {
+		return fmt.Errorf("--scale %s: there is no spread in %s; hold such columns fixed with --freeze, or give the units as numbers", m.ScaleBy, abridged(flat))
+	}
+	if slices.Max(scale) == 0 {
+		return errors.New("--freeze leaves no feature free to move")
+	}
+	m.Scale = scale
+	return nil
+}
+
+// files identifies ScaleFrom.
+func (m *Metric) files() []File {
+	if m.ScaleFrom == nil {
+		return nil
+	}
+	file := m.ScaleFrom.files()[0]
+	file.Role = "scale"
+	return []File{file}
+}
+
+func (m *Metric) units(n int, data *Data) ([]float64, error) {
+	if m.ScaleFrom != nil {
+		data = m.ScaleFrom
+	}
+	switch {
+	case m.ScaleBy == "" && m.Scale == nil:
+		return slices.Repeat([]float64{1}, n), nil
+	case m.ScaleBy == "" && len(m.Scale) != 1 && len(m.Scale) != n:
+		return nil, fmt.Errorf("--scale has %d numbers for %d features", len(m.Scale), n)
+	case m.ScaleBy == "":
+		return slices.Repeat(m.Scale, n/len(m.Scale)), nil
+	case m.ScaleBy != "std" && m.ScaleBy != "range":
+		return nil, fmt.Errorf("--scale %s: give std, range or a list of numbers", m.ScaleBy)
+	case data == nil:
+		return nil, fmt.Errorf("--scale %s needs data: give --scale-from FILE", m.ScaleBy)
+	}
+	if err := data.check(n); err != nil {
+		return nil, err
+	}
+	return data.spreads(n, m.ScaleBy == "std"), nil
+}
+
+func (m *Metric) frozen(n int, data *Data) ([]bool, error) {
+	names, frozen := make([]string, n), make([]bool, n)
+	for j := range names {
+		names[j] = data.Column(j)
+	}
+	if data.Columns == nil && len(m.Freeze) > 0 {
+		// Formulas count x1 from 1 and unnamed data counts x0 from 0: only an index is safe.
+		clear(names)
+	}
+	for _, ref := range m.Freeze {
+		found, err := table.Select(names, ref)
+		if err != nil {
+			return nil, fmt.Errorf("--freeze: %w", err)
+		}
+		for _, j := range found {
+			frozen[j] = true
+		}
+	}
+	return frozen, nil
+}
+
+// spreads returns each column's range or, if std is set, its standard
+// deviation with divisor N, as NumPy and scikit-learn have it.
+func (d *Data) spreads(n int, std bool) []float64 {
+	spreads := make([]float64, n)
+	var column []float64
+	for j := range spreads {
+		if column = d.values(column[:0], j); len(column) == 0 {
+			break
+		}
+		spreads[j] = floats.Max(column) - floats.Min(column)
+		if std && spreads[j] > 0 {
+			spreads[j] = stat.PopStdDev(column, nil)
+		}
+	}
+	return spreads
+}
+
+// values appends column j, without the skipped rows.
+func (d *Data) values(column []float64, j int) []float64 {
+	for _, x := range d.Rows {
+		if x != nil {
+			column = append(column, x[j])
+		}
+	}
+	return column
+}

@@ -1,0 +1,145 @@
+package tubular
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/onnx"
+)
+
+// ModelOptions say how a model's outputs decide the class. By default the
+// largest wins, and a single output is class 1 above probability ½.
+type ModelOptions struct {
+	// Threshold is the probability above which class 1 of two wins. Zero means ½.
+	Threshold float64 `json:"threshold,omitempty"`
+	// SmallestWins is for outputs that are costs.
+	SmallestWins bool `json:"smallest_wins,omitempty"`
+	// Output, an index or a class name, makes that one output a binary model.
+	Output string `json:"output,omitempty"`
+	// ClassNames replace the names in the file, in the order of the outputs.
+	ClassNames []string `json:"class_names,omitempty"`
+}
+
+// A Model is a classifier. It is immutable and safe for concurrent use.
+type Model struct {
+	net      *network.Network // decides the class: its largest score wins
+	own      *network.Network // gives the model's own scores
+	source   *onnx.Model
+	options  ModelOptions
+	names    []string
+	rule     string
+	warnings []string
+}
+
+// Load reads an ONNX file, with any external weights beside it.
+func Load(path string, o ModelOptions) (*Model, error) {
+	source, err := onnx.Load(path)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(source, o)
+}
+
+// ParseModel reads the contents of an ONNX file. Results and errors call it name.
+func ParseModel(name string, content []byte, o ModelOptions) (*Model, error) {
+	source, err := onnx.Parse(name, content)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(source, o)
+}
+
+func newModel(source *onnx.Model, o ModelOptions) (*Model, error) {
+	o.ClassNames = slices.Clone(o.ClassNames)
+	m := &Model{own: source.Net, source: source, options: o, names: source.Labels, warnings: slices.Clone(source.Warnings)}
+	if err := m.applyRule(); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Inputs is the number of features in a row.
+func (m *Model) Inputs() int { return m.net.Inputs }
+
+// ClassNames returns the name of each class. Unnamed ones are "0", "1" and so on.
+func (m *Model) ClassNames() []string { return slices.Clone(m.names) }
+
+// Warnings returns what a user should know about how the model was read.
+func (m *Model) Warnings() []string { return slices.Clone(m.warnings) }
+
+func (m *Model) files() []File {
+	files := make([]File, len(m.source.Files))
+	for i, f := range m.source.Files {
+		files[i] = File{Role: "weights", Name: f.Path, SHA256: f.SHA256}
+	}
+	files[0].Role = "model"
+	return files
+}
+
+func (m *Model) info() SubjectInfo {
+	return SubjectInfo{Inputs: m.Inputs(), ClassNames: m.ClassNames(), Rule: m.rule, Options: m.options}
+}
+
+// shape is the shape of one row.
+func (m *Model) shape() []int {
+	if len(m.source.Inputs) == 1 {
+		return m.source.Inputs[0].Shape
+	}
+	return []int{m.Inputs()}
+}
+
+// class returns the class that a label means: its name in any letter case or,
+// unless the names are themselves numbers, its index.
+func (m *Model) class(label string) (int, error) {
+	if c := slices.Index(m.names, label); c >= 0 {
+		return c, nil
+	}
+	x, isNumber := labelNumber(label)
+	found, numbered := -1, true
+	for c, name := range m.names {
+		y, ok := labelNumber(name)
+		numbered = numbered && ok
+		if strings.EqualFold(strings.TrimSpace(name), label) || ok && isNumber && x == y {
+			if found >= 0 {
+				return 0, fmt.Errorf("%q could be the class %q or %q", label, m.names[found], name)
+			}
+			found = c
+		}
+	}
+	switch {
+	case found >= 0:
+		return found, nil
+	case label == "":
+		return 0, fmt.Errorf("the label is missing")
+	case isNumber && !numbered && x >= 0 && x < float64(len(m.names)) && x == float64(int(x)):
+		return int(x), nil
+	case numbered:
+		return 0, fmt.Errorf("%.40q is not one of the model's classes (%s); if the data names them otherwise, give --class-names",
+			label, abridged(m.names))
+	}
+	return 0, fmt.Errorf("%.40q is not one of the model's classes (%s)", label, abridged(m.names))
+}
+
+// labelNumber reads 1, 1.0, 1,0 and true alike.
+func labelNumber(label string) (float64, bool) {
+	switch strings.ToLower(label) {
+	case "false":
+		return 0, true
+	case "true":
+		return 1, true
+	}
+	x, err := strconv.ParseFloat(strings.NewReplacer(",", ".", "−", "-").Replace(label), 64)
+	return x, err == nil
+}
+
+// abridged lists the first few items.
+func abridged(items []string) string {
+	const shown = 10
+	if len(items) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+	}
+	return strings.Join(items, ", ")
+}

@@ -1,0 +1,82 @@
+package tubular
+
+// A Status says how well a row's distance is known.
+type Status string
+
+// The statuses of a row.
+const (
+	StatusExact      Status = "exact"       // Upper ≤ Lower·(1 + 10⁻⁶)
+	StatusBracket    Status = "bracket"     // both ends are known
+	StatusNoWitness  Status = "no_witness"  // no point of another class was found
+	StatusNoBoundary Status = "no_boundary" // there is proved to be none; Lower is the largest float
+	StatusTie        Status = "tie"         // the row's own class cannot be proved; Lower is 0
+	StatusNotRun     Status = "not_run"     // time ran out; Lower is 0
+)
+
+// A Row is the distance from one input to the decision boundary.
+type Row struct {
+	Row       int    `json:"row"` // its place in the data, from 0
+	ID        string `json:"id,omitempty"`
+	Class     int    `json:"class"`
+	ClassName string `json:"class_name"`
+	Status    Status `json:"status"`
+	// Lower is proved: every nearer point has the row's class. It is finite.
+	Lower float64 `json:"lower"`
+	// Upper is the distance of a point where a tie or another class is proved.
+	Upper Limit `json:"upper"`
+	// NearestClass is that other class, or nil if no such point was found.
+	NearestClass *int `json:"nearest_class"`
+	// Condition is the size of the input divided by its distance.
+	Condition Span `json:"condition"`
+	// Truth is the row's label, and Correct whether Class is that. Both are nil without labels.
+	Truth   *int  `json:"truth,omitempty"`
+	Correct *bool `json:"correct,omitempty"`
+
+	// Moves lists, for a table, the features that change most on the way to the boundary.
+	Moves []Move `json:"moves,omitempty"`
+	// Fractional lists the 0/1 columns that are neither there.
+	Fractional []string `json:"fractional,omitempty"`
+	// RoundingSensitive is set if the model's own arithmetic might give the row another class.
+	RoundingSensitive bool `json:"rounding_sensitive,omitempty"`
+	// Witness is set if witnesses were asked for, and one was found.
+	Witness *Witness `json:"-"`
+}
+
+// A Span is a proved bracket, either end of which may be infinite.
+type Span struct {
+	Lower Limit `json:"lower"`
+	Upper Limit `json:"upper"`
+}
+
+// A Move is the change in one feature from a row to the boundary.
+type Move struct {
+	Feature int     `json:"feature"`
+	Name    string  `json:"name"`
+	From    float64 `json:"from"`
+	By      float64 `json:"by"` // in the units of the input
+}
+
+// A Witness is an input near a row that has another class, with room to spare
+// for the rounding of the model's own type. It may lie a little beyond Upper.
+type Witness struct {
+	Point    []float64 // representable in the model's input type
+	Class    int
+	Distance float64 // rounded up
+}
+
+// A SkippedRow could not be read.
+type SkippedRow struct {
+	Row    int    `json:"row"`
+	Truth  *int   `json:"truth,omitempty"`
+	Reason string `json:"reason"`
+}
+
+// wrong reports whether the row is known to be misclassified.
+func (r *Row) wrong() bool { return r.Correct != nil && !*r.Correct }
+
+// Proved reports whether the row is correct, as far as labels tell, and keeps
+// its class at every point within eps.
+func (r *Row) Proved(eps float64) bool { return !r.wrong() && r.Lower > eps }
+
+// Attacked reports whether the row is misclassified, or meets the boundary within eps.
+func (r *Row) Attacked(eps float64) bool { return r.wrong() || float64(r.Upper) <= eps }

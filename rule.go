@@ -1,0 +1,131 @@
+package tubular
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/onnx"
+)
+
+// applyRule folds the options into the last layer, so that everything after
+// it need know only that the largest score wins.
+func (m *Model) applyRule() error {
+	o, head := m.options, m.source.Head
+	m.rule = "the largest score wins"
+	if o.Output != "" {
+		if err := m.pickOutput(); err != nil {
+			return err
+		}
+		head = onnx.SingleProbability
+	}
+	if o.ClassNames != nil {
+		distinct := slices.Compact(slices.Sorted(slices.Values(o.ClassNames)))
+		if len(o.ClassNames) != len(m.names) || len(distinct) != len(m.names) {
+			return fmt.Errorf("--class-names: the model has %d classes, so it needs that many different names", len(m.names))
+		}
+		m.names = o.ClassNames
+	}
+	m.net = m.own
+	single := head == onnx.SingleLogit || head == onnx.SingleProbability
+	switch {
+	case o.SmallestWins && (o.Threshold != 0 || o.Output != ""):
+		return errors.New("--smallest-wins is for costs, and cannot go with --threshold or --output")
+	case o.SmallestWins:
+		m.net, m.rule = withScores(m.own, -1, indices(m.own.Classes())), "the smallest score wins"
+	case o.Threshold != 0 && head == onnx.Sigmoids:
+		return errors.New("--threshold: the model has one sigmoid for each class; choose one with --output")
+	case o.Threshold != 0:
+		return m.setThreshold(o.Threshold)
+	case single:
+		return m.setThreshold(0.5)
+	case head == onnx.Sigmoids:
+		m.warnings = append(m.warnings, "the model has one sigmoid for each class, and the largest is taken to win; "+
+			"if each is a yes-or-no answer, study one at a time with --output K")
+	}
+	return nil
+}
+
+func (m *Model) pickOutput() error {
+	head := m.source.Head
+	if head != onnx.Sigmoids && head != onnx.Logits {
+		return errors.New("--output is for models with one independent sigmoid or logit for each class, and this is not one")
+	}
+	k, err := m.class(m.options.Output)
+	if err != nil {
+		return fmt.Errorf("--output: there is no output %q, only %s", m.options.Output, abridged(m.names))
+	}
+	m.own, m.names = withScores(m.own, 1, []int{-1, k}), []string{"0", "1"}
+	return nil
+}
+
+// setThreshold lowers class 1's score by logit(p). The enclosure also holds
+// for the decimal that p was rounded from.
+func (m *Model) setThreshold(p float64) error {
+	if len(m.names) != 2 {
+		return fmt.Errorf("--threshold needs a model with two classes, and this one has %d", len(m.names))
+	}
+	if !(p > 0 && p < 1) {
+		return fmt.Errorf("--threshold %g: a probability must lie strictly between 0 and 1", p)
+	}
+	m.rule = fmt.Sprintf("class %s wins above probability %g", m.names[1], p)
+	if m.options.Output != "" {
+		m.rule += " of output " + m.options.Output
+	}
+	if p == 0.5 {
+		return nil
+	}
+	q := interval.Rounded(p)
+	logit := interval.Log(q).Sub(interval.Log1p(q.Neg()))
+	if !Limit(logit.Width()).Finite() {
+		return fmt.Errorf("--threshold %v is too near to 0 or 1", p)
+	}
+	m.net = withScores(m.own, 1, indices(2))
+	out := m.net.Output()
+	if out.BiasRad == nil {
+		out.BiasRad = make([]float64, 2)
+	}
+	bias := interval.Ball(out.Bias[1], out.BiasRad[1]).Sub(logit)
+	out.Bias[1], out.BiasRad[1] = bias.Mid(), bias.Rad()
+	return nil
+}
+
+// withScores returns n with score i replaced by sign times score rows[i], or
+// by zero where that is negative. The sign is ±1, so nothing is rounded.
+func withScores(n *network.Network, sign float64, rows []int) *network.Network {
+	pick := func(values []float64, width int, factor float64) []float64 {
+		if values == nil {
+			return nil
+		}
+		out := make([]float64, len(rows)*width)
+		for i, from := range rows {
+			for j := 0; j < width && from >= 0; j++ {
+				out[i*width+j] = factor * values[from*width+j]
+			}
+		}
+		return out
+	}
+	last := n.Output()
+	layer := network.Layer{Bias: pick(last.Bias, 1, sign), BiasRad: pick(last.BiasRad, 1, 1)}
+	for _, t := range last.Terms {
+		w := t.W
+		var rad []float64
+		if w.Rad != nil {
+			rad = pick(network.Sparse(w.Rows, w.Cols, w.Start, w.Index, w.Rad, nil).Mat().Data, w.Cols, 1)
+		}
+		dense := network.Dense(len(rows), w.Cols, pick(w.Mat().Data, w.Cols, sign), rad)
+		layer.Terms = append(layer.Terms, network.Term{From: t.From, W: dense})
+	}
+	return &network.Network{Inputs: n.Inputs, Layers: append(slices.Clone(n.Hidden()), layer)}
+}
+
+// indices returns 0, 1, ..., n−1.
+func indices(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

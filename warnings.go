@@ -1,0 +1,100 @@
+package tubular
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// spreadWarning says if distances in raw units would mislead. Columns of an
+// image share their unit, however little the corners vary, so they are exempt.
+func spreadWarning(data *Data, n int, metric Metric) []string {
+	const tolerated = 100
+	if metric.Scale != nil || metric.ScaleBy != "" || !data.isTable(n) {
+		return nil
+	}
+	frozen, _ := metric.frozen(n, data) // the job has checked it
+	spreads := data.spreads(n, true)
+	widest, narrowest, flat := -1, -1, []string(nil)
+	for j, s := range spreads {
+		switch {
+		case frozen[j]:
+		case s == 0:
+			flat = append(flat, strconv.Itoa(j))
+		case widest < 0:
+			widest, narrowest = j, j
+		case s > spreads[widest]:
+			widest = j
+		case s < spreads[narrowest]:
+			narrowest = j
+		}
+	}
+	if widest < 0 || spreads[widest] <= tolerated*spreads[narrowest] {
+		return nil
+	}
+	remedy := "--scale std"
+	if flat != nil {
+		remedy += " --freeze " + strings.Join(flat, ",")
+	}
+	return []string{fmt.Sprintf("raw distances mislead here: %q varies %.0f times as much as %q, yet a step of 1 counts the same in both. "+
+		"Add %s to measure each feature in its own standard deviations",
+		data.Column(widest), spreads[widest]/spreads[narrowest], data.Column(narrowest), remedy)}
+}
+
+// rowWarnings needs the rest of the summary.
+func (r *AuditResult) rowWarnings() []string {
+	var warnings, sensitive, columns []string
+	fractional := 0
+	for _, row := range r.Rows {
+		if row.RoundingSensitive {
+			sensitive = append(sensitive, strconv.Itoa(row.Row))
+		}
+		if len(row.Fractional) > 0 {
+			fractional++
+		}
+		for _, name := range row.Fractional {
+			if !slices.Contains(columns, name) {
+				columns = append(columns, name)
+			}
+		}
+	}
+	if r.nearChance() {
+		warnings = append(warnings, "accuracy is near chance. Check that the data is scaled as it was in training, "+
+			"and that its columns and labels are in the model's order")
+	}
+	if sensitive != nil {
+		warnings = append(warnings, "some rows are so near the boundary that rounding in the model's own type "+
+			"could give them another class than the proof does: "+abridged(sensitive))
+	}
+	if fractional > 0 {
+		warnings = append(warnings, fmt.Sprintf("for %d of the rows, the nearest point of another class makes a 0/1 column fractional (%s). "+
+			"No real input is like that; --freeze holds such columns fixed", fractional, abridged(columns)))
+	}
+	return warnings
+}
+
+// nearChance reports whether the predictions agree with the labels hardly more
+// than they would if shuffled (Cohen's κ), in enough rows to tell.
+func (r *AuditResult) nearChance() bool {
+	const enough, kappa = 20, 0.15
+	n := float64(len(r.Rows))
+	if !r.Data.Labelled || n < enough {
+		return false
+	}
+	predicted, labelled := map[int]float64{}, map[int]float64{}
+	for _, row := range r.Rows {
+		predicted[row.Class]++
+		labelled[*row.Truth]++
+	}
+	pairs := 0.0 // whole numbers, so the order of the map does not matter
+	for class, count := range labelled {
+		pairs += count * predicted[class]
+	}
+	chance, accuracy := pairs/(n*n), float64(*r.Summary.Correct)/n
+	if len(labelled) == 1 {
+		chance = 1 / math.Max(2, float64(len(r.Subject.ClassNames))) // shuffling would change nothing
+	}
+	return accuracy-chance < kappa*(1-chance)
+}
