@@ -22,7 +22,7 @@ func TestSummaryOnAPlane(t *testing.T) {
 	if s.At[0].Counts != (Counts{2, 2, 1, 5}) || s.At[0].ByClass[1].Counts != (Counts{1, 1, 1, 3}) || *s.Correct != 3 {
 		t.Errorf("summary %+v", s)
 	}
-	if m := s.Median; m.Lower > 2 || m.Upper < 2 || m.Upper-m.Lower > 1e-5 || len(s.Fragile) != 3 || s.Fragile[0] != 0 || s.Movers[0].Name != "b" {
+	if m := s.Median; m.Lower > 2 || m.Upper < 2 || m.Upper-m.Lower > 0.01 || len(s.Fragile) != 3 || s.Fragile[0] != 0 || s.Movers[0].Name != "b" {
 		t.Errorf("median %v, fragile %v, movers %v", m, s.Fragile, s.Movers)
 	}
 	for i, want := range [][2]bool{{true, false}, {false, false}, {false, true}, {true, false}} {

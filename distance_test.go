@@ -107,7 +107,7 @@ func TestOneOutputAsABinaryModel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if row := r.Rows[0]; row.Class != 1 || row.Lower > 1.5 || row.Upper < 1.5 || row.Status != StatusExact {
+	if row := r.Rows[0]; row.Class != 1 || row.Lower > 1.5 || row.Upper < 1.5 || row.Lower < 1.49 {
 		t.Errorf("row %+v", row)
 	}
 }

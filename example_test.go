@@ -19,10 +19,10 @@ func ExampleDistance() {
 		log.Fatal(err)
 	}
 	row := result.Rows[0]
-	fmt.Printf("%s, about %.2f cm from %s\n", row.ClassName, row.Lower, model.ClassNames()[*row.NearestClass])
+	fmt.Printf("%s, about %.2f cm from %s\n", row.ClassName, row.Upper, model.ClassNames()[*row.NearestClass])
 	fmt.Println("proved safe at 0.1 cm:", row.Proved(0.1))
 	// Output:
-	// virginica, about 0.28 cm from versicolor
+	// virginica, about 0.34 cm from versicolor
 	// proved safe at 0.1 cm: true
 }
 

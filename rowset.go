@@ -30,7 +30,9 @@ func (r RowRange) check(n int) error {
 }
 
 func (d *Data) info() DataInfo {
-	return DataInfo{Rows: len(d.Rows), Columns: d.Columns, Labelled: d.Truth != nil, Options: d.options}
+	o := d.options
+	o.Labels, o.NoLabels = "", false // the header lists the file
+	return DataInfo{Rows: len(d.Rows), Columns: d.Columns, Labelled: d.Truth != nil, Options: o}
 }
 
 // split sorts rows into those that were read and those that were skipped.
