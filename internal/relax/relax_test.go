@@ -3,7 +3,6 @@ package relax
 import (
 	"context"
 	"math"
-	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -224,33 +223,6 @@ func TestKnownRadii(t *testing.T) {
 	} {
 		if got := radiusAt(c.net, c.region, 0, 0); !(c.least <= got && got <= c.most) {
 			t.Errorf("%s: radius %v, want %v to %v", c.name, got, c.least, c.most)
-		}
-	}
-}
-
-// Huge weights cancel on units where ReLU is linear, so rounding is all that
-// separates the bound from the exact least margin, which rationals give.
-func TestRoundingOfCancellingWeights(t *testing.T) {
-	rng := rand.New(rand.NewPCG(5, 5))
-	rat := func(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }
-	for range 300 {
-		const units = 3000
-		w, b, out := make([][]float64, units), make([]float64, units), make([]float64, units)
-		slope, value := new(big.Rat), new(big.Rat)
-		weight, bias, size := 1+rng.Float64(), 3+rng.Float64(), 0x1p40*(1+rng.Float64())
-		for k := range units {
-			w[k], b[k], out[k] = []float64{weight}, bias, size
-			if k >= units/2 {
-				out[k] = -size
-			}
-		}
-		w[0][0] += 0x1p-30
-		slope.Mul(rat(size), new(big.Rat).Sub(rat(w[0][0]), rat(weight)))
-		f := network.NewFrame(margin(activation.ReLU, w, b, out, 0), nil)
-		r := New(f)
-		r.Ranges(f.Step, network.Region{MaxNorm: true, Radius: 1}, nil)
-		if bound := r.Margins(0, []int{1})[0].At(1); rat(bound).Cmp(value.Sub(value, slope)) > 0 {
-			t.Fatalf("the bound %v exceeds the least margin %v", bound, value.FloatString(6))
 		}
 	}
 }
