@@ -17,6 +17,9 @@ func transposeAVX2(dst *float64, dstStride int, src *float64, srcStride int, row
 func dotAVX2(x []float64, y []float64) float64
 
 //go:noescape
+func absSumAVX2(x []float64) float64
+
+//go:noescape
 func mulVecAVX2(y []float64, a []float64, stride int, x []float64)
 
 //go:noescape

@@ -3206,6 +3206,75 @@ skip220:
 	VZEROUPPER
 	RET
 
+// func absSumAVX2(x []float64) float64
+// Requires: AVX, SSE2
+TEXT ·absSumAVX2(SB), NOSPLIT, $0-32
+	MOVQ    x_base+0(FP), AX
+	MOVQ    x_len+8(FP), CX
+	VMOVUPD c7fffffffffffffff<>+0(SB), Y0
+	VXORPD  Y1, Y1, Y1
+	VXORPD  Y2, Y2, Y2
+	VXORPD  Y3, Y3, Y3
+	VXORPD  Y4, Y4, Y4
+	CMPQ    CX, $0x10
+	JL      done222
+
+loop221:
+	VANDPD (AX), Y0, Y5
+	VADDPD Y5, Y1, Y1
+	VANDPD 32(AX), Y0, Y5
+	VADDPD Y5, Y2, Y2
+	VANDPD 64(AX), Y0, Y5
+	VADDPD Y5, Y3, Y3
+	VANDPD 96(AX), Y0, Y5
+	VADDPD Y5, Y4, Y4
+	ADDQ   $0x00000080, AX
+	SUBQ   $0x10, CX
+	CMPQ   CX, $0x10
+	JGE    loop221
+
+done222:
+	CMPQ CX, $0x04
+	JL   done224
+
+loop223:
+	VANDPD (AX), Y0, Y5
+	VADDPD Y5, Y1, Y1
+	ADDQ   $0x00000020, AX
+	SUBQ   $0x04, CX
+	CMPQ   CX, $0x04
+	JGE    loop223
+
+done224:
+	TESTQ      CX, CX
+	JE         skip225
+	MOVQ       CX, DX
+	NEGQ       DX
+	LEAQ       masks<>+0(SB), CX
+	LEAQ       32(CX)(DX*8), CX
+	VMOVUPD    (CX), Y5
+	VMASKMOVPD (AX), Y5, Y5
+	VANDPD     Y5, Y0, Y0
+	VADDPD     Y0, Y2, Y2
+
+skip225:
+	VADDPD       Y2, Y1, Y1
+	VADDPD       Y3, Y1, Y1
+	VADDPD       Y4, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPD       X0, X1, X1
+	VUNPCKHPD    X1, X1, X0
+	VADDSD       X0, X1, X1
+	MOVSD        X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+DATA c7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
+DATA c7fffffffffffffff<>+8(SB)/8, $0x7fffffffffffffff
+DATA c7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
+DATA c7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
+GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $32
+
 // func mulVecAVX2(y []float64, a []float64, stride int, x []float64)
 // Requires: AVX, FMA3
 TEXT ·mulVecAVX2(SB), NOSPLIT, $0-80
@@ -3215,9 +3284,9 @@ TEXT ·mulVecAVX2(SB), NOSPLIT, $0-80
 	MOVQ stride+48(FP), BX
 	SHLQ $0x03, BX
 	CMPQ CX, $0x04
-	JL   done222
+	JL   done227
 
-loop221:
+loop226:
 	MOVQ   DX, SI
 	LEAQ   (BX)(BX*2), DI
 	MOVQ   x_base+56(FP), R8
@@ -3231,9 +3300,9 @@ loop221:
 	VXORPD Y6, Y6, Y6
 	VXORPD Y7, Y7, Y7
 	CMPQ   R9, $0x08
-	JL     done224
+	JL     done229
 
-loop223:
+loop228:
 	VMOVUPD     (R8), Y8
 	VFMADD231PD (SI), Y8, Y0
 	VFMADD231PD (SI)(BX*1), Y8, Y2
@@ -3248,13 +3317,13 @@ loop223:
 	ADDQ        $0x00000040, SI
 	SUBQ        $0x08, R9
 	CMPQ        R9, $0x08
-	JGE         loop223
+	JGE         loop228
 
-done224:
+done229:
 	CMPQ R9, $0x04
-	JL   done226
+	JL   done231
 
-loop225:
+loop230:
 	VMOVUPD     (R8), Y8
 	VFMADD231PD (SI), Y8, Y0
 	VFMADD231PD (SI)(BX*1), Y8, Y2
@@ -3264,11 +3333,11 @@ loop225:
 	ADDQ        $0x00000020, SI
 	SUBQ        $0x04, R9
 	CMPQ        R9, $0x04
-	JGE         loop225
+	JGE         loop230
 
-done226:
+done231:
 	TESTQ       R9, R9
-	JE          skip227
+	JE          skip232
 	MOVQ        R9, R10
 	NEGQ        R10
 	LEAQ        masks<>+0(SB), R9
@@ -3284,7 +3353,7 @@ done226:
 	VMASKMOVPD  (SI)(DI*1), Y8, Y10
 	VFMADD231PD Y10, Y9, Y7
 
-skip227:
+skip232:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -3313,22 +3382,22 @@ skip227:
 	LEAQ         (DX)(BX*4), DX
 	SUBQ         $0x04, CX
 	CMPQ         CX, $0x04
-	JGE          loop221
+	JGE          loop226
 
-done222:
+done227:
 	CMPQ CX, $0x01
-	JL   done229
+	JL   done234
 
-loop228:
+loop233:
 	MOVQ   DX, SI
 	MOVQ   x_base+56(FP), DI
 	MOVQ   x_len+64(FP), R8
 	VXORPD Y0, Y0, Y0
 	VXORPD Y1, Y1, Y1
 	CMPQ   R8, $0x08
-	JL     done231
+	JL     done236
 
-loop230:
+loop235:
 	VMOVUPD     (DI), Y2
 	VFMADD231PD (SI), Y2, Y0
 	VMOVUPD     32(DI), Y2
@@ -3337,24 +3406,24 @@ loop230:
 	ADDQ        $0x00000040, SI
 	SUBQ        $0x08, R8
 	CMPQ        R8, $0x08
-	JGE         loop230
+	JGE         loop235
 
-done231:
+done236:
 	CMPQ R8, $0x04
-	JL   done233
+	JL   done238
 
-loop232:
+loop237:
 	VMOVUPD     (DI), Y2
 	VFMADD231PD (SI), Y2, Y0
 	ADDQ        $0x00000020, DI
 	ADDQ        $0x00000020, SI
 	SUBQ        $0x04, R8
 	CMPQ        R8, $0x04
-	JGE         loop232
+	JGE         loop237
 
-done233:
+done238:
 	TESTQ       R8, R8
-	JE          skip234
+	JE          skip239
 	MOVQ        R8, R9
 	NEGQ        R9
 	LEAQ        masks<>+0(SB), R8
@@ -3364,7 +3433,7 @@ done233:
 	VMASKMOVPD  (SI), Y2, Y2
 	VFMADD231PD Y2, Y3, Y1
 
-skip234:
+skip239:
 	VADDPD       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPD       X1, X0, X0
@@ -3375,9 +3444,9 @@ skip234:
 	LEAQ         (DX)(BX*1), DX
 	SUBQ         $0x01, CX
 	CMPQ         CX, $0x01
-	JGE          loop228
+	JGE          loop233
 
-done229:
+done234:
 	VZEROUPPER
 	RET
 
@@ -3391,9 +3460,9 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         y_len+40(FP), DX
 	XORQ         BX, BX
 	CMPQ         DX, $0x10
-	JL           done236
+	JL           done241
 
-loop235:
+loop240:
 	VMOVUPD     (CX)(BX*1), Y1
 	VFMADD231PD (AX)(BX*1), Y0, Y1
 	VMOVUPD     Y1, (CX)(BX*1)
@@ -3409,35 +3478,35 @@ loop235:
 	ADDQ        $0x00000080, BX
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop235
+	JGE         loop240
 
-done236:
+done241:
 	CMPQ DX, $0x04
-	JL   done238
+	JL   done243
 
-loop237:
+loop242:
 	VMOVUPD     (CX)(BX*1), Y1
 	VFMADD231PD (AX)(BX*1), Y0, Y1
 	VMOVUPD     Y1, (CX)(BX*1)
 	ADDQ        $0x00000020, BX
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop237
+	JGE         loop242
 
-done238:
+done243:
 	CMPQ DX, $0x01
-	JL   done240
+	JL   done245
 
-loop239:
+loop244:
 	VMOVSD      (CX)(BX*1), X1
 	VFMADD231SD (AX)(BX*1), X0, X1
 	VMOVSD      X1, (CX)(BX*1)
 	ADDQ        $0x08, BX
 	SUBQ        $0x01, DX
 	CMPQ        DX, $0x01
-	JGE         loop239
+	JGE         loop244
 
-done240:
+done245:
 	VZEROUPPER
 	RET
 
@@ -3463,9 +3532,9 @@ TEXT ·addRowsAVX2(SB), NOSPLIT, $0-64
 	MOVQ         y_len+8(FP), DX
 	XORQ         R8, R8
 	CMPQ         DX, $0x10
-	JL           done242
+	JL           done247
 
-loop241:
+loop246:
 	VMOVUPD     (AX)(R8*1), Y4
 	VFMADD231PD (BX)(R8*1), Y0, Y4
 	VFMADD231PD (SI)(R8*1), Y1, Y4
@@ -3493,13 +3562,13 @@ loop241:
 	ADDQ        $0x00000080, R8
 	SUBQ        $0x10, DX
 	CMPQ        DX, $0x10
-	JGE         loop241
+	JGE         loop246
 
-done242:
+done247:
 	CMPQ DX, $0x04
-	JL   done244
+	JL   done249
 
-loop243:
+loop248:
 	VMOVUPD     (AX)(R8*1), Y4
 	VFMADD231PD (BX)(R8*1), Y0, Y4
 	VFMADD231PD (SI)(R8*1), Y1, Y4
@@ -3509,13 +3578,13 @@ loop243:
 	ADDQ        $0x00000020, R8
 	SUBQ        $0x04, DX
 	CMPQ        DX, $0x04
-	JGE         loop243
+	JGE         loop248
 
-done244:
+done249:
 	CMPQ DX, $0x01
-	JL   done246
+	JL   done251
 
-loop245:
+loop250:
 	VMOVSD      (AX)(R8*1), X4
 	VFMADD231SD (BX)(R8*1), X0, X4
 	VFMADD231SD (SI)(R8*1), X1, X4
@@ -3525,9 +3594,9 @@ loop245:
 	ADDQ        $0x08, R8
 	SUBQ        $0x01, DX
 	CMPQ        DX, $0x01
-	JGE         loop245
+	JGE         loop250
 
-done246:
+done251:
 	VZEROUPPER
 	RET
 
@@ -3538,9 +3607,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x10
-	JL   done248
+	JL   done253
 
-loop247:
+loop252:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -3673,13 +3742,13 @@ loop247:
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, DX
 	CMPQ         DX, $0x10
-	JGE          loop247
+	JGE          loop252
 
-done248:
+done253:
 	CMPQ DX, $0x04
-	JL   done250
+	JL   done255
 
-loop249:
+loop254:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      cc087500000000000<>+0(SB), Y1
 	VMAXPD       Y0, Y1, Y0
@@ -3716,11 +3785,11 @@ loop249:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, DX
 	CMPQ         DX, $0x04
-	JGE          loop249
+	JGE          loop254
 
-done250:
+done255:
 	TESTQ        DX, DX
-	JE           skip251
+	JE           skip256
 	MOVQ         DX, BX
 	NEGQ         BX
 	LEAQ         masks<>+0(SB), DX
@@ -3759,7 +3828,7 @@ done250:
 	VMULPD       Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)
 
-skip251:
+skip256:
 	VZEROUPPER
 	RET
 
@@ -3884,9 +3953,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x10
-	JL   done253
+	JL   done258
 
-loop252:
+loop257:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -4027,13 +4096,13 @@ loop252:
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, DX
 	CMPQ         DX, $0x10
-	JGE          loop252
+	JGE          loop257
 
-done253:
+done258:
 	CMPQ DX, $0x04
-	JL   done255
+	JL   done260
 
-loop254:
+loop259:
 	VMOVUPD      (CX), Y0
 	VANDPD       c7fffffffffffffff<>+0(SB), Y0, Y0
 	VMOVUPD      c4034000000000000<>+0(SB), Y1
@@ -4072,11 +4141,11 @@ loop254:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, DX
 	CMPQ         DX, $0x04
-	JGE          loop254
+	JGE          loop259
 
-done255:
+done260:
 	TESTQ        DX, DX
-	JE           skip256
+	JE           skip261
 	MOVQ         DX, BX
 	NEGQ         BX
 	LEAQ         masks<>+0(SB), DX
@@ -4117,15 +4186,9 @@ done255:
 	VORPD        Y2, Y1, Y1
 	VMASKMOVPD   Y1, Y0, (AX)
 
-skip256:
+skip261:
 	VZEROUPPER
 	RET
-
-DATA c7fffffffffffffff<>+0(SB)/8, $0x7fffffffffffffff
-DATA c7fffffffffffffff<>+8(SB)/8, $0x7fffffffffffffff
-DATA c7fffffffffffffff<>+16(SB)/8, $0x7fffffffffffffff
-DATA c7fffffffffffffff<>+24(SB)/8, $0x7fffffffffffffff
-GLOBL c7fffffffffffffff<>(SB), RODATA|NOPTR, $32
 
 DATA c4034000000000000<>+0(SB)/8, $0x4034000000000000
 DATA c4034000000000000<>+8(SB)/8, $0x4034000000000000
@@ -4152,9 +4215,9 @@ TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ x_len+32(FP), DX
 	CMPQ DX, $0x10
-	JL   done258
+	JL   done263
 
-loop257:
+loop262:
 	VMOVUPD      (CX), Y0
 	VMOVUPD      32(CX), Y1
 	VMOVUPD      64(CX), Y2
@@ -4303,13 +4366,13 @@ loop257:
 	ADDQ         $0x00000080, AX
 	SUBQ         $0x10, DX
 	CMPQ         DX, $0x10
-	JGE          loop257
+	JGE          loop262
 
-done258:
+done263:
 	CMPQ DX, $0x04
-	JL   done260
+	JL   done265
 
-loop259:
+loop264:
 	VMOVUPD      (CX), Y0
 	VORPD        c8000000000000000<>+0(SB), Y0, Y0
 	VMOVUPD      cc087500000000000<>+0(SB), Y1
@@ -4350,11 +4413,11 @@ loop259:
 	ADDQ         $0x00000020, AX
 	SUBQ         $0x04, DX
 	CMPQ         DX, $0x04
-	JGE          loop259
+	JGE          loop264
 
-done260:
+done265:
 	TESTQ        DX, DX
-	JE           skip261
+	JE           skip266
 	MOVQ         DX, BX
 	NEGQ         BX
 	LEAQ         masks<>+0(SB), DX
@@ -4397,6 +4460,6 @@ done260:
 	VDIVPD       Y1, Y2, Y1
 	VMASKMOVPD   Y1, Y0, (AX)
 
-skip261:
+skip266:
 	VZEROUPPER
 	RET

@@ -29,6 +29,13 @@ func dot(x, y []float64) float64 {
 	return dotGo(x, y)
 }
 
+func absSum(x []float64) float64 {
+	if useAVX2 {
+		return absSumAVX2(x)
+	}
+	return absSumGo(x)
+}
+
 func (s *strip) run() {
 	if useAVX2 {
 		stripAVX2(&s.a.data[s.a.at], s.a.down, s.a.across, &s.b.data[s.b.at], s.b.down, s.panelStep,

@@ -1,10 +1,15 @@
 package kernel
 
+import "math"
+
 // Dot returns x·y.
 func Dot(x, y []float64) float64 {
 	sameLength(x, y)
 	return dot(x, y)
 }
+
+// AbsSum returns the sum of |x[i]|.
+func AbsSum(x []float64) float64 { return absSum(x) }
 
 // Axpy adds alpha·x to y.
 func Axpy(alpha float64, x, y []float64) {
@@ -77,6 +82,18 @@ func dotGo(x, y []float64) float64 {
 		s0 += v * y[i]
 	}
 	return (s0 + s1) + (s2 + s3)
+}
+
+func absSumGo(x []float64) float64 {
+	var s0, s1 float64
+	for ; len(x) >= 2; x = x[2:] {
+		s0 += math.Abs(x[0])
+		s1 += math.Abs(x[1])
+	}
+	if len(x) > 0 {
+		s0 += math.Abs(x[0])
+	}
+	return s0 + s1
 }
 
 func axpyGo(alpha float64, x, y []float64) {

@@ -6,18 +6,22 @@ import (
 	"testing"
 )
 
-func TestDotAndAxpy(t *testing.T) {
+func TestDotAbsSumAndAxpy(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		rng := newRand()
 		for n := range 70 {
 			x, y := newFenced(1, n, integers(rng)), newFenced(1, n, integers(rng))
-			sum, want := 0.0, y.clone()
+			sum, size, want := 0.0, 0.0, y.clone()
 			for i, v := range x.Row(0) {
 				sum += v * y.Row(0)[i]
+				size += math.Abs(v)
 				want.Row(0)[i] += 3 * v
 			}
 			if got := Dot(x.Row(0), y.Row(0)); got != sum {
 				t.Fatalf("Dot of length %d is %v, want %v", n, got, sum)
+			}
+			if got := AbsSum(x.Row(0)); got != size {
+				t.Fatalf("AbsSum of length %d is %v, want %v", n, got, size)
 			}
 			Axpy(3, x.Row(0), y.Row(0))
 			y.expect(t, want, fmt.Sprint("Axpy ", n))

@@ -33,6 +33,7 @@ func main() {
 	packWhole()
 	transpose()
 	dot()
+	absSum()
 	mulVec()
 	axpy()
 	addRows()

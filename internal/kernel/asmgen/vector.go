@@ -12,6 +12,35 @@ func dot() {
 	end()
 }
 
+func absSum() {
+	begin("absSum", "func(x []float64) float64")
+	x, left, magnitude := base("x"), length("x"), YMM()
+	VMOVUPD(bits(signBit-1), magnitude)
+	partial := []reg.VecVirtual{zeroVector(), zeroVector(), zeroVector(), zeroVector()}
+	add := func(from Op, sum reg.Register) {
+		term := YMM()
+		VANDPD(from, magnitude, term)
+		VADDPD(term, sum, sum)
+	}
+	for _, vectors := range []int{len(partial), 1} {
+		countDown(left, vectors*lanes, func() {
+			for v := range vectors {
+				add(Mem{Base: x, Disp: v * vectorBytes}, partial[v])
+			}
+			ADDQ(U32(vectors*vectorBytes), x)
+		})
+	}
+	TESTQ(left, left)
+	unless(JE, func() {
+		tail := YMM()
+		VMOVUPD(maskFor(left), tail)
+		VMASKMOVPD(Mem{Base: x}, tail, tail)
+		add(tail, partial[1])
+	})
+	Store(total(partial), ReturnIndex(0))
+	end()
+}
+
 func mulVec() {
 	begin("mulVec", "func(y, a []float64, stride int, x []float64)")
 	y, left, a, stride := base("y"), length("y"), base("a"), step("stride")
