@@ -98,7 +98,7 @@ func (r *Relaxer) keepCut(cone Cone) {
 	c.normal = append(c.normal[:0], r.step.row(0)...)
 	c.offset = interval.Down(r.consts[0] - 2*r.tiny)
 	c.length = network.Norm(c.normal)
-	c.size = math.Abs(c.offset) + r.region.Radius*absSum(c.normal)
+	c.size = math.Abs(c.offset) + r.region.Radius*kernel.AbsSum(c.normal)
 	cosine := clamp(c.offset/(c.offset-cone.At(r.region.Radius)), -1, 1-1e-14)
 	c.lean = cosine / math.Sqrt(1-cosine*cosine)
 }

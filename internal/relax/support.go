@@ -3,6 +3,7 @@ package relax
 import (
 	"math"
 
+	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/network"
 )
 
@@ -62,7 +63,7 @@ func against(j int32, a float64) int { return 2*int(j) + int(math.Float64bits(a)
 func (e *edges) split(a []float64, coords []int32) (boxed, slope float64) {
 	switch {
 	case e.region.Lo == nil && e.region.MaxNorm:
-		return 0, absSum(a)
+		return 0, kernel.AbsSum(a)
 	case e.region.Lo == nil:
 		return 0, network.Norm(a)
 	case e.region.MaxNorm:
@@ -111,15 +112,4 @@ func (e *edges) level(a []float64, coords []int32) float64 {
 		}
 	}
 	return level
-}
-
-func absSum(a []float64) float64 {
-	var s0, s1, s2, s3 float64
-	for ; len(a) >= 4; a = a[4:] {
-		s0, s1, s2, s3 = s0+math.Abs(a[0]), s1+math.Abs(a[1]), s2+math.Abs(a[2]), s3+math.Abs(a[3])
-	}
-	for _, x := range a {
-		s0 += math.Abs(x)
-	}
-	return s0 + s1 + s2 + s3
 }
