@@ -18,13 +18,6 @@ type point struct {
 	rival  int
 }
 
-func (p *point) set(q *point) {
-	copy(p.at, q.at)
-	copy(p.res, q.res)
-	copy(p.ray, q.ray)
-	p.length, p.gap, p.rival = q.length, q.gap, q.rival
-}
-
 // settle makes p the crossing just found.
 func (m *margin) settle(p *point, c crossing, negligible float64) {
 	m.place(p.at, c.t)
@@ -139,7 +132,7 @@ func (s *Search) direction() {
 }
 
 // maxTurn limits the tangent of the angle by which one step turns the ray.
-var maxTurn = tune("turn", 0.5)
+const maxTurn = 0.5
 
 // lineSearch sets s.next to a point that meets the weak Wolfe conditions, which
 // let BFGS step across kinks, or failing that to any shorter one.
@@ -190,22 +183,21 @@ func (s *Search) tryStep(p *point, alpha, gain float64) bool {
 	case s.region.Lo == nil:
 		level = now.length / s.length(y)
 	}
-	tol := rootTol * math.Sqrt(gain)
+	// Newton's last step errs by about tol², or by tol across a kink.
+	tol := 0.1 * math.Sqrt(gain)
 	if s.kinked {
 		tol = min(tol, gain/4)
 	}
-	tol = max(tol, 1e-11)
+	tol = max(tol, fullPrecision)
 	s.aim(y)
 	t := level * (1 - min(gain/2, 0.1))
 	if s.region.Lo != nil {
 		level *= 1 + tol
 	}
 	c, ok := s.cross(t, level*(1+noise), tol)
-	if !ok || c.t > level*(1+1e-11) {
+	if !ok || c.t > level*(1+fullPrecision) {
 		return false
 	}
 	s.settle(p, c, tol*0.1)
 	return p.length <= now.length*(1+noise-1e-4*gain)
 }
-
-var rootTol = tune("roottol", 0.05)

@@ -30,7 +30,13 @@ type margin struct {
 
 func (m *margin) length(x vec) float64 {
 	if m.region.MaxNorm {
-		return network.MaxAbs(x)
+		top := 0.0
+		for _, v := range x {
+			if v = math.Abs(v); v > top {
+				top = v
+			}
+		}
+		return top
 	}
 	return math.Sqrt(max(m.dot(x, x), 0))
 }
@@ -151,6 +157,9 @@ func (m *margin) blur(width float64) {
 	}
 }
 
+// fullPrecision is the least relative tolerance for a crossing.
+const fullPrecision = 1e-11
+
 // A crossing is where a ray meets the boundary.
 type crossing struct {
 	t     float64
@@ -174,7 +183,7 @@ func (m *margin) cross(t, limit, tol float64) (crossing, bool) {
 		switch {
 		case slope < 0 && math.Abs(next-t) <= tol*t:
 			return crossing{next, slope}, true
-		case hi-lo <= tol*t:
+		case hi-lo <= tol*t && (slope < 0 || hi-lo <= 1e-15*t):
 			return crossing{hi, slope}, slope < 0
 		case math.IsInf(hi, 1):
 			if !(slope < 0) || t >= limit || next > limit+(limit-t) {
@@ -182,7 +191,8 @@ func (m *margin) cross(t, limit, tol float64) (crossing, bool) {
 			}
 			next = min(next, limit)
 		case !(next > lo && next < hi && math.Abs(next-t) < stride/2):
-			next = max((lo+hi)/2, lo, hi-max(4*(limit-hi), hi/8))
+			// Bisect, but look just under limit first: the zero is mostly there.
+			next = max((lo+hi)/2, hi-max(4*(limit-hi), hi/8))
 		}
 		t, stride = next, math.Abs(next-t)
 	}

@@ -5,7 +5,6 @@
 package nearest
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -57,10 +56,13 @@ type Search struct {
 	rivals []int           // nearest first, by guess
 	kinked bool
 	done   Level
+	scale  float64 // the length of a step that can move a unit by about its own size
 	seed   rand.PCG
 	rng    *rand.Rand
 
 	guess, found []float64 // by class
+	walked       []bool
+	repeats      []int // restarts in a row that met the same minimum
 	result       Result
 	step         []float64
 
@@ -78,6 +80,7 @@ func New(f *network.Frame) *Search {
 	}
 	s := &Search{
 		guess: make([]float64, classes), found: make([]float64, classes), step: make([]float64, f.B.Cols),
+		walked: make([]bool, classes), repeats: make([]int, classes),
 		result: Result{Estimates: make([]float64, classes)},
 	}
 	s.frame, s.pass, s.rng = f, network.NewPass(f.Step), rand.New(&s.seed)
@@ -101,8 +104,9 @@ func (s *Search) Begin(net *network.Network, q Query) {
 	}
 	s.kinked = len(s.home) > 1 || !net.Smooth()
 	s.done, s.work, s.improved, s.converged = -1, 0, false, false
-	s.best.length = math.Inf(1)
+	s.best.length, s.best.rival = math.Inf(1), -1
 	s.result.Step, s.result.Length, s.result.Rival = nil, math.Inf(1), -1
+	clear(s.walked)
 	s.seed.Seed(1, 2)
 }
 
@@ -120,11 +124,8 @@ func (s *Search) allocate() {
 // raise the level while its bracket stays open. It returns early if ctx ends.
 func (s *Search) Run(ctx context.Context, level Level) Result {
 	s.ctx = ctx
-	for ; s.done < level && s.size > 0 && len(s.adjoint) > 0 && len(s.rivals) > 0; s.done++ {
+	for ; s.done < level && s.movable(); s.done++ {
 		s.explore(s.done + 1)
-	}
-	if level > Fast {
-		s.converge()
 	}
 	return s.report()
 }
@@ -132,71 +133,35 @@ func (s *Search) Run(ctx context.Context, level Level) Result {
 // From searches for one rival from the step v, which need not cross, and
 // returns the best of all that the search has found.
 func (s *Search) From(ctx context.Context, rival int, v []float64) Result {
-	s.ctx, s.rival = ctx, rival
-	if s.size == 0 || len(s.adjoint) == 0 {
+	s.ctx = ctx
+	if !s.movable() {
 		return s.report()
 	}
-	s.report() // load may spoil best
-	s.converged = true
-	s.load(s.foot, v)
-	if s.walk(0, 2*max(s.best.length, s.length(s.foot))) {
-		s.pursue(tune("hope", 3))
+	if s.done < Fast {
+		s.rank()
 	}
-	s.converge()
+	s.load(s.foot, v)
+	if s.walk(rival, 0, 2*max(s.best.length, s.length(s.foot))) {
+		s.pursue(thorough)
+	}
+	switch {
+	case s.improved:
+		s.converge(Local)
+	case s.result.Step != nil:
+		s.load(s.best.at, s.result.Step) // the first load may have spoilt it
+	}
 	return s.report()
 }
 
-// pursue descends from s.now while it may beat the best, and records it.
-func (s *Search) pursue(hope float64) {
-	s.descend(goal{gap: 1e-3, stall: 2e-3, work: 120, beat: s.best.length, hope: hope})
-	s.record()
-}
-
-func (s *Search) record() {
-	s.found[s.rival] = min(s.found[s.rival], s.now.length)
-	if s.now.length < s.best.length {
-		s.best.set(s.now)
-		s.improved, s.converged = true, false
-	}
-}
-
-// converge takes the best point to its local minimum.
-func (s *Search) converge() {
-	if s.converged || math.IsInf(s.best.length, 1) {
-		return
-	}
-	s.pin()
-	s.now.set(s.best)
-	to := goal{gap: 2e-16, stall: -1, work: 300, beat: math.Inf(1)}
-	if s.kinked || s.region.MaxNorm {
-		to.gap, to.stall = 1e-12, 1e-9
-		to.work = 100
-	}
-	s.descend(to)
-	s.best.set(s.now)
-	s.improved, s.converged = true, true
-}
-
-// pin puts the best point on the boundary to full precision.
-func (s *Search) pin() bool {
-	s.rival = s.best.rival
-	copy(s.trial, s.best.ray)
-	s.aim(s.trial)
-	c, ok := s.cross(1, 2, 1e-11)
-	if ok {
-		s.settle(s.best, c, 1e-11)
-	}
-	return ok
-}
+// movable reports whether a step can change anything.
+func (s *Search) movable() bool { return s.size > 0 && len(s.adjoint) > 0 && len(s.rivals) > 0 }
 
 func (s *Search) report() Result {
 	r := &s.result
-	if s.improved && s.pin() && s.best.length < r.Length {
+	if s.improved {
 		s.store(s.step, s.best.at)
-		r.Step, r.Length, r.Rival = s.step, s.best.length, s.best.rival
-		s.found[r.Rival] = r.Length
+		r.Step, r.Length, r.Rival, s.improved = s.step, s.best.length, s.best.rival, false
 	}
-	s.improved, s.best.length = false, r.Length
 	for c, length := range s.found {
 		if math.IsInf(length, 1) {
 			length = s.guess[c]
@@ -204,19 +169,4 @@ func (s *Search) report() Result {
 		r.Estimates[c] = length
 	}
 	return *r
-}
-
-// rank sorts the rivals by their linearised distances.
-func (s *Search) rank(blur float64) {
-	clear(s.foot)
-	s.rival = s.rivals[0]
-	s.atOrigin()
-	s.blur(blur)
-	for _, s.rival = range s.rivals {
-		s.gradient(1e-2)
-		if guess := s.lead(s.rival) / s.downhill(s.foot); guess >= 0 {
-			s.guess[s.rival] = guess
-		}
-	}
-	slices.SortStableFunc(s.rivals, func(a, b int) int { return cmp.Compare(s.guess[a], s.guess[b]) })
 }

@@ -32,14 +32,14 @@ func (s *Search) downhill(x vec) float64 {
 // walk goes downhill in g from s.foot, by gradients of the given blur, until it
 // crosses the boundary, and makes that crossing s.now. It gives up at a local
 // minimum of g, or further out than limit.
-func (s *Search) walk(blur, limit float64) bool {
+func (s *Search) walk(rival int, blur, limit float64) bool {
+	s.rival = rival
 	x, y := s.foot, s.trial
 	s.aim(x)
-	g, longest := s.at(1), math.Inf(1)
+	g, longest := s.at(1), min(16*s.scale, limit/3)
 	for range 40 {
 		if g <= 0 {
-			copy(y, x)
-			return s.land(y)
+			return s.land(x)
 		}
 		length := s.length(x)
 		if length > limit || s.ctx.Err() != nil {
@@ -47,10 +47,11 @@ func (s *Search) walk(blur, limit float64) bool {
 		}
 		s.blur(blur)
 		s.gradient(1e-3)
-		stride := min(overshoot*g/s.downhill(x)+0.02*length, longest, limit*strideCap)
-		if !(stride < math.Inf(1)) {
+		rate := s.downhill(x)
+		if !(rate > 0 && rate <= math.MaxFloat64) {
 			return false
 		}
+		stride := min(1.05*g/rate+0.02*length, longest)
 		last := g
 		for try := 0; ; try++ {
 			copy(y, x)
@@ -65,12 +66,10 @@ func (s *Search) walk(blur, limit float64) bool {
 			stride /= 2
 		}
 		s.place(x, 1)
-		longest = 2 * stride
+		longest = min(3*stride, limit/3)
 	}
 	return false
 }
-
-var overshoot, strideCap = tune("over", 1.05), tune("cap", 0.25)
 
 // land makes s.now the crossing of the ray y, which is beyond the boundary at 1.
 func (s *Search) land(y vec) bool {
