@@ -26,6 +26,9 @@ type DataOptions struct {
 	ID string `json:"id,omitempty"`
 	// Ignore lists the other columns that are not features.
 	Ignore []string `json:"ignore,omitempty"`
+	// Columns lists the features in the model's order. By default they are the
+	// remaining columns, in the file's order.
+	Columns []string `json:"columns,omitempty"`
 	// Array names the array of rows in an NPZ file where several fit.
 	Array string `json:"array,omitempty"`
 	// Decimal is "point" or "comma", for a file that leaves its decimal mark in doubt.
@@ -68,12 +71,12 @@ func ReadData(name string, r io.Reader, s Subject, o DataOptions) (*Data, error)
 		return nil, fmt.Errorf("--decimal %s: give point or comma", o.Decimal)
 	}
 	layout := table.Options{
-		Shape: []int{s.Inputs()}, Label: o.Label, ID: o.ID, Ignore: o.Ignore,
+		Shape: []int{s.Inputs()}, Label: o.Label, ID: o.ID, Ignore: o.Ignore, Columns: o.Columns,
 		Array: o.Array, Decimal: mark, SkipBad: o.SkipBadRows,
 	}
 	labelled := layout
 	if m, ok := s.(*Model); ok {
-		layout.Shape = m.shape()
+		layout.Shape, layout.Inputs = m.shape(), m.featureNames()
 		if !o.NoLabels {
 			labelled.Class = m.class
 		}

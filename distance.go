@@ -68,7 +68,8 @@ type RowSet struct {
 // A DistanceResult holds the distance of each row.
 type DistanceResult struct {
 	Header
-	Options DistanceOptions `json:"options"`
+	Options  DistanceOptions `json:"options"`
+	Warnings []string        `json:"warnings,omitempty"`
 	RowSet
 }
 
@@ -81,6 +82,7 @@ func Distance(ctx context.Context, m *Model, data *Data, o DistanceOptions) (*Di
 	}
 	r := &DistanceResult{Header: job.header("distance", start), Options: job.options}
 	r.RowSet, r.Partial = job.run(ctx)
+	r.Warnings = r.rowWarnings()
 	r.finish(start)
 	return r, nil
 }
@@ -94,5 +96,5 @@ func (r *DistanceResult) merge(h Header, shards []Result) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DistanceResult{Header: h, Options: r.Options, RowSet: set}, nil
+	return &DistanceResult{Header: h, Options: r.Options, Warnings: set.rowWarnings(), RowSet: set}, nil
 }

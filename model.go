@@ -1,10 +1,13 @@
 package tubular
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/tubular/tubular/internal/network"
 	"github.com/tubular/tubular/internal/onnx"
@@ -91,6 +94,19 @@ func (m *Model) shape() []int {
 	return []int{m.Inputs()}
 }
 
+// featureNames returns nil unless each feature is a named input of its own, as
+// when scikit-learn exports a pipeline that was fitted on a data frame.
+func (m *Model) featureNames() []string {
+	if len(m.source.Inputs) != m.Inputs() || m.Inputs() == 1 {
+		return nil
+	}
+	names := make([]string, m.Inputs())
+	for j, input := range m.source.Inputs {
+		names[j] = input.Name
+	}
+	return names
+}
+
 // class returns the class that a label means: its name in any letter case or,
 // unless the names are themselves numbers, its index.
 func (m *Model) class(label string) (int, error) {
@@ -102,7 +118,7 @@ func (m *Model) class(label string) (int, error) {
 	for c, name := range m.names {
 		y, ok := labelNumber(name)
 		numbered = numbered && ok
-		if strings.EqualFold(strings.TrimSpace(name), label) || ok && isNumber && x == y {
+		if strings.EqualFold(norm.NFKC.String(strings.TrimSpace(name)), norm.NFKC.String(label)) || ok && isNumber && x == y {
 			if found >= 0 {
 				return 0, fmt.Errorf("%q could be the class %q or %q", label, m.names[found], name)
 			}
@@ -113,7 +129,7 @@ func (m *Model) class(label string) (int, error) {
 	case found >= 0:
 		return found, nil
 	case label == "":
-		return 0, fmt.Errorf("the label is missing")
+		return 0, errors.New("the label is missing")
 	case isNumber && !numbered && x >= 0 && x < float64(len(m.names)) && x == float64(int(x)):
 		return int(x), nil
 	case numbered:

@@ -98,7 +98,7 @@ type cohort struct {
 func (r *AuditResult) summarize() {
 	names := r.Subject.ClassNames
 	all, classes, unlabelled := r.cohorts()
-	s := Summary{Group: r.group(all), Fragile: all.fragile(), Movers: all.movers()}
+	s := Summary{Group: r.group(all), Fragile: all.fragile(), Movers: all.movers(), Warnings: r.rowWarnings()}
 	for _, row := range all.rows {
 		switch row.Status {
 		case StatusExact, StatusNoBoundary:
@@ -132,7 +132,6 @@ func (r *AuditResult) summarize() {
 		}
 	}
 	r.Summary = s
-	r.Summary.Warnings = r.rowWarnings()
 }
 
 // cohorts also returns the number of skipped rows whose class is not known.

@@ -43,8 +43,8 @@ func spreadWarning(data *Data, n int, metric Metric) []string {
 		data.Column(widest), spreads[widest]/spreads[narrowest], data.Column(narrowest), remedy)}
 }
 
-// rowWarnings needs the rest of the summary.
-func (r *AuditResult) rowWarnings() []string {
+// rowWarnings says what the rows give reason to doubt.
+func (r *RowSet) rowWarnings() []string {
 	var warnings, sensitive, columns []string
 	fractional := 0
 	for _, row := range r.Rows {
@@ -77,14 +77,18 @@ func (r *AuditResult) rowWarnings() []string {
 
 // nearChance reports whether the predictions agree with the labels hardly more
 // than they would if shuffled (Cohen's κ), in enough rows to tell.
-func (r *AuditResult) nearChance() bool {
-	const enough, kappa = 20, 0.15
+func (r *RowSet) nearChance() bool {
+	const enough, kappa = 8, 0.15
 	n := float64(len(r.Rows))
 	if !r.Data.Labelled || n < enough {
 		return false
 	}
 	predicted, labelled := map[int]float64{}, map[int]float64{}
+	correct := 0.0
 	for _, row := range r.Rows {
+		if !row.wrong() {
+			correct++
+		}
 		predicted[row.Class]++
 		labelled[*row.Truth]++
 	}
@@ -92,7 +96,7 @@ func (r *AuditResult) nearChance() bool {
 	for class, count := range labelled {
 		pairs += count * predicted[class]
 	}
-	chance, accuracy := pairs/(n*n), float64(*r.Summary.Correct)/n
+	chance, accuracy := pairs/(n*n), correct/n
 	if len(labelled) == 1 {
 		chance = 1 / math.Max(2, float64(len(r.Subject.ClassNames))) // shuffling would change nothing
 	}

@@ -24,7 +24,8 @@ func (p *page) audit(r *tubular.AuditResult) {
 		}
 	}
 	p.blank()
-	p.note("%s %s", nearness(&r.Options.DistanceOptions), sentence(r.Subject.Rule))
+	p.note("%s", nearness(&r.Options.DistanceOptions))
+	p.note("%s", sentence(r.Subject.Rule))
 }
 
 func (p *page) auditAnswer(r *tubular.AuditResult) {
@@ -47,12 +48,25 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 	if !r.Options.Decide {
 		p.paragraph("The distance is known exactly for %d of %s (%s).", s.Exact, counted(s.Total, "row"), percent(s.Exact, s.Total))
 	}
+	if there := rowsOfClasses(r.Rows, r.Options.To); there > 0 {
+		p.paragraph("The class sought already wins in %s, where the distance is 0.", counted(there, "row"))
+	}
 	if s.NotRun > 0 {
 		p.paragraph("Time ran out before %s, where nothing is proved.", counted(s.NotRun, "row"))
 	}
 	if len(r.Skipped) > 0 {
 		p.paragraph("%s could not be read, and nothing is proved there.", counted(len(r.Skipped), "row"))
 	}
+}
+
+func rowsOfClasses(rows []tubular.Row, names []string) int {
+	n := 0
+	for _, row := range rows {
+		if slices.Contains(names, row.ClassName) {
+			n++
+		}
+	}
+	return n
 }
 
 // distanceSpan is span, with the largest float shown as what it stands for.

@@ -51,13 +51,17 @@ MODEL is an ONNX file. DATA is CSV, NPY or NPZ, or - for standard input.`,
 
 func (a *app) showDistance(r *tubular.DistanceResult, asCSV bool) error {
 	a.warnSkipped(r.Skipped)
-	return a.emit(r, func(p *page) {
+	err := a.emit(r, func(p *page) {
 		if asCSV {
 			p.rowsCSV(&r.RowSet)
 		} else {
 			p.distances(r)
 		}
 	})
+	for _, w := range r.Warnings {
+		a.warn("%s", w)
+	}
+	return err
 }
 
 func (p *page) distances(r *tubular.DistanceResult) {
@@ -78,11 +82,12 @@ func (p *page) distances(r *tubular.DistanceResult) {
 	p.note("Both ends are proved. %s %s", nearness(&r.Options), sentence(r.Subject.Rule))
 }
 
-// span prints a proved bracket, rounded outward.
+// span prints a proved bracket, rounded outward. Of an exact one, whose ends
+// agree far beyond the digits shown, it prints the lower.
 func span(s tubular.Span) string {
 	lower, upper := down(float64(s.Lower)), up(float64(s.Upper))
 	switch {
-	case lower == upper:
+	case s.Upper <= s.Lower*(1+2e-6):
 		return lower
 	case !s.Upper.Finite():
 		return "at least " + lower

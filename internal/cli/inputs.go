@@ -114,6 +114,7 @@ func (f *dataFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.Label, "label", "", "the `COLUMN` of true classes (default: the one named label)")
 	flags.StringVar(&f.ID, "id", "", "a `COLUMN` that names the rows")
 	flags.Var((*namesFlag)(&f.Ignore), "ignore", "other `COLUMNS` that are not features: names, patterns or indices")
+	flags.Var((*namesFlag)(&f.Columns), "columns", "the feature `COLUMNS`, in the model's order (default: the file's)")
 	flags.StringVar(&f.Array, "array", "", "the `NAME` of the rows in an NPZ file")
 	flags.StringVar(&f.Decimal, "decimal", "", "the decimal `MARK`, point or comma, if the file leaves it in doubt")
 	flags.BoolVar(&f.SkipBadRows, "skip-bad-rows", false, "list rows that cannot be read, and go on")

@@ -44,7 +44,7 @@ func readCSV(r io.Reader, o Options) (*Table, error) {
 	if header.cells != nil && numbered {
 		t.Notes = append(t.Notes, fmt.Sprintf("line %d only numbers the columns, and is taken for the header", header.line))
 	}
-	if header.cells != nil && header.width < len(names) && roles.features[0] > 0 {
+	if header.cells != nil && header.width < len(names) && !slices.Contains(roles.features, 0) {
 		t.Notes = append(t.Notes, "the first column has no heading, and is taken for the rows' names")
 	}
 	return t, in.each(body, func(rec record) error {
@@ -174,7 +174,7 @@ func distinct(body []record, j int) bool {
 	})
 }
 
-// read takes a row from a record. With an error, it holds what was read first.
+// read takes a row from a record. With an error, the row's ID and class may still be set.
 func (r *roles) read(rec record, numbers *numberReader, o Options) (row, error) {
 	out := row{truth: -1}
 	if r.id >= 0 {
@@ -182,14 +182,13 @@ func (r *roles) read(rec record, numbers *numberReader, o Options) (row, error) 
 	}
 	if len(rec.cells) > len(r.names) || rec.width < len(r.names) {
 		// A cell too few or too many shifts the others into the wrong columns.
-		return out, fmt.Errorf("line %d has %d cells, but the table has %d columns", rec.line, len(rec.cells), len(r.names))
+		return out, fmt.Errorf("line %d: the table has %d columns, but this line has %d", rec.line, len(r.names), len(rec.cells))
 	}
+	var badLabel error
 	if r.label >= 0 && o.Class != nil {
-		class, err := o.Class(rec.cell(r.label))
-		if err != nil {
-			return out, fmt.Errorf("line %d, %s: %w", rec.line, r.column(r.label), err)
+		if out.truth, badLabel = o.Class(rec.cell(r.label)); badLabel != nil {
+			out.truth, badLabel = -1, fmt.Errorf("line %d, %s: %w", rec.line, r.column(r.label), badLabel)
 		}
-		out.truth = class
 	}
 	out.x = make([]float64, len(r.features))
 	for i, j := range r.features {
@@ -198,5 +197,5 @@ func (r *roles) read(rec record, numbers *numberReader, o Options) (row, error) 
 			return out, fmt.Errorf("line %d, %s: %w", rec.line, r.column(j), err)
 		}
 	}
-	return out, nil
+	return out, badLabel
 }

@@ -68,6 +68,9 @@ func TestSavedFormsGiveTheCleanTable(t *testing.T) {
 		"joined files":    {text: "a,b,c,label\n1.5,-2,1230.25,cat\na,b,c,label\n0.125,4,5,dog\n"},
 		"label by index":  {"1.5,-2,1230.25,0\n0.125,4,5,1\n", Options{Label: "-1"}},
 		"told mark":       {"a;b;c;label\n1,500;-2;1.230,25;cat\n0,125;4;5;dog\n", Options{Decimal: ','}},
+		"chosen columns":  {"label,c,z,b,a\ncat,1230.25,9,-2,1.5\ndog,5,9,4,0.125\n", Options{Columns: []string{"a", "3", "C"}}},
+		"model's names":   {"label,c,b,a\ncat,1230.25,-2,1.5\ndog,5,4,0.125\n", Options{Inputs: []string{"a", "b", "c"}}},
+		"other names":     {cleanPets, Options{Inputs: []string{"b", "a", "z"}}},
 		"id and remarks": {
 			"key,a,b,note 1,c,note 2,label\n7,1.5,-2,\"x;\ny\",1230.25,,cat\n8,0.125,4,,5,z,dog\n",
 			Options{ID: "KEY", Ignore: []string{"note*"}},
@@ -99,8 +102,11 @@ func TestDoubtfulTablesAreRefusedWithTheCause(t *testing.T) {
 		"a,b,c\n1,inf,3\n":                      "not a finite number",
 		"a,b,c\n1,1e999,3\n":                    "not a finite number",
 		"a,b,c\n1,0x1p2,3\n":                    "number",
-		"a,b,c\n1,2,3\n1,2,3\n1,2,3,4\n":        "line 4 has 4 cells",
-		"a,b,c\n1,2,3\n1,2,3\n1,2\n":            "line 4 has 2 cells",
+		"a,b,c\n1,2,3\n1,2,3\n1,2,3,4\n":        "line 4: the table has 3 columns, but this line has 4",
+		"a,b,c\n1,2,3\n1,2,3\n1,2\n":            "this line has 2",
+		"a,b,c,label\n1,2,3,\n4,5,6,\n":         "holds no labels",
+		"a,b,c,label\ncm,cm,cm,\n4,5,6,1\n":     `"cm" is not a number`,
+		"a,b,c,label,note\n1,2,3,1,ok\n":        `--ignore "note"`,
 		"a;b;c\n1.234;2;3\n":                    "could be 1.234 or 1234",
 		"a;b;c\n1,5;2.345;3\n":                  "could be 2.345 or 2345",
 		"a,b,c\n1.5,\"2,345\",3\n":              "could be 2345 or 2.345",
@@ -123,6 +129,14 @@ func TestSkippedRowsKeepTheirNumbers(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got.Rows, [][]float64{nil, {4, 5, 6}, nil}) || len(got.Skipped) != 2 || got.Skipped[1].Row != 2 {
 		t.Errorf("rows %v, skipped %v", got.Rows, got.Skipped)
+	}
+}
+
+func TestNumberedColumnsOutOfOrderAreNoted(t *testing.T) {
+	for header, notes := range map[string]int{"x1,x10,x2": 1, "x1,x2,x10": 0, "a2,b1,c0": 0} {
+		if got, err := Read(strings.NewReader(header+"\n1,2,3\n"), pets(Options{})); err != nil || len(got.Notes) != notes {
+			t.Errorf("%s: %+v, %v", header, got, err)
+		}
 	}
 }
 

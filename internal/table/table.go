@@ -30,6 +30,11 @@ type Options struct {
 	// Label, ID and Ignore name the columns that are not features, as [Select] reads them.
 	Label, ID string
 	Ignore    []string
+	// Columns, if not nil, lists the features in the model's order.
+	Columns []string
+	// Inputs, if not nil, has the model's own name for each feature. It serves
+	// as Columns if the header has all of those names.
+	Inputs []string
 	// Array names the array of an NPZ file that holds the rows.
 	Array string
 	// Decimal is the decimal mark, '.' or ','. Zero takes it from the file.

@@ -1,0 +1,237 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// roles says what each column of a file is for.
+type roles struct {
+	names     []string // of all columns; empty strings without a header
+	features  []int
+	label, id int // -1 if none
+	notes     []string
+}
+
+var (
+	indexName = regexp.MustCompile(`^(Unnamed: \d+(\.\d+)?)$`)
+	// labelName is taken for the label only if that makes the columns fit.
+	labelName = regexp.MustCompile(`(?i)^(labels?|target|class|y)$`)
+)
+
+// assign gives each column its role. The sample is the first rows, as text.
+func assign(names []string, sample []record, o Options) (*roles, error) {
+	r := &roles{names: names, label: -1, id: -1}
+	r.features = where(len(names), func(int) bool { return true })
+	for _, ref := range o.Ignore {
+		found, err := Select(names, ref)
+		if err != nil {
+			return nil, fmt.Errorf("--ignore: %w", err)
+		}
+		r.drop(found...)
+	}
+	var err error
+	if r.id, err = r.take("--id", o.ID); err != nil {
+		return nil, err
+	}
+	label := o.Label
+	if label == "" && r.find(func(j int) bool { return strings.EqualFold(names[j], "label") }) != nil {
+		label = "label"
+	}
+	if r.label, err = r.take("--label", label); err != nil {
+		return nil, err
+	}
+	if r.label >= 0 && o.Class != nil && len(sample) > 1 && every(sample, r.label, isEmpty) {
+		return nil, fmt.Errorf("%s holds no labels; to go on without them, give it to --ignore", r.column(r.label))
+	}
+	if err := r.chooseFeatures(sample, o); err != nil {
+		return nil, err
+	}
+	if len(r.features) != o.features() {
+		return nil, r.misfit(sample, o.features())
+	}
+	return r, nil
+}
+
+// chooseFeatures narrows the columns without a role to the features, in order.
+func (r *roles) chooseFeatures(sample []record, o Options) error {
+	if o.Columns != nil {
+		return r.arrange(o.Columns)
+	}
+	r.dropBookkeeping(sample, o.features())
+	if len(r.features) == o.features()+1 && r.label < 0 {
+		r.inferLabel(sample, o)
+	}
+	if o.Inputs == nil || r.arrange(o.Inputs) != nil {
+		r.noteDisorder()
+	}
+	return nil
+}
+
+// arrange makes the features those that refs mean. If it fails, nothing changes.
+func (r *roles) arrange(refs []string) error {
+	free := map[int]bool{}
+	for _, j := range r.features {
+		free[j] = true
+	}
+	var features []int
+	for _, ref := range refs {
+		found, err := Select(r.names, ref)
+		if err != nil {
+			return fmt.Errorf("--columns: %w", err)
+		}
+		for _, j := range found {
+			if !free[j] {
+				return fmt.Errorf("--columns: %s is listed twice, or is not a feature", r.column(j))
+			}
+			features, free[j] = append(features, j), false
+		}
+	}
+	r.features = features
+	return nil
+}
+
+var numberedName = regexp.MustCompile(`^(\D*)(\d{1,9})$`)
+
+// noteDisorder warns of numbered columns out of order, as x10 before x2 after sorting.
+func (r *roles) noteDisorder() {
+	stem, previous, disorder := "", -1, ""
+	for i, j := range r.features {
+		parts := numberedName.FindStringSubmatch(r.names[j])
+		if parts == nil || i > 0 && parts[1] != stem {
+			return
+		}
+		number, _ := strconv.Atoi(parts[2])
+		if number < previous && disorder == "" {
+			disorder = quote(r.names[r.features[i-1]]) + " comes before " + quote(r.names[j])
+		}
+		stem, previous = parts[1], number
+	}
+	if disorder != "" {
+		r.notes = append(r.notes, disorder+". Features go to the model in the file's order; --columns gives another")
+	}
+}
+
+func (r *roles) drop(columns ...int) {
+	r.features = slices.DeleteFunc(r.features, func(j int) bool {
+		_, found := slices.BinarySearch(columns, j)
+		return found
+	})
+}
+
+// find returns the columns, of those still without a role, for which holds is true.
+func (r *roles) find(holds func(j int) bool) []int {
+	var found []int
+	for _, j := range r.features {
+		if holds(j) {
+			found = append(found, j)
+		}
+	}
+	return found
+}
+
+// take removes the one column that ref means from the features.
+func (r *roles) take(flag, ref string) (int, error) {
+	if ref == "" {
+		return -1, nil
+	}
+	found, err := Select(r.names, ref)
+	if err != nil {
+		return -1, fmt.Errorf("%s: %w", flag, err)
+	}
+	if len(found) > 1 {
+		return -1, fmt.Errorf("%s: columns %d and %d are both %s; give the index of one", flag, found[0], found[1], quote(ref))
+	}
+	r.drop(found...)
+	return found[0], nil
+}
+
+// dropBookkeeping removes pandas' index, a spreadsheet's empty margins, and
+// the two columns that a file of witnesses starts with.
+func (r *roles) dropBookkeeping(sample []record, want int) {
+	first := slices.IndexFunc(r.names, func(name string) bool { return name != "" })
+	r.drop(r.find(func(j int) bool { return j < first || indexName.MatchString(r.names[j]) && j == first })...)
+	if len(r.features) > want {
+		r.drop(r.find(func(j int) bool { return r.names[j] == "" && every(sample, j, isEmpty) })...)
+	}
+	if len(r.features) == want+2 && strings.HasSuffix(r.names[0], "row") && strings.HasSuffix(r.names[1], "distance") {
+		r.drop(0, 1)
+	}
+}
+
+// inferLabel explains one column too many as the label, where nothing else could.
+func (r *roles) inferLabel(sample []record, o Options) {
+	const enough = 10 // rows, for whole numbers not to be chance
+	found := r.find(func(j int) bool { return labelName.MatchString(r.names[j]) })
+	if len(found) != 1 {
+		found = r.find(func(j int) bool { return every(sample, j, isText) })
+	}
+	if len(found) == 0 && len(sample) >= enough {
+		found = r.find(func(j int) bool { return every(sample, j, isWhole) })
+	}
+	isClass := func(cell string) bool {
+		if o.Class == nil {
+			return true
+		}
+		_, err := o.Class(cell)
+		return err == nil
+	}
+	if len(found) == 1 && every(sample, found[0], isClass) {
+		r.label = found[0]
+		r.drop(r.label)
+		r.notes = append(r.notes, fmt.Sprintf("%s is taken for the label, not for a feature", r.column(r.label)))
+	}
+}
+
+func (r *roles) misfit(sample []record, want int) error {
+	have := fmt.Sprintf("the model takes %d features, but the file has %d%s", want, len(r.features), listed(r.featureNames()))
+	if len(r.features) < want {
+		if r.label >= 0 {
+			return fmt.Errorf("%s; the label is %s", have, r.column(r.label))
+		}
+		return errors.New(have)
+	}
+	if text := r.find(func(j int) bool { return every(sample, j, isText) }); text != nil {
+		if name := r.names[text[0]]; name != "" && len(r.features) == want+1 {
+			return fmt.Errorf("%s; %s holds text. If it is no feature, add --ignore %s or --id %[3]s", have, r.column(text[0]), quote(name))
+		}
+		have += fmt.Sprintf("; %s holds text", r.column(text[0]))
+	}
+	return fmt.Errorf("%s\nName the others with --label, --id or --ignore, by name or by index from 0 (-1 is the last)", have)
+}
+
+// column names column j in a message.
+func (r *roles) column(j int) string {
+	if j < len(r.names) && r.names[j] != "" {
+		return "column " + quote(r.names[j])
+	}
+	return fmt.Sprintf("column %d (from 0)", j)
+}
+
+// featureNames returns nil if the file names no feature.
+func (r *roles) featureNames() []string {
+	if r.find(func(j int) bool { return r.names[j] != "" }) == nil {
+		return nil
+	}
+	names := make([]string, len(r.features))
+	for i, j := range r.features {
+		names[i] = r.names[j]
+	}
+	return names
+}
+
+// every reports whether there are rows, and column j of each satisfies holds.
+func every(sample []record, j int, holds func(string) bool) bool {
+	return len(sample) > 0 && !slices.ContainsFunc(sample, func(r record) bool { return !holds(r.cell(j)) })
+}
+
+func isEmpty(cell string) bool { return cell == "" }
+
+func isWhole(cell string) bool {
+	x, ok := plainNumber(cell)
+	return ok && x == float64(int64(x))
+}
