@@ -48,6 +48,11 @@ linters:
       dot-import-whitelist:
         - github.com/mmcloughlin/avo/build
         - github.com/mmcloughlin/avo/operand
+  exclusions:
+    rules:
+      # Deferred clean-up. A file that was written is closed, and checked, explicitly.
+      - linters: [errcheck]
+        source: '^\s*defer .*\.(Close|Remove|RemoveAll)\('
 
 formatters:
   enable:
