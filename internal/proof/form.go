@@ -20,8 +20,8 @@ type Form struct {
 	weights     [][]kernel.Mat
 	gamma       float64
 
-	// K is J·Jᵀ. The first layer's rows of J are the frame's A; deep holds the rest.
-	K    kernel.Mat
+	// k is K = J·Jᵀ. The first layer's rows of J are the frame's A; deep holds the rest.
+	k    kernel.Mat
 	deep kernel.Mat
 	// norm bounds the length of each row of J, and rowErr its rounding.
 	norm, rowErr, noise []float64
@@ -67,11 +67,11 @@ func NewForm(frame *network.Frame) *Form {
 	f.norm, f.rowErr, f.noise = make([]float64, units), make([]float64, units), make([]float64, units)
 	f.variance = make([]float64, units)
 	copy(f.norm, frame.Norms[:first])
-	f.K = frame.G.View(0, 0, first, first)
+	f.k = frame.G.View(0, 0, first, first)
 	if units > first {
-		f.K, f.deep = kernel.NewMat(units, units), kernel.NewMat(units-first, f.cols[len(net.Layers)])
+		f.k, f.deep = kernel.NewMat(units, units), kernel.NewMat(units-first, f.cols[len(net.Layers)])
 		for i := range first {
-			copy(f.K.Row(i), frame.G.Row(i)[:first])
+			copy(f.k.Row(i), frame.G.Row(i)[:first])
 		}
 	}
 	return f
@@ -88,7 +88,7 @@ func (f *Form) Inner(l int) bool { return f.cols[l+1] > f.cols[l] }
 
 // Factor reports whether the form is proved nonnegative.
 func (f *Form) Factor(curve, slope, tension []float64) bool {
-	return f.Linearise(slope, tension) && f.Definite(curve)
+	return f.linearise(slope, tension) && f.definite(curve)
 }
 
 // rows returns layer l's rows of J.
@@ -99,8 +99,8 @@ func (f *Form) rows(l int) kernel.Mat {
 	return f.deep.View(f.start[l]-f.start[1], 0, f.start[l+1]-f.start[l], f.cols[l])
 }
 
-// Linearise computes J and K.
-func (f *Form) Linearise(slope, tension []float64) bool {
+// linearise computes J and K.
+func (f *Form) linearise(slope, tension []float64) bool {
 	hidden := f.frame.Step.Hidden()
 	for l := range hidden {
 		if l > 0 {
@@ -113,18 +113,18 @@ func (f *Form) Linearise(slope, tension []float64) bool {
 			f.noise[k] = (1 + 0x1p-50) / math.Sqrt(tension[k])
 		}
 	}
-	units, first := f.K.Rows, f.start[1]
+	units, first := f.k.Rows, f.start[1]
 	for l := range hidden {
 		from := max(f.start[l], first)
 		if from == units {
 			break
 		}
 		below := f.deep.View(from-first, 0, units-from, f.cols[l])
-		kernel.Gemm(false, true, 1, below, f.rows(l), 0, f.K.View(from, f.start[l], units-from, f.rows(l).Rows))
+		kernel.Gemm(false, true, 1, below, f.rows(l), 0, f.k.View(from, f.start[l], units-from, f.rows(l).Rows))
 	}
 	for i := first; i < units; i++ {
-		for j, v := range f.K.Row(i)[:i] {
-			f.K.Data[j*f.K.Stride+i] = v
+		for j, v := range f.k.Row(i)[:i] {
+			f.k.Data[j*f.k.Stride+i] = v
 		}
 	}
 	return network.MaxAbs(f.norm) < hugeValue && network.MaxAbs(f.noise) < hugeValue
@@ -167,10 +167,10 @@ func (f *Form) propagate(l int, slope []float64) {
 	}
 }
 
-// Definite reports whether the form is proved nonnegative, for the J of the last
-// Linearise. It runs a signed Cholesky factorisation on a shifted matrix, and
+// definite reports whether the form is proved nonnegative, for the J of the last
+// linearise. It runs a signed Cholesky factorisation on a shifted matrix, and
 // then checks that the shift exceeds every rounding error.
-func (f *Form) Definite(curve []float64) bool {
+func (f *Form) definite(curve []float64) bool {
 	trace := f.choose(curve)
 	n, neg := len(f.active), f.negative
 	f.shift = 8 * f.gamma * (float64(n) + 2*trace + 64)
@@ -180,7 +180,7 @@ func (f *Form) Definite(curve []float64) bool {
 	f.factor.Resize(n, n)
 	for i, k := range f.active {
 		// The rows of negative units hold the negated matrix, as Cholesky needs.
-		row, cov, scale := f.factor.Row(i), f.K.Row(k), f.root[i]
+		row, cov, scale := f.factor.Row(i), f.k.Row(k), f.root[i]
 		split := min(i+1, neg)
 		for j, other := range f.active[:split] {
 			row[j] = scale * f.root[j] * cov[other]
@@ -239,9 +239,10 @@ func (f *Form) choose(curve []float64) (trace float64) {
 	return trace
 }
 
-// Whiten sets each row of y to L⁻¹·root·c, where c is that row of cov: the inner
-// products of some vector with the rows of J. Definite must have succeeded.
-func (f *Form) Whiten(y *kernel.Mat, cov kernel.Mat) {
+// whiten sets each row of border to L⁻¹·root·c, where c is that row of cov: the inner
+// products of some vector with the rows of J. definite must have succeeded.
+func (f *Form) whiten(cov kernel.Mat) {
+	y := &f.border
 	y.Resize(cov.Rows, len(f.active))
 	if len(f.active) == 0 {
 		return
@@ -255,8 +256,8 @@ func (f *Form) Whiten(y *kernel.Mat, cov kernel.Mat) {
 	kernel.SolveLT(f.factor, *y)
 }
 
-// Signed returns the product of two whitened rows under the signs S.
-func (f *Form) Signed(x, y []float64) float64 {
+// signed returns the product of two whitened rows under the signs S.
+func (f *Form) signed(x, y []float64) float64 {
 	neg := f.negative
 	return kernel.Dot(x[neg:], y[neg:]) - kernel.Dot(x[:neg], y[:neg])
 }
@@ -265,10 +266,10 @@ func (f *Form) Signed(x, y []float64) float64 {
 // the unit a further curvature 1/V borders the factor by one row, whose pivot
 // stays positive (step 7).
 func (f *Form) variances() []float64 {
-	f.Whiten(&f.border, f.K)
+	f.whiten(f.k)
 	for k := range f.variance {
 		y, prior := f.border.Row(k), f.norm[k]*f.norm[k]
-		f.variance[k] = max(1.001*(prior+f.Signed(y, y)), (prior+kernel.Dot(y, y))/64) + 0x1p-600
+		f.variance[k] = max(1.001*(prior+f.signed(y, y)), (prior+kernel.Dot(y, y))/64) + 0x1p-600
 	}
 	return f.variance
 }

@@ -75,6 +75,14 @@ func (a *anchor) multiplier(radius float64) float64 {
 	return radius * radius / (a.offset + math.Sqrt(a.offset*a.offset-radius*radius*a.steepness))
 }
 
+// radius inverts multiplier, up to the limit.
+func (a *anchor) radius(mu, limit float64) float64 {
+	if !(mu < a.multiplier(limit)) {
+		return limit
+	}
+	return math.Sqrt(mu*(2*a.offset-mu*a.steepness)) / overshoot
+}
+
 // crosses reports whether the linearised margin vanishes within the radius.
 func (a *anchor) crosses(radius float64) bool { return !(a.distance() > radius) }
 

@@ -10,42 +10,50 @@ const (
 )
 
 // A grid tabulates each unit's activation over its range.
-type grid struct{ z, h []float64 }
+type grid struct {
+	nodes int
+	z, h  []float64
+}
 
-func (g *grid) init(units int) { floats(units*gridNodes, &g.z, &g.h) }
+func (g *grid) init(units, nodes int) {
+	g.nodes = nodes
+	floats(units*nodes, &g.z, &g.h)
+}
 
+// nodesOf returns unit k's part of a table over the anchored search's grid.
 func nodesOf(v []float64, k int) *[gridNodes]float64 { return (*[gridNodes]float64)(v[k*gridNodes:]) }
 
-// tabulate fills the grid for the current scope.
-func (s *Search) tabulate() {
+// tabulate fills a grid for the current scope.
+func (s *Search) tabulate(g *grid) {
 	for l, layer := range s.net.Hidden() {
 		from, to := s.form.Span(l)
 		kinks := layer.Act.Kinks()
 		for k := from; k < to; k++ {
-			placeNodes(nodesOf(s.grid.z, k), s.scope.Lo[k], s.scope.Hi[k], kinks)
+			placeNodes(g.z[k*g.nodes:][:g.nodes], s.scope.Lo[k], s.scope.Hi[k], kinks)
 		}
-		layer.Act.Eval(s.grid.h[from*gridNodes:to*gridNodes], nil, s.grid.z[from*gridNodes:to*gridNodes])
+		layer.Act.Eval(g.h[from*g.nodes:to*g.nodes], nil, g.z[from*g.nodes:to*g.nodes])
 	}
 }
 
-func placeNodes(z *[gridNodes]float64, lo, hi float64, kinks []float64) {
+func placeNodes(z []float64, lo, hi float64, kinks []float64) {
+	last := len(z) - 1
 	if kinks == nil && hi-lo > 2*gridScale {
-		up, ratio := expAsinh(lo/gridScale), math.Pow(expAsinh(hi/gridScale)/expAsinh(lo/gridScale), 1.0/(gridNodes-1))
+		up, ratio := expAsinh(lo/gridScale), math.Pow(expAsinh(hi/gridScale)/expAsinh(lo/gridScale), 1/float64(last))
 		down, inverse := 1/up, 1/ratio
 		for j := range z {
 			z[j] = gridScale / 2 * (up - down)
 			up, down = up*ratio, down*inverse
 		}
 	} else {
-		step := (hi - lo) / (gridNodes - 1)
+		step := (hi - lo) / float64(last)
 		for j := range z {
 			z[j] = lo + step*float64(j)
 		}
 	}
-	z[0], z[gridNodes-1] = lo, hi
+	z[0], z[last] = lo, hi
 	for _, kink := range kinks {
 		if lo < kink && kink < hi {
-			z[int(clamp(math.Round((kink-lo)/(hi-lo)*(gridNodes-1)), 1, gridNodes-2))] = kink
+			z[int(clamp(math.Round((kink-lo)/(hi-lo)*float64(last)), 1, float64(last-1)))] = kink
 		}
 	}
 }

@@ -38,6 +38,10 @@ type Search struct {
 	form    *proof.Form
 	units   int
 	cost    float64
+	// work counts a task's multiplications, roughly, and relaxed is the relaxer's
+	// count when the task began.
+	work    float64
+	relaxed int64
 
 	net   *network.Network
 	class int
@@ -48,6 +52,9 @@ type Search struct {
 	grid     grid
 	shape    shape
 	spectrum spectrum
+	// These are made on first use.
+	dual  *dual
+	known relax.Ranges
 }
 
 // New returns a search for a frame of finite Cost. The relaxer must be the
@@ -57,7 +64,7 @@ func New(f *network.Frame, relaxer *relax.Relaxer) *Search {
 	s := &Search{frame: f, relaxer: relaxer, checker: proof.NewChecker(f), units: units, cost: Cost(f)}
 	s.form, s.cert, s.scope = s.checker.Form(), proof.NewCertificate(units), newScope(units)
 	s.anchor.init(f)
-	s.grid.init(units)
+	s.grid.init(units, gridNodes)
 	s.shape.init(units, len(f.Step.Layers))
 	s.spectrum.init(units, f.B.Rows)
 	return s
@@ -77,7 +84,7 @@ func (s *Search) setScope(radius float64, ranges relax.Ranges) {
 			k++
 		}
 	}
-	s.tabulate()
+	s.tabulate(&s.grid)
 }
 
 // flat joins the hidden layers of a slice from Network.PerUnit.

@@ -36,15 +36,15 @@ func (e *spectrum) init(units, rows int) {
 	floats(rows, &e.stacked, &e.reached)
 }
 
-// covary sets p.reach = K·p.c, by one backward and one forward pass.
-func (s *Search) covary(p point) {
-	e, cert, hidden := &s.spectrum, s.cert, s.net.Hidden()
+// pullBack multiplies by Jᵀ, leaving in stacked the weights of the rows of A.
+func (s *Search) pullBack(c, slope []float64) {
+	e, hidden := &s.spectrum, s.net.Hidden()
 	clear(e.adjoint)
 	clear(e.stacked)
 	for l := len(hidden) - 1; l >= 0; l-- {
 		from, to := s.form.Span(l)
 		for k := from; k < to; k++ {
-			e.flow[k] = p.c[k] + cert.Slope[k]*e.adjoint[k]
+			e.flow[k] = c[k] + slope[k]*e.adjoint[k]
 		}
 		copy(s.frame.Block(e.stacked, l), e.flow[from:to])
 		for _, t := range hidden[l].Terms {
@@ -53,6 +53,12 @@ func (s *Search) covary(p point) {
 			}
 		}
 	}
+}
+
+// covary sets p.reach = K·p.c, by one backward and one forward pass.
+func (s *Search) covary(p point) {
+	e, cert, hidden := &s.spectrum, s.cert, s.net.Hidden()
+	s.pullBack(p.c, cert.Slope)
 	kernel.MulVec(e.reached, s.frame.G, e.stacked)
 	for l := range hidden {
 		from, to := s.form.Span(l)
