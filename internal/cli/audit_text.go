@@ -85,10 +85,12 @@ func (p *page) auditRadii(r *tubular.AuditResult) {
 	}
 	var lines [][]string
 	for _, at := range r.Summary.At {
-		lines = append(lines, []string{
-			radius(at.Eps), percent(at.Proved, at.Total), percentUp(at.Total-at.Attacked, at.Total),
-			strconv.Itoa(at.Undecided), bar(at.Counts),
-		})
+		proved := percent(at.Proved, at.Total)
+		surviving := proved
+		if at.Undecided > 0 {
+			surviving = percentUp(at.Total-at.Attacked, at.Total)
+		}
+		lines = append(lines, []string{radius(at.Eps), proved, surviving, strconv.Itoa(at.Undecided), bar(at.Counts)})
 	}
 	p.table([]string{"ε", "proved", "under attack", "undecided", "█ proved  ░ undecided  · attacked"}, lines)
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -129,6 +131,11 @@ func (a *app) loadData(path string, s tubular.Subject, o tubular.DataOptions) (d
 	}
 	if err != nil {
 		return nil, err
+	}
+	// A large table is most of the heap and holds no pointers, so collecting
+	// early is cheap, and keeps the program near the table's own size.
+	if len(data.Rows)*s.Inputs() > 1<<21 && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
 	}
 	for _, w := range data.Warnings() {
 		a.warn("%s", w)
