@@ -24,6 +24,12 @@ var emptyResults = map[string]func() Result{
 	// Theory.
 
 	// Geometry.
+	"geometry zeros":      func() Result { return new(ZerosResult) },
+	"geometry degree":     func() Result { return new(DegreeResult) },
+	"geometry smooth":     func() Result { return new(SmoothResult) },
+	"geometry components": func() Result { return new(ComponentsResult) },
+	"geometry grid":       func() Result { return new(GridResult) },
+	"geometry survey":     func() Result { return new(SurveyResult) },
 }
 
 // maxResultBytes limits the size of a stored result.

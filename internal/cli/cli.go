@@ -101,7 +101,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 	addGroup(root, "Formats and bounds:")
 
-	addGroup(root, "The boundary itself:")
+	addGroup(root, "The boundary itself:", a.geometryCommand())
 
 	addGroup(root, "Stored results:", a.mergeCommand())
 	return root

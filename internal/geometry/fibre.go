@@ -14,17 +14,10 @@ import (
 // direction, either way, and is not zero. If within is not nil, only the points
 // of the box in that region count.
 func Fibre(ctx context.Context, f subdivide.Field, box subdivide.Box, within Region, direction subdivide.Point, lim subdivide.Limits) Roots {
-	roots := problem{field: f, system: fibreSystem(direction), box: box, within: within}.solve(ctx, lim)
-	enc, jets := f.NewEncloser(), make([]subdivide.Jet, f.Outputs())
+	roots := problem{field: f, system: fibreSystem(direction), box: box, within: within}.solve(ctx, lim, 1)
 	for i := range roots.Points {
 		r := &roots.Points[i]
-		enc.Enclose([]subdivide.Box{r.Box}, jets)
-		r.Lead = lead(jets[1:])
-		along := 0.0
-		for j, g := range jets[0].Grad[:box.N] {
-			along += g.Mid() * direction[j]
-		}
-		length := math.Copysign(floats.Norm(direction[:], 2), along)
+		length := math.Copysign(floats.Norm(direction[:], 2), floats.Dot(r.Normal[:], direction[:]))
 		for j := range box.N {
 			r.Normal[j] = direction[j]/length + 0 // + 0 turns −0 into 0
 		}

@@ -13,9 +13,8 @@ import (
 type Root struct {
 	// Box holds the root, and Alone holds no other.
 	Box, Alone subdivide.Box
-	// Lead is set for the points of a fibre.
-	Lead Lead
-	// Normal is, roughly, the unit gradient at a point of a fibre.
+	Lead       Lead
+	// Normal is, roughly, the gradient of the first function. Fibre makes it a unit vector.
 	Normal subdivide.Point
 }
 
@@ -26,14 +25,14 @@ type Roots struct {
 	Leftover
 }
 
-// Zeros solves f = 0 in the box, where f has as many outputs as variables.
+// Zeros solves f = 0 in the box, with one output of f for each variable.
 func Zeros(ctx context.Context, f subdivide.Field, box subdivide.Box, lim subdivide.Limits) Roots {
 	system := func(e *equations, b subdivide.Box, jets []subdivide.Jet) {
 		for i := range b.N {
 			e.set(i, &jets[i])
 		}
 	}
-	return problem{field: f, system: system, solves: f.Vanishes, box: box}.solve(ctx, lim)
+	return problem{field: f, system: system, solves: f.Vanishes, box: box}.solve(ctx, lim, box.N)
 }
 
 // A problem is a square system of equations, made from the jets of a field.
@@ -64,12 +63,14 @@ func (p problem) place(b subdivide.Box) int {
 	return min(p.within(b), 0)
 }
 
-func (p problem) solve(ctx context.Context, lim subdivide.Limits) Roots {
+// solve finds the roots. The field's outputs from firstMargin on decide their Lead.
+func (p problem) solve(ctx context.Context, lim subdivide.Limits, firstMargin int) Roots {
 	out := subdivide.Walk(ctx, p.field, p.box, lim, func(enc subdivide.Encloser) subdivide.Judge[Root] {
 		s := &solver{problem: p, enc: enc, jets: make([]subdivide.Jet, p.field.Outputs())}
 		return s.judge
 	})
 	var roots Roots
+	enc, jets := p.field.NewEncloser(), make([]subdivide.Jet, p.field.Outputs())
 	boxes := make([]subdivide.Box, len(out.Found))
 	for i, r := range out.Found {
 		boxes[i] = r.Box
@@ -87,6 +88,11 @@ func (p problem) solve(ctx context.Context, lim subdivide.Limits) Roots {
 		switch place := p.place(r.Box); {
 		case repeated, place < 0:
 		case first && place > 0:
+			enc.Enclose([]subdivide.Box{r.Box}, jets)
+			r.Lead = lead(jets[firstMargin:])
+			for j, g := range jets[0].Grad[:r.Box.N] {
+				r.Normal[j] = g.Mid()
+			}
 			roots.Points = append(roots.Points, r)
 		default:
 			unsure = append(unsure, r.Box)

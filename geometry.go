@@ -1,0 +1,208 @@
+package tubular
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tubular/tubular/bound"
+	"github.com/tubular/tubular/internal/expr"
+	"github.com/tubular/tubular/internal/geometry"
+	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/subdivide"
+	"github.com/tubular/tubular/internal/theory"
+)
+
+// GeometryOptions say where to study a boundary, and for how long.
+type GeometryOptions struct {
+	Run `json:"-"`
+	// Box is the region searched. It is required.
+	Box Box `json:"box"`
+	// Classes names, or numbers, the two classes of a model whose tie is studied.
+	// A model of two classes needs none.
+	Classes []string `json:"classes,omitempty"`
+	// MaxCells is the most cells that one search examines. Zero means 1048576.
+	MaxCells int `json:"max_cells"`
+}
+
+// Coverage says how much of the box a search decided.
+type Coverage struct {
+	// Complete is true if it decided all. Otherwise a count is a proved minimum.
+	Complete bool `json:"complete"`
+	// Undecided holds a box around each cluster of undecided cells.
+	Undecided []Box `json:"undecided"`
+	// Cells is the number of cells examined.
+	Cells int `json:"cells"`
+	// OutOfCells is set if a larger MaxCells might decide more.
+	OutOfCells bool `json:"out_of_cells"`
+}
+
+// A Lead says whether two tied classes are ahead of all the others, so that their
+// tie is part of the decision boundary. It is empty unless there are others.
+type Lead string
+
+// The values of a [Lead]. The first two are proved.
+const (
+	LeadYes     Lead = "yes"
+	LeadNo      Lead = "no"
+	LeadUnknown Lead = "unknown"
+)
+
+// A Point is a point of a zero set.
+type Point struct {
+	// X is the centre of Box, which is proved to hold the point.
+	X   []float64 `json:"x"`
+	Box Box       `json:"box"`
+	// Normal is the unit normal of a fibre's point, towards the positive side of a
+	// formula or the side of the first class.
+	Normal []float64 `json:"normal,omitempty"`
+	Leads  Lead      `json:"leads,omitempty"`
+}
+
+// ZerosResult lists the proved roots of a system, each simple.
+type ZerosResult struct {
+	Header
+	// Subject has the formulas of a system joined by "; ".
+	Subject SubjectInfo     `json:"subject"`
+	Options GeometryOptions `json:"options"`
+	Count   int             `json:"count"`
+	Coverage
+	Points []Point `json:"points"`
+	// Bounds limit the simple roots in all of space, best first.
+	Bounds []bound.Applied `json:"bounds"`
+}
+
+// Zeros solves n equations in n unknowns, up to four, within a box. The equations
+// are formulas, or one model of one input. If ctx ends, the result is partial.
+func Zeros(ctx context.Context, equations []Subject, o GeometryOptions) (*ZerosResult, error) {
+	start := time.Now()
+	if len(equations) == 0 {
+		return nil, errors.New("there is no equation")
+	}
+	z, err := newZeroSet(equations[0], &o, subdivide.MaxDim)
+	if err != nil {
+		return nil, err
+	}
+	if n := len(o.Box); len(equations) != n {
+		return nil, fmt.Errorf("zeros needs as many equations as unknowns, not %d for %d; for one equation in more unknowns, use degree or components",
+			len(equations), n)
+	}
+	r := &ZerosResult{Header: newHeader("geometry zeros", equations[0].files()...), Subject: equations[0].info(), Options: o, Points: []Point{}}
+	field := z.field()
+	if z.formula == nil && len(equations) == 1 {
+		r.Bounds = z.summary.LineZeros()
+	} else {
+		var formulas []*expr.Expr
+		var texts []string
+		for _, s := range equations {
+			f, ok := s.(*Formula)
+			if !ok || f.dim != len(equations) {
+				return nil, fmt.Errorf("each equation must be a formula in %d variables", len(equations))
+			}
+			formulas, texts = append(formulas, f.expr), append(texts, f.String())
+		}
+		field, r.Bounds = subdivide.Formulas(len(formulas), formulas...), theory.Zeros(formulas, len(formulas))
+		r.Subject.Formula = strings.Join(texts, "; ")
+	}
+	roots := geometry.Zeros(ctx, field, o.cell(), o.limits())
+	for _, root := range roots.Points {
+		r.Points = append(r.Points, newPoint(publicBox(root.Box), z.lead(root.Lead)))
+	}
+	r.Count, r.Coverage, r.Partial = len(r.Points), newCoverage(roots.Leftover), roots.Interrupted
+	r.finish(start)
+	return r, nil
+}
+
+// SmoothResult says whether a zero set is proved smooth within a box.
+type SmoothResult struct {
+	Header
+	Subject SubjectInfo     `json:"subject"`
+	Options GeometryOptions `json:"options"`
+	// Smooth is true only if proved.
+	Smooth bool `json:"smooth"`
+	Coverage
+}
+
+// Smooth tries to prove that the gradient exists and is not zero anywhere on the
+// zero set within a box, in up to four variables. If ctx ends, the result is partial.
+func Smooth(ctx context.Context, s Subject, o GeometryOptions) (*SmoothResult, error) {
+	start := time.Now()
+	z, err := newZeroSet(s, &o, subdivide.MaxDim)
+	if err != nil {
+		return nil, err
+	}
+	left := geometry.Smooth(ctx, z.field(), o.cell(), o.limits())
+	r := &SmoothResult{newHeader("geometry smooth", s.files()...), s.info(), o, left.Complete(), newCoverage(left)}
+	r.Partial = left.Interrupted
+	r.finish(start)
+	return r, nil
+}
+
+// Limits on the options, beyond which memory or floats would run out.
+const (
+	maxGeometryCells = 1 << 26
+	maxGeometryEnd   = 1e100
+)
+
+// resolve checks the options for n variables, and fills in the defaults.
+func (o *GeometryOptions) resolve(n int) (err error) {
+	if len(o.Box) == 0 {
+		return errors.New("give the box to search, such as --box -2:2")
+	}
+	if o.Box, err = o.Box.fit(n); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(o.Box, func(r Range) bool { return max(-r.Lo, r.Hi) > maxGeometryEnd }) {
+		return fmt.Errorf("the box reaches beyond the limit of ±%g", maxGeometryEnd)
+	}
+	o.MaxCells, err = resolveCells(o.MaxCells)
+	return err
+}
+
+func resolveCells(cells int) (int, error) {
+	switch {
+	case cells == 0:
+		return subdivide.DefaultCells, nil
+	case cells < 0 || cells > maxGeometryCells:
+		return 0, fmt.Errorf("--max-cells %d: the number of cells must be from 1 to %d", cells, maxGeometryCells)
+	}
+	return cells, nil
+}
+
+func (o *GeometryOptions) limits() subdivide.Limits {
+	return subdivide.Limits{Cells: o.MaxCells, Threads: o.threads()}
+}
+
+func (o *GeometryOptions) cell() subdivide.Box {
+	b := subdivide.Box{N: len(o.Box)}
+	for j, r := range o.Box {
+		b.X[j] = interval.I(r)
+	}
+	return b
+}
+
+func publicBox(b subdivide.Box) (out Box) {
+	for _, x := range b.X[:b.N] {
+		out = append(out, Range(x))
+	}
+	return out
+}
+
+func newPoint(b Box, lead Lead) Point {
+	p := Point{Box: b, Leads: lead}
+	for _, r := range b {
+		p.X = append(p.X, interval.I(r).Mid())
+	}
+	return p
+}
+
+func newCoverage(l geometry.Leftover) Coverage {
+	c := Coverage{Complete: l.Complete(), Undecided: []Box{}, Cells: l.Cells, OutOfCells: l.OutOfCells}
+	for _, b := range l.Undecided {
+		c.Undecided = append(c.Undecided, publicBox(b))
+	}
+	return c
+}
