@@ -58,20 +58,19 @@ func (r *Runtime) Strict(x0 []float64, class int, point []float64) (proof.Witnes
 	}
 	var best proof.Witness
 	bestShare := 0.0
+	try := func(push float64) float64 {
+		winner, share := r.judge(x0, class, push)
+		if share > 1.1*bestShare || share >= 1 {
+			bestShare = share
+			best = proof.Witness{Point: append(best.Point[:0], r.x...), Class: winner, Distance: r.witnesser.Distance(r.x, x0)}
+		}
+		return share
+	}
+	// The first push is far more than room asks for, if the other class reaches
+	// that far. Some spellings, such as log(sigmoid(z)), lose digits that room cannot see.
+	try(min(math.Sqrt(r.arith.Unit), 1e-3))
 	for push := r.arith.Unit; push < 1e3 && bestShare < 1; {
-		r.witnesser.Place(r.x, x0, r.step, 1+push)
-		if !r.round() {
-			break
-		}
-		scores := r.encloser.Scores(r.frame.Net, r.x)
-		share := 0.0
-		if winner, ok := network.Leader(scores); ok && winner != class && (len(r.rules.To) == 0 || slices.Contains(r.rules.To, winner)) {
-			if share = r.share(winner); share > 1.1*bestShare || share >= 1 {
-				bestShare = share
-				best = proof.Witness{Point: append(best.Point[:0], r.x...), Class: winner, Distance: r.witnesser.Distance(r.x, x0)}
-			}
-		}
-		switch {
+		switch share := try(push); {
 		case share > 0: // the lead grows about in proportion
 			push *= min(max(1.2/share, 1.5), 100)
 		case push < 1e-3:
@@ -83,8 +82,22 @@ func (r *Runtime) Strict(x0 []float64, class int, point []float64) (proof.Witnes
 	return best, bestShare > 0
 }
 
+// judge sets r.x to the step pushed out by that share and rounded. It returns
+// the winner there and its share of room, which is 0 unless the class is proved
+// to have changed.
+func (r *Runtime) judge(x0 []float64, class int, push float64) (winner int, share float64) {
+	r.witnesser.Place(r.x, x0, r.step, 1+push)
+	r.round()
+	winner, ok := network.Leader(r.encloser.Scores(r.frame.Net, r.x))
+	if !ok || winner == class || (len(r.rules.To) > 0 && !slices.Contains(r.rules.To, winner)) {
+		return winner, 0
+	}
+	return winner, r.share(winner)
+}
+
 // round makes r.x a value of the input type inside the domain, if there is one.
-func (r *Runtime) round() bool {
+// A value that overflows the type proves no class.
+func (r *Runtime) round() {
 	for j, v := range r.x {
 		y := r.arith.Round(v)
 		if r.rules.Lo != nil {
@@ -96,12 +109,8 @@ func (r *Runtime) round() bool {
 				y = r.arith.Round(v) // the side is too short to hold any value
 			}
 		}
-		if !(math.Abs(y) <= math.MaxFloat64) {
-			return false
-		}
 		r.x[j] = y
 	}
-	return true
 }
 
 // share returns the winner's lead at r.x as a share of the room that it needs.
