@@ -8,8 +8,14 @@ import (
 	"github.com/tubular/tubular/internal/relax"
 )
 
-// Above normalCheckCost, a quadratic certificate is left to the highest effort.
-const normalCheckCost = 2.5e8
+// Work is counted in multiplications inside a matrix product; a core does some
+// 10¹⁰ a second.
+const (
+	// maxCheckCost is the most that one quadratic certificate may cost.
+	maxCheckCost = 2.5e8
+	// freeBudget is the work of the free dual on one row.
+	freeBudget = 4e10
+)
 
 // linear proves what the linear relaxation can.
 func (r *row) linear(ctx context.Context) {
@@ -30,9 +36,34 @@ func (r *row) linear(ctx context.Context) {
 	}
 }
 
+// linearAtGoal closes a bracket in which the network is as good as linear. The
+// search for the linear radius stops a little short of that.
+func (r *row) linearAtGoal(context.Context) {
+	goal := r.goal()
+	if r.lower() < 0.98*goal {
+		return
+	}
+	r.relaxer.Ranges(r.net, r.region.Within(goal), nil)
+	for i, cone := range r.relaxer.Margins(r.class, r.rivals) {
+		r.proved[i] = max(r.proved[i], cone.Reach(goal))
+	}
+}
+
+// quadraticServes reports whether quadratic certificates are worth seeking.
+func (r *row) quadraticServes() bool {
+	return !r.region.MaxNorm && r.checkCost <= maxCheckCost && r.lower() > 0
+}
+
+// free optimises the quadratic certificate in full.
+func (r *row) free(ctx context.Context) {
+	if r.quadraticServes() {
+		r.search().Free(ctx, r.task(), freeBudget)
+	}
+}
+
 // anchored tries the quadratic certificate about stationary points.
 func (r *row) anchored(ctx context.Context) {
-	if r.region.MaxNorm || r.checkCost > normalCheckCost || r.lower() == 0 {
+	if !r.quadraticServes() {
 		return
 	}
 	t := r.task()

@@ -68,10 +68,10 @@ type stage func(context.Context)
 func (r *row) stages() []stage {
 	stages := []stage{r.attack(nearest.Fast), r.linear}
 	if r.options.Effort >= Normal {
-		stages = append(stages, r.attack(nearest.Local), r.anchored, r.attack(nearest.Normal), r.anchoredAgain)
+		stages = append(stages, r.attack(nearest.Local), r.linearAtGoal, r.anchored, r.attack(nearest.Normal), r.anchoredAgain)
 	}
 	if r.options.Effort >= Max {
-		stages = append(stages, r.attack(nearest.Max), r.anchoredAgain)
+		stages = append(stages, r.attack(nearest.Max), r.anchoredAgain, r.free)
 	}
 	return stages
 }

@@ -1,0 +1,151 @@
+//go:build unix
+
+// Benchmark prints, as Markdown, the tightness and CPU time of distances on the
+// baseline models beside the figures of other tools. It fails if a lower end
+// exceeds a known upper one. See docs/benchmarks.md.
+//
+//	go run ./internal/benchmark -effort fast -models mnist
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"runtime/pprof"
+	"syscall"
+
+	"github.com/tubular/tubular/internal/distance"
+	"github.com/tubular/tubular/internal/onnx"
+	"github.com/tubular/tubular/internal/table"
+)
+
+type settings struct {
+	shared, effort, models, peer, profile string
+	rows                                  int
+	maxNorm, domain, each                 bool
+}
+
+func main() {
+	var s settings
+	flag.StringVar(&s.shared, "shared", "../shared", "the `folder` that holds zoo and baselines")
+	flag.StringVar(&s.effort, "effort", "normal", "fast, normal or max")
+	flag.StringVar(&s.models, "models", "", "run only the models whose path or data match this `regexp`")
+	flag.StringVar(&s.peer, "peer", "", "time CROWN here with this `python`, which must find auto_LiRPA, instead of quoting its stored time")
+	flag.StringVar(&s.profile, "cpuprofile", "", "write a profile to this `file`")
+	flag.IntVar(&s.rows, "rows", 20, "how many rows of each model")
+	flag.BoolVar(&s.maxNorm, "inf", false, "use the maximum norm")
+	flag.BoolVar(&s.domain, "domain", false, "keep inside the model's pixel box")
+	flag.BoolVar(&s.each, "each", false, "also print every row, to standard error")
+	flag.Parse()
+	runtime.GOMAXPROCS(1)
+	if err := s.run(); err != nil {
+		fmt.Fprintln(os.Stderr, "benchmark:", err)
+		os.Exit(1)
+	}
+}
+
+func (s *settings) run() error {
+	chosen, err := regexp.Compile(s.models)
+	if err != nil {
+		return err
+	}
+	baselines, err := readBaselines(s.shared)
+	if err != nil {
+		return err
+	}
+	if s.profile != "" {
+		out, err := os.Create(s.profile)
+		if err == nil {
+			err = pprof.StartCPUProfile(out)
+		}
+		if err != nil {
+			return err
+		}
+		defer pprof.StopCPUProfile()
+	}
+	var lines []line
+	printHeading()
+	for _, b := range baselines {
+		if !chosen.MatchString(b.Model) && !chosen.MatchString(b.Data) || s.domain && b.Domain == "" {
+			continue
+		}
+		l, err := s.measure(b)
+		if err != nil {
+			return fmt.Errorf("%s: %w", b.Model, err)
+		}
+		l.print()
+		lines = append(lines, l)
+	}
+	printMeans(lines)
+	return nil
+}
+
+func (s *settings) measure(b baseline) (line, error) {
+	effort, ok := map[string]distance.Effort{"fast": distance.Fast, "normal": distance.Normal, "max": distance.Max}[s.effort]
+	if !ok {
+		return line{}, errors.New("the effort must be fast, normal or max")
+	}
+	l := line{baseline: b.forRegion(s.maxNorm, s.domain)}
+	start := cpuSeconds()
+	model, err := onnx.Load(filepath.Join(s.shared, "zoo", b.Model))
+	if err != nil {
+		return l, err
+	}
+	options := distance.Options{Effort: effort, MaxNorm: s.maxNorm}
+	if s.domain {
+		if options.Lo, options.Hi, err = b.box(model.Net.Inputs); err != nil {
+			return l, err
+		}
+	}
+	solver := distance.New(model.Net, options).NewSolver()
+	l.setUp = cpuSeconds() - start
+
+	rows, err := readRows(filepath.Join(s.shared, "zoo", b.Data), model)
+	if err != nil {
+		return l, err
+	}
+	for i, x := range rows[:min(s.rows, len(b.Class))] {
+		start = cpuSeconds()
+		r, err := solver.Solve(context.Background(), x)
+		if err != nil {
+			return l, err
+		}
+		l.results, l.seconds = append(l.results, r), append(l.seconds, cpuSeconds()-start)
+		if r.Class != b.Class[i] || r.Lower > r.Upper || l.Upper != nil && r.Lower > l.Upper[i] {
+			return l, fmt.Errorf("row %d is unsound: class %d, from %v to %v", i, r.Class, r.Lower, r.Upper)
+		}
+		if s.each {
+			fmt.Fprintf(os.Stderr, "%2d %-8s %.7g %.7g %.1f ms\n", i, r.Status, r.Lower, r.Upper, 1000*l.seconds[i])
+		}
+	}
+	if s.peer != "" && l.Crown != nil {
+		l.CrownSeconds, err = s.timePeer(b)
+	}
+	return l, err
+}
+
+func readRows(path string, model *onnx.Model) ([][]float64, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	t, err := table.Read(file, table.Options{Shape: []int{model.Net.Inputs}})
+	if err != nil {
+		return nil, err
+	}
+	return t.Rows, nil
+}
+
+func cpuSeconds() float64 {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		panic(err)
+	}
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
+}
