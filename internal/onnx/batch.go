@@ -15,21 +15,26 @@ type Input struct {
 
 // batch is a way to feed rows to a graph.
 type batch struct {
-	graph     *graph
-	fileBytes int
-	rows      int
-	hasAxis   bool // the inputs' first axis counts rows
-	inputs    []Input
-	features  int
+	graph    *graph
+	source   *source
+	rows     int
+	hasAxis  bool // the inputs' first axis counts rows
+	inputs   []Input
+	features int
 }
 
 // lowerGraph finds how the graph takes rows, and lowers it. Where it takes
 // several, the others are present as foreign values, so a graph that mixes
 // rows is noticed.
-func lowerGraph(g *graph, fileBytes int) *Model {
+func lowerGraph(g *graph, s *source) *Model {
 	var m *Model
 	try := func(rows int, hasAxis bool) error {
-		return catch(func() { m = newBatch(g, fileBytes, rows, hasAxis).lower() })
+		return catch(func() {
+			b := newBatch(g, s, rows, hasAxis)
+			var r reading
+			m, r = b.lower()
+			b.check(m.Net, r)
+		})
 	}
 	var err error
 	switch shape := g.inputs[0].shape; {
@@ -68,8 +73,8 @@ func (g *graph) checkInputs() {
 	}
 }
 
-func newBatch(g *graph, fileBytes, rows int, hasAxis bool) *batch {
-	b := &batch{graph: g, fileBytes: fileBytes, rows: rows, hasAxis: hasAxis}
+func newBatch(g *graph, s *source, rows int, hasAxis bool) *batch {
+	b := &batch{graph: g, source: s, rows: rows, hasAxis: hasAxis}
 	for _, p := range g.inputs {
 		shape := p.shape
 		if hasAxis {
@@ -104,10 +109,10 @@ func (b *batch) run(m *machine, feature func(row, i int) scalar) []*tensor {
 	}))
 }
 
-func (b *batch) lower() *Model {
-	limits := newBudget(b.fileBytes)
-	l := newLowering(&limits, b.features)
-	run := &machine{arithmetic: l, budget: &limits}
+func (b *batch) lower() (*Model, reading) {
+	limits := b.source.budget()
+	l := newLowering(limits, b.features)
+	run := &machine{arithmetic: l, budget: limits}
 	outputs := b.run(run, func(row, i int) scalar {
 		if row > 0 {
 			return scalar{s: foreign{}}
@@ -117,12 +122,11 @@ func (b *batch) lower() *Model {
 	r := l.readOutputs(b.graph.outputs, outputs, b.rows)
 	m := &Model{Inputs: b.inputs, InputType: b.inputs[0].Type, Precision: run.precision, Head: r.head, Labels: r.classNames()}
 	l.assemble(r.scores, m)
-	b.check(m.Net, r)
 	if r.warning != "" {
 		m.Warnings = append(m.Warnings, r.warning)
 	}
 	b.describeInputs(m)
-	return m
+	return m, r
 }
 
 // describeInputs sets the type that witnesses must have, and warns of what a

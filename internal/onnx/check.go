@@ -25,8 +25,7 @@ func (b *batch) check(net *network.Network, r reading) {
 				points[row][i] = scale * rng.NormFloat64()
 			}
 		}
-		limits := newBudget(b.fileBytes)
-		outputs := b.run(&machine{arithmetic: plain{}, budget: &limits}, func(row, i int) scalar { return number(points[row][i]) })
+		outputs := b.run(&machine{arithmetic: plain{}, budget: b.source.budget()}, func(row, i int) scalar { return number(points[row][i]) })
 		for row, x := range points {
 			t := outputs[r.output]
 			width := len(t.data) / b.rows

@@ -23,6 +23,8 @@ type source struct {
 	files    []File
 	bytes    int
 	external map[string][]byte
+	// frugality is how many times the budget is halved; only fuzzing sets it.
+	frugality int
 }
 
 // add records a file and charges it to the limit on size.

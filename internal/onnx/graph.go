@@ -95,7 +95,8 @@ func bind(attrs, given, defaults map[string]*attribute) map[string]*attribute {
 }
 
 // schedule drops the nodes that no output needs and the inputs that are
-// really weights, and puts each node after those it reads.
+// really weights, puts each node after those it reads, and blanks the names of
+// results that nothing reads.
 func (g *graph) schedule() {
 	g.inputs = slices.DeleteFunc(g.inputs, func(p port) bool { return g.stored[p.name] != nil })
 	producer := map[string]*node{}
@@ -114,8 +115,10 @@ func (g *graph) schedule() {
 	}
 	g.nodes = nil
 	done := map[*node]bool{} // false while the node's inputs are being visited
+	read := map[string]bool{}
 	var visit func(name string)
 	visit = func(name string) {
+		read[name] = true
 		n, ok := producer[name]
 		if !ok {
 			refuse("the graph uses the value %q, which nothing defines", name)
@@ -138,6 +141,13 @@ func (g *graph) schedule() {
 	}
 	for _, p := range g.outputs {
 		visit(p.name)
+	}
+	for _, n := range g.nodes {
+		for i, name := range n.outputs {
+			if !read[name] {
+				n.outputs[i] = ""
+			}
+		}
 	}
 }
 

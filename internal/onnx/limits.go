@@ -38,19 +38,20 @@ type allowance struct {
 	limit, used int
 }
 
-// newBudget returns the limits for files of the given size. What a graph
-// computes may grow with what it stores, since weights get transposed and cast.
-func newBudget(fileBytes int) budget {
-	return budget{
-		stored:   allowance{what: "stored numbers", limit: maxElements},
-		computed: allowance{what: "computed tensor elements", limit: 1<<24 + fileBytes},
-		weights:  allowance{what: "weights in its unrolled affine maps", limit: 1 << 26},
-		final:    allowance{what: "weights once convolutions are unrolled", limit: 1 << 26},
-		values:   allowance{what: "affine values", limit: 1 << 22},
-		units:    allowance{what: "units", limit: 1 << 21},
-		work:     allowance{what: "multiply-adds for one batch", limit: 1 << 30},
-		folding:  allowance{what: "multiply-adds to fold its affine layers together", limit: 1 << 30},
-		algebra:  allowance{what: "terms in elementwise formulas", limit: 1 << 21},
+// budget returns the limits for one pass. What a graph computes may grow with
+// its files, since weights get transposed and cast.
+func (s *source) budget() *budget {
+	allow := func(limit int, what string) allowance { return allowance{what: what, limit: limit >> s.frugality} }
+	return &budget{
+		stored:   allow(maxElements, "stored numbers"),
+		computed: allow(1<<24+s.bytes, "computed tensor elements"),
+		weights:  allow(1<<26, "weights in its unrolled affine maps"),
+		final:    allow(1<<26, "weights once convolutions are unrolled"),
+		values:   allow(1<<22, "affine values"),
+		units:    allow(1<<21, "units"),
+		work:     allow(1<<30, "multiply-adds for one batch"),
+		folding:  allow(1<<30, "multiply-adds to fold its affine layers together"),
+		algebra:  allow(1<<21, "terms in elementwise formulas"),
 	}
 }
 

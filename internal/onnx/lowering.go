@@ -119,6 +119,11 @@ func (l *lowering) unary(f function, a scalar) scalar {
 		return a
 	case !a.varies() && f.name == "Sqrt":
 		return constantBall(a).sqrt().scalar()
+	case f.name == "Round":
+		if _, probability := l.logit(a); !probability {
+			roundsInput()
+		}
+		return l.argmax([]scalar{number(0.5), a})
 	}
 	b, p := l.operand(a)
 	if b != nil && p.degree == 0 { // keep it symbolic, for f may be a head

@@ -60,7 +60,7 @@ func Parse(name string, data []byte) (*Model, error) {
 func (s *source) load(path string, read func() []byte) (m *Model, err error) {
 	err = catch(func() {
 		g := s.decode(path, read())
-		m = lowerGraph(g, s.bytes)
+		m = lowerGraph(g, s)
 		m.Files = s.files
 		if version := g.opsets[""]; version > newestOpset {
 			m.Warnings = append(m.Warnings, fmt.Sprintf("the model uses operator set %d; its operators are read as set %d defines them", version, newestOpset))
@@ -77,8 +77,7 @@ func (s *source) decode(path string, data []byte) *graph {
 	s.external = map[string][]byte{}
 	s.add(path, data)
 	checkFormat(data)
-	limits := newBudget(len(data))
-	g, functions := (&decoder{budget: &limits, external: s.readExternal}).model(data)
+	g, functions := (&decoder{budget: s.budget(), external: s.readExternal}).model(data)
 	s.external = nil
 	g.inline(functions)
 	g.schedule()

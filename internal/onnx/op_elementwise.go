@@ -43,7 +43,7 @@ func integer(typ Type, x float64) scalar {
 	if info := types[typ]; !(x >= info.lo && x <= info.hi && math.Abs(x) < 1<<52) {
 		refuse("the result %v is out of range for %v", x, typ)
 	}
-	return number(x + 0) // not −0, which would print as a label
+	return number(float64(int64(x))) // never −0, which a label would print
 }
 
 func mean(c *call) *tensor {
@@ -65,18 +65,18 @@ func mod(c *call) *tensor {
 	})
 }
 
-// signed is Neg for opSub, and Abs, as max(a, −a), for opMax.
-func signed(op operation) func(*call) *tensor {
-	return func(c *call) *tensor {
-		t := c.in(0)
-		return c.apply(t.typ, t, func(a scalar) scalar {
-			negated := c.typed(t.typ, opSub, number(0), a)
-			if op == opSub {
-				return negated
-			}
-			return c.typed(t.typ, opMax, a, negated)
-		})
-	}
+func neg(c *call) *tensor {
+	t := c.in(0)
+	return c.apply(t.typ, t, func(a scalar) scalar { return c.typed(t.typ, opSub, number(0), a) })
+}
+
+// abs is written as max(a, 0) − a + max(a, 0), to share a ReLU of a with other nodes.
+func abs(c *call) *tensor {
+	t := c.in(0)
+	return c.apply(t.typ, t, func(a scalar) scalar {
+		above := c.typed(t.typ, opMax, a, number(0))
+		return c.typed(t.typ, opAdd, c.typed(t.typ, opSub, above, a), above)
+	})
 }
 
 // pointwise is any operator that applies one real function to each element.
@@ -169,9 +169,9 @@ func (c *call) cast(to Type) *tensor {
 	}
 	return c.apply(to, t, func(a scalar) scalar {
 		if to == typeBool {
-			return stepped(t.typ, a, func(x float64) float64 { return truth(x > 0).x - truth(x < 0).x }, math.Abs)
+			return c.stepped(t.typ, a, func(x float64) float64 { return truth(x > 0).x - truth(x < 0).x }, math.Abs)
 		}
-		return stepped(t.typ, a, math.Trunc, func(x float64) float64 { return integer(to, x).x })
+		return c.stepped(t.typ, a, math.Trunc, func(x float64) float64 { return integer(to, x).x })
 	})
 }
 
@@ -179,18 +179,21 @@ func rounding(round func(float64) float64) func(*call) *tensor {
 	return func(c *call) *tensor {
 		t := c.real(0)
 		return c.apply(t.typ, t, func(a scalar) scalar {
-			return stepped(t.typ, a, round, func(x float64) float64 { return x })
+			if a.varies() && c.node.op == "Round" { // it may turn a probability into a label
+				return c.unary(function{name: "Round"}, a)
+			}
+			return c.stepped(t.typ, a, round, func(x float64) float64 { return x })
 		})
 	}
 }
 
 // stepped returns then(step(a)) for a monotone step function of a constant.
-func stepped(typ Type, a scalar, step, then func(float64) float64) scalar {
+func (c *call) stepped(typ Type, a scalar, step, then func(float64) float64) scalar {
 	if a.varies() {
-		refuse("rounding a value that depends on the input makes the function jump; %s", adviceFloat)
+		roundsInput()
 	}
-	span := asComputed(typ, a)
-	if step(span.Lo) != step(span.Hi) {
+	span := c.asComputed(typ, a)
+	if step(span.Lo) < step(span.Hi) {
 		undecided(a)
 	}
 	return number(then(step(span.Lo)))
@@ -198,12 +201,19 @@ func stepped(typ Type, a scalar, step, then func(float64) float64) scalar {
 
 // asComputed covers a constant both as a real number and as a runtime would
 // round it, for a step taken on one side only would change the model.
-func asComputed(typ Type, a scalar) interval.I {
+func (c *call) asComputed(typ Type, a scalar) interval.I {
+	if _, numbers := c.arithmetic.(plain); numbers {
+		return interval.I{Lo: a.x, Hi: a.x}
+	}
 	span := constantBall(a).interval()
 	if typ.IsFloat() && (a.s != nil || typ.Round(a.x) != a.x) {
 		span = span.Mul(interval.Ball(1, 8*typ.Unit()))
 	}
 	return span
+}
+
+func roundsInput() {
+	refuse("rounding a value that depends on the input makes the function jump; %s", adviceFloat)
 }
 
 func undecided(a scalar) {
@@ -225,15 +235,12 @@ func comparison(i, j int, opposite bool) func(*call) *tensor {
 
 // order returns the sign of a − b for two constants.
 func (c *call) order(typ Type, a, b scalar) float64 {
-	if _, concrete := c.arithmetic.(plain); concrete {
-		return truth(a.x > b.x).x - truth(a.x < b.x).x
-	}
-	switch s, t := asComputed(typ, a), asComputed(typ, b); {
+	switch s, t := c.asComputed(typ, a), c.asComputed(typ, b); {
 	case s.Lo > t.Hi:
 		return 1
 	case s.Hi < t.Lo:
 		return -1
-	case s.Lo != s.Hi || s != t:
+	case s.Lo < s.Hi || t.Lo < t.Hi:
 		undecided(a)
 	}
 	return 0

@@ -163,8 +163,7 @@ func einsumSizes(subscripts []string, operands []*tensor) (sizes, uses map[rune]
 
 func batchNorm(c *call) *tensor {
 	c.ignore("momentum")
-	statistics := slices.ContainsFunc(c.node.outputs[1:], func(name string) bool { return name != "" })
-	if statistics || c.flag("training_mode") || c.node.opset < 7 && !c.flag("is_test") {
+	if len(c.node.outputs) > 1 || c.flag("training_mode") || c.node.opset < 7 && !c.flag("is_test") {
 		trainingMode()
 	}
 	t, epsilon := c.real(0), number(c.float("epsilon", 1e-5))
@@ -172,7 +171,8 @@ func batchNorm(c *call) *tensor {
 		refuse("only normalisation by channel is supported")
 	}
 	for i := 1; i <= 4; i++ {
-		mustCount(c.node.inputs[min(i, len(c.inputs)-1)], c.real(i).data, t.shape[1])
+		values := c.real(i).data
+		mustCount(c.node.inputs[i], values, t.shape[1])
 	}
 	scale, bias, mean, variance := c.in(1).data, c.in(2).data, c.in(3).data, c.in(4).data
 	gain := mapped(upTo(t.shape[1]), func(k int) scalar {

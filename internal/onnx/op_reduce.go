@@ -75,25 +75,44 @@ func globalPool(f reducer) func(*call) *tensor {
 	}
 }
 
-// argExtreme is ArgMax for sign 1 and ArgMin for −1.
-func argExtreme(sign float64) func(*call) *tensor {
+// argExtreme is ArgMax or ArgMin.
+func argExtreme(op operation) func(*call) *tensor {
 	return func(c *call) *tensor {
-		t, last := c.real(0), c.flag("select_last_index")
-		over := axisSet([]int{c.int("axis", 0)}, t.rank())
-		return c.reduce(typeInt64, t, over, c.int("keepdims", 1) != 0, func(c *call, as []scalar) scalar {
-			if len(as) == 0 {
-				refuse("it chooses among no elements")
-			}
-			// Which of two tied classes wins never matters: a tie is on the boundary.
-			if last && !slices.ContainsFunc(as, scalar.varies) && c.arithmetic != (plain{}) {
-				refuse("select_last_index is not supported on constants")
-			}
-			if sign < 0 {
-				as = mapped(as, func(a scalar) scalar { return c.binary(opSub, number(0), a) })
-			}
-			return c.argmax(as)
-		})
+		c.ignore("select_last_index") // a tie lies on the boundary, whichever class takes it
+		t := c.real(0)
+		return c.reduce(typeInt64, t, axisSet([]int{c.int("axis", 0)}, t.rank()), c.int("keepdims", 1) != 0, choosing(op))
 	}
+}
+
+// choosing finds the index of the largest element, or for opMin the smallest.
+func choosing(op operation) reducer {
+	return func(c *call, as []scalar) scalar {
+		if len(as) == 0 {
+			refuse("it chooses among no elements")
+		}
+		if op == opMin {
+			as = mapped(as, func(a scalar) scalar { return c.binary(opSub, number(0), a) })
+		}
+		return c.argmax(as)
+	}
+}
+
+// topOne is TopK for k = 1.
+func topOne(c *call) []*tensor {
+	c.ignore("sorted")
+	t, op := c.real(0), opMax
+	if !slices.Equal(c.list("k", 1, 10), []int{1}) {
+		refuse("only k = 1 is supported; export the scores themselves")
+	}
+	if c.int("largest", 1) == 0 {
+		op = opMin
+	}
+	over := axisSet([]int{c.int("axis", -1)}, t.rank())
+	var values *tensor
+	if c.node.outputs[0] != "" {
+		values = c.reduce(t.typ, t, over, true, folding(op))
+	}
+	return []*tensor{values, c.reduce(typeInt64, t, over, true, choosing(op))}
 }
 
 func softmax(c *call) *tensor {

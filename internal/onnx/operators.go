@@ -8,7 +8,7 @@ import (
 
 // newestOpset is the last version of the default operator set that the
 // operators were written against.
-const newestOpset = 25
+const newestOpset = 27
 
 // operator is how to run one kind of node.
 type operator struct {
@@ -28,6 +28,8 @@ var operators = map[string]operator{
 	"Concat":          one(variadic, concat),
 	"Constant":        one(0, constant),
 	"ConstantOfShape": one(1, constantOfShape),
+	"DepthToSpace":    one(1, depthToSpace),
+	"Resize":          one(4, resize),
 	"Dropout":         one(3, dropout),
 	"Expand":          one(2, expand),
 	"Flatten":         one(1, flatten),
@@ -73,8 +75,8 @@ var operators = map[string]operator{
 	"DequantizeLinear": one(3, dequantize),
 
 	// Elementwise functions.
-	"Abs":         one(1, signed(opMax)),
-	"Neg":         one(1, signed(opSub)),
+	"Abs":         one(1, abs),
+	"Neg":         one(1, neg),
 	"Atan":        one(1, pointwise),
 	"Celu":        one(1, pointwise),
 	"Clip":        one(3, clip),
@@ -115,8 +117,9 @@ var operators = map[string]operator{
 	"ReduceMin":          one(2, reduction(18, folding(opMin))),
 	"ReduceProd":         one(2, reduction(18, folding(opMul))),
 	"ReduceL2":           one(2, reduction(18, (*call).length)),
-	"ArgMax":             one(1, argExtreme(1)),
-	"ArgMin":             one(1, argExtreme(-1)),
+	"ArgMax":             one(1, argExtreme(opMax)),
+	"ArgMin":             one(1, argExtreme(opMin)),
+	"TopK":               {2, topOne},
 	"Softmax":            one(1, softmax),
 	"LogSoftmax":         one(1, softmax),
 

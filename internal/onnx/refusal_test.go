@@ -1,0 +1,233 @@
+package onnx
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+)
+
+// Each of these is close to something that loads, and is not the same function.
+func TestLookalikesAreRefused(t *testing.T) {
+	const unknown, jump = "not a known activation", "may jump"
+	where := func(d *draft, cut float64, above, below string) string {
+		return d.node("Where", d.node("Greater", "x", d.number(cut)), above, below)
+	}
+	gelu := func(d *draft, inner string) string {
+		return d.node("Mul", "x", d.node("Add", d.node("Tanh", inner), d.number(1)))
+	}
+	tests := map[string]struct {
+		build func(d *draft) string
+		want  string
+	}{
+		"square":             {func(d *draft) string { return d.node("Mul", "x", "x") }, unknown},
+		"x² times a sigmoid": {func(d *draft) string { return d.node("Mul", "x", d.node("Mul", "x", d.node("Sigmoid", "x"))) }, unknown},
+		"rising Gaussian":    {func(d *draft) string { return d.node("Exp", d.node("Mul", "x", "x")) }, unknown},
+		"gate of a tanh":     {func(d *draft) string { return d.node("Mul", "x", d.node("Sigmoid", d.node("Tanh", "x"))) }, unknown},
+		"GELU with a faint square": {func(d *draft) string {
+			faint := d.node("Mul", d.number(1e-300), d.node("Mul", "x", "x"))
+			return gelu(d, d.node("Sum", "x", faint, d.node("Pow", "x", d.number(3))))
+		}, unknown},
+		"Mish of a scaled softplus": {func(d *draft) string {
+			return d.node("Mul", "x", d.node("Tanh", d.node("Mul", d.number(1+0x1p-52), d.node("Softplus", "x"))))
+		}, unknown},
+		"pole":               {func(d *draft) string { return d.node("Reciprocal", d.node("Sub", d.number(1), d.node("Exp", "x"))) }, unknown},
+		"softsign with pole": {func(d *draft) string { return d.node("Div", "x", d.node("Sub", d.number(1), d.node("Abs", "x"))) }, "it divides"},
+		"x over x":           {func(d *draft) string { return d.node("Div", "x", "x") }, "it divides"},
+		"zero times a log":   {func(d *draft) string { return d.node("Mul", d.number(0), d.node("Log", "x")) }, unknown},
+		"root of a square":   {func(d *draft) string { return d.node("Sqrt", d.node("Mul", "x", "x")) }, unknown},
+		"division by zero":   {func(d *draft) string { return d.node("Div", "x", d.number(0)) }, "zero"},
+		"ReLU with a step":   {func(d *draft) string { return where(d, 1e-300, "x", d.number(0)) }, jump},
+		"distant jump":       {func(d *draft) string { return where(d, 1e6, d.number(0), d.node("Tanh", "x")) }, jump},
+		"early softplus":     {func(d *draft) string { return where(d, 14, "x", d.node("Softplus", "x")) }, jump},
+		"softplus cut at −20": {func(d *draft) string {
+			return where(d, -20, "x", d.node("Softplus", "x"))
+		}, jump},
+		"ELU without its −1": {func(d *draft) string { return where(d, 0, "x", d.node("Exp", "x")) }, jump},
+		"shifted ELU": {func(d *draft) string {
+			return where(d, 0.1, "x", d.node("Sub", d.node("Exp", "x"), d.number(1)))
+		}, jump},
+		"step":  {func(d *draft) string { return d.dense(where(d, 0, d.number(1), d.number(0)), 2, 1, 2, 3, 4) }, "jumps"},
+		"floor": {func(d *draft) string { return d.node("Floor", "x") }, "jump"},
+		"round": {func(d *draft) string { return d.node("Round", d.node("Tanh", "x")) }, "jump"},
+		"cast to integers": {func(d *draft) string {
+			return d.nodeWith("Cast", []string{"x"}, intAttr("to", int(typeInt32)))
+		}, "jump"},
+		"floor that hangs on rounding": {func(d *draft) string {
+			return d.node("Mul", "x", d.node("Floor", d.node("Mul", d.number(0.7), d.number(10))))
+		}, "depends on how the constant"},
+		"softmax over the batch": {func(d *draft) string { return d.nodeWith("Softmax", []string{"x"}, intAttr("axis", 0)) }, "other rows"},
+		"centred by the batch":   {func(d *draft) string { return d.node("Sub", "x", d.node("ReduceMean", "x", d.ints(0))) }, "other rows"},
+		"part of a softmax": {func(d *draft) string {
+			return d.node("Slice", d.node("Softmax", d.dense("x", 3, 1, 2, 3, 4, 5, 7)), d.ints(0), d.ints(2), d.ints(1))
+		}, "only as the last step"},
+		"training dropout": {func(d *draft) string { return d.node("Dropout", "x", d.number(0.5), d.ints(1)) }, "training mode"},
+		"unknown attribute": {func(d *draft) string {
+			return d.nodeWith("Tanh", []string{"x"}, intAttr("steep", 2))
+		}, `node 0 (Tanh): the attribute "steep" is not supported`},
+		"attribute of another type": {func(d *draft) string { return d.nodeWith("Elu", []string{"x"}, intAttr("alpha", 2)) }, "not of type float32"},
+		"attribute of an older set": {func(d *draft) string { return d.nodeWith("Clip", []string{"x"}, floatAttr("min", 0)) }, `"min" is not supported`},
+		"unknown GELU": {func(d *draft) string {
+			return d.nodeWith("Gelu", []string{"x"}, textAttr("approximate", "sigmoid"))
+		}, "approximation"},
+		"imputer of zeros": {func(d *draft) string { return d.ml("Imputer", []string{"x"}, floatsAttr("imputed_value_floats", 1)) }, "jump"},
+		"one-hot encoder":  {func(d *draft) string { return d.ml("OneHotEncoder", []string{"x"}) }, "export the numeric part"},
+		"NaN weight":       {func(d *draft) string { return d.dense("x", 1, 1, math.NaN()) }, `element 1 of the weight "v1" is NaN`},
+		"infinite weight":  {func(d *draft) string { return d.dense("x", 1, math.Inf(-1), 1) }, "is -Inf"},
+		"NaN in a scaler": {func(d *draft) string {
+			return d.ml("Scaler", []string{"x"}, floatsAttr("scale", 1, float32(math.NaN())))
+		}, "NaN"},
+		"overflow":         {func(d *draft) string { return d.dense(d.dense("x", 1, 1e200, 1), 1, 1e200) }, "overflow"},
+		"undefined value":  {func(d *draft) string { return d.node("Tanh", "y") }, `"y", which nothing defines`},
+		"cycle":            {func(d *draft) string { return d.node("Add", "x", "v1") }, "cycle"},
+		"constant output":  {func(d *draft) string { return d.number(1) }, "no output of the model depends"},
+		"escape in a name": {func(d *draft) string { return d.node("\x1b[2J", "x") }, `(\x1b[2J)`},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			d := newDraft(-1, 2)
+			d.refused(t, test.want, test.build(d))
+		})
+	}
+}
+
+func TestOddInputsAndOutputsAreRefused(t *testing.T) {
+	newDraft(-1, -1).refused(t, "no fixed shape", "x")
+	newDraft(-1, 3, 4).refused(t, "not one score for each class", "x")
+	d := newDraft(-1, 2)
+	d.refused(t, "different classifiers", d.node("Tanh", "x"), d.node("Neg", "x"))
+	d.graph = d.graph.bytes(11, encodePort("city", typeString, -1, 1))
+	d.refused(t, "export the numeric part", "x")
+}
+
+func TestEveryTruncationIsRefused(t *testing.T) {
+	d := newDraft(-1, 2)
+	whole := encodeModel(d.graph.bytes(1, encodeNode("Tanh", []string{"x"}, []string{"y"})).bytes(12, encodePort("y", Float64)), 13)
+	for n := 1; n < len(whole); n++ {
+		_, err := Parse("cut.onnx", whole[:n])
+		wantRefusal(t, err, "truncated")
+	}
+	for content, want := range map[string]string{"": "is empty", "a,b\n1,2\n": "not an ONNX model", "PK\x03\x04": "export it to ONNX"} {
+		_, err := Parse("bad.onnx", []byte(content))
+		wantRefusal(t, err, want)
+	}
+}
+
+func allocated(f func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	f()
+	runtime.ReadMemStats(&after)
+	return after.TotalAlloc - before.TotalAlloc
+}
+
+func TestHugeSizesAreRefusedBeforeAllocating(t *testing.T) {
+	tests := map[string]func(d *draft) string{
+		"declared":         func(d *draft) string { return d.node("Add", "x", d.tensor(Float32, nil, 1e6, 1e6)) },
+		"overflowing":      func(d *draft) string { return d.node("Add", "x", d.tensor(Float32, nil, 1<<32, 1<<32)) },
+		"behind a zero":    func(d *draft) string { return d.node("Add", "x", d.tensor(Float32, nil, 0, 1e6, 1e6)) },
+		"expanded":         func(d *draft) string { return d.node("Expand", "x", d.ints(1e6, 1e6, 1, 1)) },
+		"filled":           func(d *draft) string { return d.node("ConstantOfShape", d.ints(3e7)) },
+		"tiled":            func(d *draft) string { return d.node("Tile", "x", d.ints(1, 1e12)) },
+		"padded":           func(d *draft) string { return d.node("Pad", "x", d.ints(0, 0, 0, 1e12)) },
+		"a range":          func(d *draft) string { return d.node("Range", d.ints(0), d.ints(1e12), d.ints(1)) },
+		"a declared input": func(d *draft) string { *d = *newDraft(-1, 1e6, 1e6); return "x" },
+		"a declared batch": func(d *draft) string { *d = *newDraft(1e12, 2); return "x" },
+		"an outer product": func(d *draft) string {
+			return d.node("MatMul", d.node("Expand", d.number(1), d.ints(1e4, 1)), d.node("Expand", d.number(1), d.ints(1, 1e4)))
+		},
+	}
+	for name, build := range tests {
+		t.Run(name, func(t *testing.T) {
+			d := newDraft(-1, 2)
+			output := build(d)
+			if bytes := allocated(func() { d.refused(t, "too large", output) }); bytes > 4<<20 {
+				t.Errorf("allocated %d bytes", bytes)
+			}
+		})
+	}
+	d := newDraft(-1, 2)
+	d.refused(t, "but the file holds 4", d.node("Add", "x", d.tensor(Float32, []float64{1}, 5e3, 5e3)))
+}
+
+// function defines a local function from a to b.
+func (d *draft) function(name string, nodes ...message) {
+	body := message{}.texts(1, name).texts(4, "a").texts(5, "b")
+	for _, n := range nodes {
+		body = body.bytes(7, n)
+	}
+	d.extra = d.extra.bytes(25, body)
+}
+
+func TestFunctionsAreBounded(t *testing.T) {
+	d := newDraft(-1, 2)
+	d.function("Self", encodeNode("Self", []string{"a"}, []string{"b"}))
+	d.refused(t, "call themselves", d.node("Self", "x"))
+
+	d = newDraft(-1, 2)
+	d.function("F0", encodeNode("Neg", []string{"a"}, []string{"b"}))
+	for i := range 30 {
+		inner := fmt.Sprint("F", i)
+		d.function(fmt.Sprint("F", i+1), encodeNode(inner, []string{"a"}, []string{"c"}), encodeNode(inner, []string{"c"}, []string{"b"}))
+	}
+	d.refused(t, "more than 100000 nodes", d.node("F30", "x"))
+}
+
+func TestFunctionAttributesAreBound(t *testing.T) {
+	d := newDraft(-1, 2)
+	d.function("Leak", encodeNode("LeakyRelu", []string{"a"}, []string{"b"}, message{}.texts(1, "alpha").int(20, 1).texts(21, "slope")))
+	m := d.load(t, d.node("Leak", d.nodeWith("Leak", []string{"x"}, floatAttr("slope", 0.5))))
+	got := []float64{m.Net.Layers[0].Act.Params()[0], m.Net.Layers[1].Act.Params()[0]}
+	if want := []float64{0.5, float64(float32(0.01))}; !slices.Equal(got, want) {
+		t.Errorf("slopes %v, want %v", got, want)
+	}
+}
+
+func TestExternalDataStayInTheFolder(t *testing.T) {
+	outer := t.TempDir()
+	folder := filepath.Join(outer, "model")
+	weights := child(encodeTensor("", Float64, nil, []float64{9, 3, 4}), 9)
+	for _, err := range []error{
+		os.Mkdir(folder, 0o700),
+		os.WriteFile(filepath.Join(outer, "outside.bin"), weights, 0o600),
+		os.WriteFile(filepath.Join(folder, "inside.bin"), weights, 0o600),
+		os.Symlink(filepath.Join("..", "outside.bin"), filepath.Join(folder, "link.bin")),
+	} {
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	load := func(location, offset string) (*Model, error) {
+		d := newDraft(-1, 2)
+		entry := func(key, value string) message { return message{}.texts(1, key).texts(2, value) }
+		d.graph = d.graph.bytes(5, message{}.int(1, 2).int(2, int(Float64)).texts(8, "w").int(14, 1).
+			bytes(13, entry("location", location)).bytes(13, entry("offset", offset)))
+		path := filepath.Join(folder, "m.onnx")
+		if err := os.WriteFile(path, d.bytes(d.node("Mul", "x", "w")), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return Load(path)
+	}
+	m, err := load("./inside.bin", "8")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := m.Net.Output().Terms[0].W.Val; !slices.Equal(got, []float64{3, 0, 0, 4}) || len(m.Files) != 2 {
+		t.Errorf("weights %v from the files %v", got, m.Files)
+	}
+	for _, bad := range [][3]string{
+		{"../outside.bin", "0", "outside the model's folder"},
+		{filepath.Join(outer, "outside.bin"), "0", "outside the model's folder"},
+		{"link.bin", "0", "must be in the model's folder"},
+		{"missing.bin", "0", `"missing.bin", which must be`},
+		{".", "0", "not a regular file"},
+		{"inside.bin", "16", "truncated"},
+		{"inside.bin", "-8", "not a count of bytes"},
+	} {
+		_, err := load(bad[0], bad[1])
+		wantRefusal(t, err, bad[2])
+	}
+}
