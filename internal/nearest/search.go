@@ -91,22 +91,28 @@ func New(f *network.Frame) *Search {
 
 // Begin starts afresh on a network that the frame's At has made.
 func (s *Search) Begin(net *network.Network, q Query) {
-	s.net, s.region, s.space = net, q.Region, newSpace(s.frame, q.Region)
-	if s.best == nil || len(s.dir) != s.size {
-		s.allocate()
-	}
+	s.net, s.region = net, q.Region
 	s.rivals, s.home = append(s.rivals[:0], q.Rivals...), append(s.home[:0], q.Class)
 	for c := range net.Classes() {
-		s.guess[c], s.found[c] = math.Inf(1), math.Inf(1)
 		if q.Outright && c != q.Class && !slices.Contains(q.Rivals, c) {
 			s.home = append(s.home, c)
 		}
 	}
 	s.kinked = len(s.home) > 1 || !net.Smooth()
+	s.reset(newSpace(s.frame, q.Region))
+}
+
+// reset forgets all that was found, and moves to the given space.
+func (s *Search) reset(sp space) {
+	if s.space = sp; s.best == nil || len(s.dir) != s.size {
+		s.allocate()
+	}
+	for c := range s.guess {
+		s.guess[c], s.found[c], s.walked[c] = math.Inf(1), math.Inf(1), false
+	}
 	s.done, s.work, s.improved, s.converged = -1, 0, false, false
 	s.best.length, s.best.rival = math.Inf(1), -1
 	s.result.Step, s.result.Length, s.result.Rival = nil, math.Inf(1), -1
-	clear(s.walked)
 	s.seed.Seed(1, 2)
 }
 
@@ -124,8 +130,12 @@ func (s *Search) allocate() {
 // raise the level while its bracket stays open. It returns early if ctx ends.
 func (s *Search) Run(ctx context.Context, level Level) Result {
 	s.ctx = ctx
-	for ; s.done < level && s.movable(); s.done++ {
-		s.explore(s.done + 1)
+	for s.done < level && s.movable() {
+		s.done++
+		s.explore(s.done)
+		if s.best.rival >= 0 && s.cancels(s.best.at, s.best.length) {
+			s.reset(plainSpace(s.frame))
+		}
 	}
 	return s.report()
 }
@@ -145,6 +155,11 @@ func (s *Search) From(ctx context.Context, rival int, v []float64) Result {
 		s.pursue(thorough)
 	}
 	switch {
+	case s.improved && s.cancels(s.best.at, s.best.length):
+		level := s.done
+		s.reset(plainSpace(s.frame))
+		s.Run(ctx, level)
+		return s.From(ctx, rival, v)
 	case s.improved:
 		s.converge(Local)
 	case s.result.Step != nil:

@@ -210,3 +210,26 @@ func TestStopsWithItsContext(t *testing.T) {
 		t.Errorf("%d passes after the end", s.work)
 	}
 }
+
+// Two nearly equal units with huge opposite weights defeat the row space.
+func TestCancellingUnits(t *testing.T) {
+	const inputs, units = 300, 24
+	rng := rand.New(rand.NewPCG(6, 6))
+	for i := range 10 {
+		net := testnet.Random(rng, activation.Tanh, 3, inputs, units, 2)
+		first, second := net.Layers[0].Terms[0].W.Val, net.Output().Terms[0].W.Val
+		for j := range inputs {
+			first[j] = first[inputs+j] * (1 + 1e-7*rng.NormFloat64())
+		}
+		net.Layers[0].Bias[0], second[0], second[1] = net.Layers[0].Bias[1], 1e7, -1e7
+		s := begin(net, testnet.Normal(rng, inputs, 0.1), Query{})
+		r := s.Run(t.Context(), Local)
+		if r.Step == nil {
+			t.Fatalf("case %d: no crossing", i)
+		}
+		scores := network.NewPass(net).Forward(s.net, r.Step)
+		if g := scores[0] - scores[1]; math.Abs(g) > 1e-6 || math.Abs(network.Norm(r.Step)/r.Length-1) > 1e-9 {
+			t.Errorf("case %d: margin %v at length %v, said to be %v", i, g, network.Norm(r.Step), r.Length)
+		}
+	}
+}

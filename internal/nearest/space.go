@@ -38,9 +38,25 @@ const smallB = 4096
 func newSpace(f *network.Frame, region network.Region) space {
 	rows, entries := f.B.Rows, len(f.B.Val)
 	if region.MaxNorm || region.Lo != nil || !f.HasRowSpace() || entries < smallB || rows*rows > 2*entries {
-		return space{frame: f, size: f.B.Cols}
+		return plainSpace(f)
 	}
 	return space{frame: f, gram: true, size: 2 * (rows + 1)}
+}
+
+func plainSpace(f *network.Frame) space { return space{frame: f, size: f.B.Cols} }
+
+// cancels reports whether the step x of that length is the small difference of
+// large terms. The row space squares such a loss of digits.
+func (sp *space) cancels(x vec, length float64) bool {
+	if !sp.gram {
+		return false
+	}
+	for k, norm := range sp.frame.Norms {
+		if math.Abs(x[k])*norm > 300*length {
+			return true
+		}
+	}
+	return false
 }
 
 func (sp *space) dot(x, y vec) float64 {
