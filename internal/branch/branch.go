@@ -78,13 +78,17 @@ func (s *Searcher) work() int64 { return s.relaxer.Work() + s.tuner.work }
 // Budget returns the work that a row of the frame deserves: about a second for a
 // small network, and some six for a large one.
 func Budget(f *network.Frame) int64 {
-	weights := 0
-	for _, layer := range f.Step.Layers {
+	return min(max(1e6*Weights(f.Step), 1e10), 6.5e10)
+}
+
+// Weights counts those that a network stores.
+func Weights(n *network.Network) (weights int64) {
+	for _, layer := range n.Layers {
 		for _, term := range layer.Terms {
-			weights += len(term.W.Val)
+			weights += int64(len(term.W.Val))
 		}
 	}
-	return min(max(1e6*int64(weights), 1e10), 6.5e10)
+	return weights
 }
 
 // Widen raises the radii in q.Proved, for net, which frame.At made. It climbs a
@@ -112,7 +116,7 @@ func (s *Searcher) Widen(ctx context.Context, net *network.Network, q Query) {
 		began := s.work()
 		s.prepare(ctx, radius)
 		ready := s.work()
-		done := s.attempt(ctx, max(patience*ladder.tree, q.Budget/12))
+		done := s.attempt(ctx, max(patience*ladder.tree, q.Budget/12, min(q.Budget/4, 1e8)))
 		for i, rival := range q.Rivals {
 			q.Proved[i] = max(q.Proved[i], s.cover.Radius(rival))
 		}

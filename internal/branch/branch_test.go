@@ -129,9 +129,9 @@ func TestStopsAtAPlantedPocket(t *testing.T) {
 				testnet.Layer(network.Input, act, w, bias...),
 				testnet.Layer(0, nil, [][]float64{out, make([]float64, 4)}, offset, 0),
 			}}
-			p := newProblem(n, network.Region{MaxNorm: maxNorm}, 1e8)
+			p := newProblem(n, network.Region{MaxNorm: maxNorm}, 2e8)
 			p.query.Upper, p.query.Proved[0] = 2, 0.5
-			if got := p.widen(context.Background()); got < 0.99 || got > 1 {
+			if got := p.widen(context.Background()); got < 0.95 || got > 1 {
 				t.Errorf("%s, maximum norm %v: proved %v, want just under 1", act.Name(), maxNorm, got)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/tubular/tubular/internal/branch"
 	"github.com/tubular/tubular/internal/nearest"
 	"github.com/tubular/tubular/internal/network"
 	"github.com/tubular/tubular/internal/proof"
@@ -93,8 +94,9 @@ type Solver struct {
 	encloser  *network.Encloser
 	attacker  *nearest.Search
 	witnesser *proof.Witnesser
-	// quadratic is made on first use.
+	// These are made on first use.
 	quadratic *quadratic.Search
+	brancher  *branch.Searcher
 }
 
 // NewSolver returns a solver. It may be called concurrently.

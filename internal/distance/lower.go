@@ -29,7 +29,9 @@ func (r *row) linear(ctx context.Context) {
 		r.prove(math.Inf(1))
 		return
 	}
+	began := r.relaxer.Work()
 	found := r.relaxer.Radius(ctx, r.net, q)
+	r.passWork = (r.relaxer.Work() - began) / int64(max(found.Passes, 1))
 	r.prove(found.Radius)
 	for i, radius := range found.Proved {
 		r.proved[i] = max(r.proved[i], radius)

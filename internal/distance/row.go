@@ -33,6 +33,8 @@ type row struct {
 	tried float64
 	// anchoredAt is the upper end that the last anchored search knew.
 	anchoredAt float64
+	// passWork is what one pass of the linear relaxation took.
+	passWork int64
 }
 
 func (s *Solver) newRow(x []float64, class int, eps []float64) *row {
@@ -68,10 +70,10 @@ type stage func(context.Context)
 func (r *row) stages() []stage {
 	stages := []stage{r.attack(nearest.Fast), r.linear}
 	if r.options.Effort >= Normal {
-		stages = append(stages, r.attack(nearest.Local), r.linearAtGoal, r.anchored, r.attack(nearest.Normal), r.anchoredAgain)
+		stages = append(stages, r.attack(nearest.Local), r.linearAtGoal, r.anchored, r.attack(nearest.Normal), r.anchoredAgain, r.branchBriefly)
 	}
 	if r.options.Effort >= Max {
-		stages = append(stages, r.attack(nearest.Max), r.anchoredAgain, r.free)
+		stages = append(stages, r.attack(nearest.Max), r.anchoredAgain, r.free, r.branchFully)
 	}
 	return stages
 }

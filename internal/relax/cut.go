@@ -115,6 +115,7 @@ func (r *Relaxer) Narrow() (z Ranges, ok bool) {
 			return nil, false
 		}
 		r.drawLines(l, nil)
+		r.fillPool(l)
 	}
 	return r.z, true
 }

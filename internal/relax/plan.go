@@ -3,6 +3,8 @@ package relax
 import (
 	"math"
 	"reflect"
+	"slices"
+	"sync"
 
 	"github.com/tubular/tubular/internal/activation"
 	"github.com/tubular/tubular/internal/interval"
@@ -22,10 +24,15 @@ type plan struct {
 type layerPlan struct {
 	// curves holds σ and −σ.
 	curves [2]*curve
+	// sags returns the tables of newSags.
+	sags func() [2][]float64
 	// straight lists the pieces on which σ is linear.
 	straight []activation.Piece
 	// feedsHidden says that another hidden layer reads this one.
 	feedsHidden bool
+	// local says that all the layer's terms are sparse. Only then do its units
+	// move independently enough for a pool to repay its cost.
+	local bool
 	// terms holds those that read a layer.
 	terms []termPlan
 	// input is the term that reads the step, or nil, and reduced is the same in
@@ -34,6 +41,8 @@ type layerPlan struct {
 	// For each unit, that term has these Euclidean and absolute-sum norms, and
 	// it errs by at most inputErr times the radius.
 	norm2, norm1, inputErr []float64
+	// inputNorm bounds that term's spectral norm.
+	inputNorm func() float64
 	// order lists the units so that those of one block stand together.
 	order []int32
 }
@@ -41,6 +50,8 @@ type layerPlan struct {
 type termPlan struct {
 	network.Term
 	op *operator
+	// norm bounds the spectral norm of the stored weights.
+	norm func() float64
 }
 
 func newPlan(f *network.Frame) *plan {
@@ -54,12 +65,13 @@ func newPlan(f *network.Frame) *plan {
 	for l := range net.Layers {
 		layer, lp := &net.Layers[l], &p.layers[l]
 		p.planActivation(l)
+		lp.local = !slices.ContainsFunc(layer.Terms, func(t network.Term) bool { return t.W.IsDense() })
 		for _, t := range layer.Terms {
 			if t.From == network.Input {
 				p.planInput(l, t.W)
 				continue
 			}
-			lp.terms = append(lp.terms, termPlan{t, newOperator(t.W)})
+			lp.terms = append(lp.terms, termPlan{t, newOperator(t.W), lazyNorm(t.W)})
 			if layer.Act != nil {
 				p.layers[t.From].feedsHidden = true
 			}
@@ -101,17 +113,23 @@ func (p *plan) planActivation(l int) {
 	if reflect.ValueOf(act).Comparable() {
 		for earlier := range l {
 			if layers[earlier].Act == act {
-				lp.curves = p.layers[earlier].curves
+				lp.curves, lp.sags = p.layers[earlier].curves, p.layers[earlier].sags
 				return
 			}
 		}
 	}
 	lp.curves = [2]*curve{newCurve(act, 1), newCurve(act, -1)}
+	lp.sags = sync.OnceValue(func() [2][]float64 { return newSags(act) })
+}
+
+// lazyNorm puts off a spectral norm, which most regions and layers never need.
+func lazyNorm(w *network.Matrix) func() float64 {
+	return sync.OnceValue(func() float64 { return spectralNorm(w) })
 }
 
 func (p *plan) planInput(l int, w *network.Matrix) {
 	f, lp := p.frame, &p.layers[l]
-	lp.input, lp.norm2 = newOperator(w), f.Block(f.Norms, l)
+	lp.input, lp.norm2, lp.inputNorm = newOperator(w), f.Block(f.Norms, l), lazyNorm(w)
 	if f.Reduced {
 		lp.reduced = trianglePanels(f.A, f.Offset[l], w.Rows)
 	}

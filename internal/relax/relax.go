@@ -101,6 +101,7 @@ type layerState struct {
 	lines []line
 	// The unit's output lies in mid ± rad, and its magnitude is at most size.
 	mid, rad, size []float64
+	pool           pool
 	sheet          sheet
 }
 
@@ -138,6 +139,7 @@ func (r *Relaxer) Ranges(net *network.Network, region network.Region, known Rang
 		r.narrowByIntervals(l)
 		r.narrowBySubstitution(l)
 		r.drawLines(l, nil)
+		r.fillPool(l)
 	}
 	r.boundSlack(len(net.Layers) - 1)
 	return r.z

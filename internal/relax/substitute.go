@@ -99,12 +99,24 @@ func (r *Relaxer) seed(i int, sign float64, l int, k int32) {
 // the batch reads only the step.
 func (r *Relaxer) substitute(top int) {
 	for l := top - 1; l >= 0; l-- {
-		st := &r.state[l]
 		for i := range r.consts {
-			r.consts[i] += throughLines(st.sheet.row(i), st.sheet.units, st.lines)
+			r.consts[i] += r.through(l, i)
 		}
 		r.expand(l)
 	}
+}
+
+// through takes function i through the units of layer l, and returns the constant.
+func (r *Relaxer) through(l, i int) float64 {
+	st := &r.state[l]
+	coeffs, units := st.sheet.row(i), st.sheet.units
+	if st.pool.open() {
+		r.work += 3 * scatterWork * int64(len(units))
+		if tau, ok := st.pool.price(coeffs, units); ok {
+			return st.pool.through(coeffs, units, tau, r.gamma)
+		}
+	}
+	return throughLines(coeffs, units, st.lines)
 }
 
 // expand replaces the pre-activations of layer l, less their biases, by its terms.
@@ -124,7 +136,7 @@ func throughLines(coeffs []float64, units []int32, lines []line) float64 {
 	sum := 0.0
 	units = units[:len(coeffs)]
 	for j, c := range coeffs {
-		line := &lines[2*int(units[j])+int(math.Float64bits(c)>>63)]
+		line := &lines[against(units[j], c)]
 		coeffs[j] = c * line.slope
 		sum += c * line.shift
 	}

@@ -53,7 +53,8 @@ func (e *edges) set(region network.Region, inputs int) {
 	}
 }
 
-// against indexes room and shares by the way in which step j lowers a·v.
+// against returns 2j if a is positive, and 2j+1 if it is negative. Tables laid out
+// so give what bounds a·x from below: x's lower line, or its room to go down.
 func against(j int32, a float64) int { return 2*int(j) + int(math.Float64bits(a)>>63) }
 
 // split returns two sums of terms that are not negative, such that a·v is at
