@@ -42,6 +42,10 @@ const (
 // the rounding of whoever tests it.
 const exactRatio = 1 + 0.999999e-6
 
+// An exact bracket is reported no narrower than exactRoom. Digits beyond it turn on
+// how a float32 constant such as √2 is read, on which tools differ.
+const exactRoom = 1 - 3e-7
+
 // Options say what counts as near, and how hard to look.
 type Options struct {
 	// Scale has the unit of each feature: nil is all ones, and 0 freezes one.

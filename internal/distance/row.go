@@ -124,6 +124,9 @@ func (r *row) result() Result {
 		res.Status = NoWitness
 	case res.Upper <= res.Lower*exactRatio:
 		res.Status = Exact
+		if res.Lower <= res.Upper {
+			res.Lower = min(res.Lower, res.Upper*exactRoom)
+		}
 	}
 	return res
 }
