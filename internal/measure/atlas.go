@@ -1,0 +1,208 @@
+package measure
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/subdivide"
+)
+
+// An encloser bounds a subject of at most maxDirections variables over boxes.
+type encloser interface {
+	// margin returns the classes that can lead in the box, and the jet of the
+	// score of the second less that of the first if they are exactly two. With
+	// one class, both are that class; with more than two, both are -1.
+	margin(box subdivide.Box) (pair [2]int, jet subdivide.Jet)
+	// zero looks for a point of the box that is exactly on the boundary, and
+	// returns a tiny cell that holds it.
+	zero(c cell) (cell, bool)
+}
+
+// An atlas is a tree of charts that is deepened where questions lead. A chart
+// depends on its cell alone, so answers do not depend on earlier questions.
+type atlas struct {
+	encloser encloser
+	k        int
+	root     chart
+	charts   int
+}
+
+// A chart is what one enclosure proves of the boundary in a cell. The proofs are
+// in docs/proofs/sampling.md.
+type chart struct {
+	// If y in the cell is the boundary point nearest to some x, and the chart is
+	// regular, |x − foot|² ≤ |x − y|² + 2·tilt·|x − y| + spread.
+	foot         point
+	spread, tilt float64
+	// A boundary point lies within reach of foot, which may be +Inf.
+	reach   float64
+	regular bool
+	// class leads throughout the cell, or is -1 if the cell may meet the boundary.
+	class int
+	cell  cell
+	kids  *[2]chart
+
+	// In a regular chart, the margin of pair[1] over pair[0] at x lies in
+	// rest + slope·(x − foot).
+	pair  [2]int32
+	slope point
+	rest  interval.I
+
+	stamp int64 // the last block of samples that paid for the kids
+}
+
+func newAtlas(e encloser, k int, root cell) *atlas {
+	a := &atlas{encloser: e, k: k}
+	a.root = a.survey(root)
+	return a
+}
+
+// expand returns the halves of a chart, or nil if it is too small to have any.
+func (a *atlas) expand(c *chart) *[2]chart {
+	if c.kids == nil {
+		if halves, ok := c.cell.split(); ok {
+			c.kids = &[2]chart{a.survey(halves[0]), a.survey(halves[1])}
+		}
+	}
+	return c.kids
+}
+
+func (a *atlas) survey(c cell) chart {
+	a.charts++
+	// The margin lets a boundary along the cell's very edge be proved to exist.
+	wide := c.grown(a.k, c.halfDiagonal()/16)
+	box := subdivide.Box{N: a.k}
+	for i := range a.k {
+		box.X[i] = wide.side(i)
+	}
+	pair, jet := a.encloser.margin(box)
+	out := chart{cell: c, class: -1, reach: math.Inf(1), pair: [2]int32{int32(pair[0]), int32(pair[1])}}
+	if pair[0] == pair[1] {
+		out.class = pair[0]
+		return out
+	}
+	if a.flatten(&out, box, &jet) {
+		out.class = out.classOn(&c)
+	} else if tiny, ok := a.encloser.zero(c); ok {
+		out.foot = tiny.centre()
+		_, far := tiny.squaredRange(&out.foot)
+		out.reach = rootUp(far)
+	}
+	return out
+}
+
+// bends bounds, for d = y − centre in the box, how far f(y) is from At + Slope·d,
+// and how far ∇f(y)·d is from f(y) − f(centre).
+func bends(box subdivide.Box, jet *subdivide.Jet) (value, turn float64) {
+	reach := box.Reach()
+	for i := range box.N {
+		if !jet.Smooth {
+			turn += jet.Grad[i].Width() * reach[i]
+			continue
+		}
+		for j := range box.N {
+			turn += jet.Hess[i][j].Mag() * reach[i] * reach[j] / 2
+		}
+	}
+	turn = turn*(1+slop) + 0x1p-1000
+	if jet.Smooth {
+		return turn, turn
+	}
+	return 0, turn // Slope is Grad
+}
+
+// flatten makes the chart regular, if the gradient cannot vanish in the box.
+func (a *atlas) flatten(c *chart, box subdivide.Box, jet *subdivide.Jet) bool {
+	centre := box.Centre()
+	var least, length float64
+	for i := range a.k {
+		c.slope[i] = jet.Slope[i].Meet(jet.Grad[i]).Mid()
+		least += jet.Grad[i].Mig() * jet.Grad[i].Mig()
+		length += c.slope[i] * c.slope[i]
+	}
+	least = rootDown(least)
+	bend, turn := bends(box, jet)
+	t := -jet.At.Mid() / length
+	if !(least > 0 && math.Abs(t)+turn <= math.MaxFloat64) {
+		return false
+	}
+
+	// f(y) ∈ level + slope·(y − centre) in the box, and foot = centre + e.
+	level, atFoot := jet.At.Add(interval.Ball(0, bend)), jet.At
+	var along, shift, skew, corner interval.I // slope·e, |e|², |e − t·slope|², |y − centre|²
+	for i := range a.k {
+		level = level.Add(jet.Slope[i].Shift(-c.slope[i]).Mul(box.X[i].Shift(-centre[i])))
+		c.foot[i] = centre[i] + t*c.slope[i]
+		e := interval.Point(c.foot[i]).Shift(-centre[i])
+		along, atFoot = along.Add(e.Scale(c.slope[i])), atFoot.Add(e.Mul(jet.Grad[i]))
+		shift, skew = shift.Add(e.Sqr()), skew.Add(e.Sub(interval.Point(t).Scale(c.slope[i])).Sqr())
+		corner = corner.Add(c.cell.side(i).Shift(-centre[i]).Sqr())
+	}
+	c.rest = level.Add(along)
+	thick := c.rest.Mag() // bounds |slope·(y − foot)| on the boundary
+	farthest := rootUp(corner.Hi) + rootUp(shift.Hi)
+	c.spread = interval.Up((corner.Hi+2*math.Abs(t)*thick+2*rootUp(skew.Hi)*farthest)*(1+slop) - shift.Lo)
+	c.spread = max(c.spread, 0)
+	c.tilt = min((turn+atFoot.Mag())/least*(1+slop), rootUp(c.spread))
+	if !(c.spread+c.tilt <= 0x1p1000) {
+		return false
+	}
+
+	// The margin changes sign between foot ± s·slope, if both lie in the box.
+	s := interval.Up(thick / rootDown(length) / rootDown(length) * (1 + slop))
+	inside := s > 0
+	for i := range a.k {
+		ends := interval.Ball(0, s).Scale(c.slope[i]).Shift(c.foot[i])
+		inside = inside && box.X[i].Lo <= ends.Lo && ends.Hi <= box.X[i].Hi
+	}
+	if inside {
+		c.reach = s * rootUp(length)
+	}
+	c.regular = true
+	return true
+}
+
+// classOn returns the class that the chart proves on a part of its cell, or -1.
+func (c *chart) classOn(part *cell) int {
+	if c.class >= 0 || !c.regular {
+		return c.class
+	}
+	margin := c.rest
+	for i, slope := range c.slope {
+		if slope != 0 {
+			margin = margin.Add(part.side(i).Shift(-c.foot[i]).Scale(slope))
+		}
+	}
+	switch {
+	case margin.Lo > 0:
+		return int(c.pair[1])
+	case margin.Hi < 0:
+		return int(c.pair[0])
+	}
+	return -1
+}
+
+// distances bounds the distance to the boundary for the points of a cell. The
+// upper bound always holds, and the lower one for each point whose nearest
+// boundary point is in this chart.
+func (c *chart) distances(from *cell) (lower, upper float64) {
+	near, far := from.squaredRange(&c.foot)
+	upper = rootUp(far) + c.reach*(1+slop)
+	if c.regular {
+		if square := near*(1-slop) - c.spread; square > 0 {
+			lower = rootDown(square+c.tilt*c.tilt) - c.tilt*(1+slop)
+		}
+		if c.reach <= c.tilt*4 {
+			return lower, upper
+		}
+	}
+	return max(lower, from.gapTo(&c.cell)), upper
+}
+
+// blur returns about how far the chart's bounds on a distance r can be off.
+func (c *chart) blur(r float64) float64 {
+	if !c.regular {
+		return 2 * c.cell.halfDiagonal()
+	}
+	return math.Sqrt(r*r+2*r*c.tilt+c.spread) - r + c.tilt
+}

@@ -1,0 +1,182 @@
+package measure
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/proof"
+)
+
+// A formulaDecider brackets distances in any number of variables: from below by
+// enclosures, and from above by a change of sign or an exact zero.
+type formulaDecider struct {
+	*formulaTool
+	scout    *scout
+	y, slope []float64
+	sides    []interval.I
+	// known is an exact zero found in this block, or nil.
+	known []interval.I
+	unit  float64 // the largest scale
+}
+
+func (f *formula) newDecider() decider {
+	d := &formulaDecider{
+		formulaTool: f.newTool(), scout: newScout(f, f.k),
+		y: make([]float64, f.k), slope: make([]float64, f.k), sides: make([]interval.I, f.k),
+	}
+	for _, a := range f.axes {
+		d.unit = max(d.unit, a.scale)
+	}
+	return d
+}
+
+func (d *formulaDecider) decide(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat, _ float64) {
+	d.known = nil
+	for i := range out {
+		b, x := &out[i], points.Row(i)
+		*b = proof.NoBracket()
+		if ctx.Err() != nil {
+			continue
+		}
+		if d.expr.IsZero() {
+			b.Upper = 0
+			continue
+		}
+		// In few directions an atlas does the rest.
+		if b.Class = classOf(d.ev.Enclose(d.around(x, 0))); b.Class < 0 || d.k <= maxDirections {
+			continue
+		}
+		for r := b.LargestOpen(radii.Row(i), math.Inf(1)); r > 0; r = b.LargestOpen(radii.Row(i), r) {
+			d.settle(b, x, r)
+		}
+	}
+}
+
+func (d *formulaDecider) settle(b *proof.Bracket, x []float64, r float64) {
+	outer := proof.Outer(r)
+	if d.k <= 16 && classOf(d.ev.Enclose(d.around(x, outer))) >= 0 {
+		b.Lower = outer
+		return
+	}
+	_, guess := d.scout.distance(x, r)
+	if guess < r {
+		for _, step := range []float64{min(guess*1.001, proof.Inner(r)), proof.Inner(r)} {
+			floats.AddScaledTo(d.y, x, -step, d.scout.normal)
+			if d.crosses(b, x) && b.Within(r) {
+				return
+			}
+		}
+	}
+	if d.clears(b, x, outer) {
+		b.Lower = outer
+	} else if !b.Within(r) {
+		d.touch(b, x, r)
+	}
+}
+
+// crosses takes d.y as a witness if the sign has changed there.
+func (d *formulaDecider) crosses(b *proof.Bracket, x []float64) bool {
+	if classOf(d.ev.Enclose(d.around(d.y, 0))) != 1-b.Class {
+		return false
+	}
+	b.Upper = min(b.Upper, proof.Separation(d.y, x))
+	return true
+}
+
+// clears reports whether the formula keeps its sign within r of x. With g the
+// formula signed to be positive at x, it bounds μ·g(z) + ½|z − x|² from below
+// about a point y where that is nearly least: see docs/proofs/sampling.md.
+func (d *formulaDecider) clears(b *proof.Bracket, x []float64, r float64) bool {
+	const tries = 6
+	sign := float64(2*b.Class - 1)
+	// The most that g can bend down, in a box that holds every y and the ball.
+	bend := d.ev.Curvature(d.around(x, r*(1+1e-6)+0x1p-50*norm(x)))
+	bend = interval.Point(max(bend, 0)).Scale(d.unit).Scale(d.unit).Hi
+	copy(d.y, x)
+	for range tries {
+		d.scores(d.y)
+		d.gradient(d.slope, b.Class, 1-b.Class)
+		if !normalize(d.slope) {
+			return false
+		}
+		floats.AddScaledTo(d.y, x, -r, d.slope)
+		value := d.ev.EncloseGradient(d.g, d.around(d.y, 0)).Scale(sign)
+		if !(value.Lo > 0) {
+			floats.AddScaledTo(d.y, x, -proof.Inner(proof.Inner(r)), d.slope)
+			d.crosses(b, x)
+			return false
+		}
+		if d.lagrangian(x, value, sign, r, bend) > interval.Point(r).Sqr().Hi {
+			return true
+		}
+	}
+	return false
+}
+
+// lagrangian returns a lower bound on 2μ·g(z) + |z − x|² over the box, for a μ that
+// suits d.y. The value and gradient of the formula at d.y are in value and d.g.
+func (d *formulaDecider) lagrangian(x []float64, value interval.I, sign, r, bend float64) float64 {
+	length := 0.0
+	for _, a := range d.axes {
+		g := d.g[a.variable].Mag() * a.scale
+		length += g * g
+	}
+	mu := r / math.Sqrt(length)
+	if mu*bend > 0.98 {
+		mu = 0.7 / bend
+	}
+	convexity := interval.Point(mu).Scale(-bend).Shift(1)
+	if !(convexity.Lo > 0) {
+		return math.Inf(-1)
+	}
+	var step, residual interval.I // y equals x in unused coordinates
+	for _, a := range d.axes {
+		s := interval.Point(d.y[a.step]).Shift(-x[a.step])
+		step = step.Add(s.Sqr())
+		residual = residual.Add(d.g[a.variable].Scale(a.scale).Scale(sign * mu).Add(s).Sqr())
+	}
+	return value.Scale(2 * mu).Add(step).Sub(residual.Div(convexity)).Lo
+}
+
+// touch looks for an exact zero within r of x, by Newton's method and rounding.
+func (d *formulaDecider) touch(b *proof.Bracket, x []float64, r float64) {
+	if d.reaches(b, x, d.known); b.Within(r) {
+		return
+	}
+	copy(d.y, x)
+	for range 40 {
+		f := d.scores(d.y)[1]
+		d.gradient(d.slope, 1, 0)
+		step := f / kernel.Dot(d.slope, d.slope)
+		if !(math.Abs(step) <= math.MaxFloat64) {
+			break
+		}
+		kernel.Axpy(-step, d.slope, d.y)
+	}
+	if !(separation(d.y, x) < r) {
+		return
+	}
+	for i, y := range d.y {
+		d.sides[i] = interval.Ball(y, 1e-6*r)
+	}
+	if d.exactZero(d.sides) {
+		d.known = append(d.known[:0], d.sides...)
+		d.reaches(b, x, d.known)
+	}
+}
+
+// reaches takes a box that holds a zero as a witness.
+func (d *formulaDecider) reaches(b *proof.Bracket, x []float64, zero []interval.I) {
+	if zero == nil {
+		return
+	}
+	var square interval.I
+	for _, a := range d.axes {
+		square = square.Add(zero[a.step].Shift(-x[a.step]).Sqr())
+	}
+	b.Upper = min(b.Upper, rootUp(square.Hi))
+}

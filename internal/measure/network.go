@@ -1,0 +1,254 @@
+package measure
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/tubular/tubular/internal/distance"
+	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/proof"
+	"github.com/tubular/tubular/internal/subdivide"
+)
+
+// A Model is a network made ready for steps from any centre. It is immutable.
+type Model struct {
+	frame    *network.Frame
+	rowSpace *proof.RowSpace // or nil
+}
+
+// NewModel prepares a network for steps in units of scale, in which 0 freezes a
+// feature. With reduce, steps keep only the directions that the network reads,
+// which is exact for a distribution that looks the same in every direction.
+func NewModel(net *network.Network, scale []float64, reduce bool) *Model {
+	m := &Model{frame: network.NewFrame(net, scale)}
+	if reduce && len(m.frame.Free) > maxDirections {
+		m.rowSpace = proof.NewRowSpace(m.frame)
+	}
+	return m
+}
+
+// At returns the subject about a centre, and how many coordinates it sees.
+func (m *Model) At(centre []float64) (s Subject, k int) {
+	net := m.frame.At(centre)
+	if m.rowSpace != nil {
+		net = m.rowSpace.Of(net)
+	}
+	return &netSubject{
+		net:    net,
+		screen: sync.OnceValue(func() *proof.Screen { return proof.NewScreen(net) }),
+		exact:  sync.OnceValue(func() *distance.Problem { return distance.New(net, distance.Options{Effort: distance.Fast}) }),
+	}, net.Inputs
+}
+
+// WeakDistance estimates the δ-quantile, over uniform directions, of the distance
+// from x to the first change of class. It is +Inf if too few directions are seen
+// to change. The search starts at near, a lower bound on the plain distance.
+func (m *Model) WeakDistance(ctx context.Context, x []float64, delta, near float64) (d, stdErr float64, err error) {
+	s, k := m.At(x)
+	return weakDistance(ctx, s, len(m.frame.Free), k, delta, near)
+}
+
+type netSubject struct {
+	net    *network.Network
+	screen func() *proof.Screen
+	exact  func() *distance.Problem
+}
+
+func (s *netSubject) cost() float64 {
+	work := 100.0
+	for _, layer := range s.net.Layers {
+		work += 60 + 8*float64(layer.Width())
+		for _, t := range layer.Terms {
+			if t.W.IsDense() {
+				work += 0.2 * float64(len(t.W.Val))
+			} else {
+				work += float64(len(t.W.Val))
+			}
+		}
+	}
+	return work
+}
+
+func (s *netSubject) newProbe() probe {
+	return &netProbe{net: s.net, pass: network.NewPass(s.net), batch: proof.NewBatch(s.net)}
+}
+
+type netProbe struct {
+	net   *network.Network
+	pass  *network.Pass
+	batch *proof.Batch
+}
+
+func (p *netProbe) scores(v []float64) []float64      { return p.pass.Forward(p.net, v) }
+func (p *netProbe) gradient(grad []float64, a, b int) { p.pass.Backward(p.net, a, b, grad) }
+
+func (p *netProbe) classify(classes []int, points kernel.Mat) {
+	scores := p.batch.Forward(points)
+	for i := range classes {
+		classes[i] = network.Best(scores.Row(i))
+	}
+}
+
+// solveWork is the work that a block may spend on samples that the screen leaves.
+const solveWork = 1e8
+
+func (s *netSubject) newDecider() decider { return &netDecider{netSubject: s, cheap: s.screen().Clone()} }
+
+type netDecider struct {
+	*netSubject
+	cheap  *proof.Screen
+	solver *distance.Solver
+}
+
+func (d *netDecider) decide(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat, effort float64) {
+	d.cheap.Decide(out, points, radii)
+	if d.net.Inputs <= maxDirections {
+		return // an atlas does the rest
+	}
+	// The last bits of a sample make a fraction of a solve a chance of one.
+	chance := float64(math.Float64bits(points.Row(0)[0])%256) / 256
+	solves := int(effort*solveWork/d.solveCost() + chance)
+	var open []float64
+	for i := range out {
+		b := &out[i]
+		open = slices.DeleteFunc(append(open[:0], radii.Row(i)...), func(r float64) bool { return !b.Open(r) })
+		if len(open) == 0 || b.Class < 0 || solves == 0 {
+			continue
+		}
+		if solves--; d.solver == nil {
+			d.solver = d.exact().NewSolver()
+		}
+		for j, r := range open {
+			open[j] = proof.Outer(r)
+		}
+		result, err := d.solver.Decide(ctx, points.Row(i), open)
+		if err != nil {
+			return
+		}
+		b.Lower, b.Upper = max(b.Lower, result.Lower), min(b.Upper, result.Upper)
+	}
+}
+
+// solveCost is about the work of settling one sample with the solver.
+func (s *netSubject) solveCost() float64 {
+	return s.cost() * (100 + float64(min(s.net.Units(), s.net.Inputs)))
+}
+
+func (s *netSubject) newEncloser() encloser {
+	// Jumps are taken out of the network and put back as a blur of its values.
+	steady := &network.Network{Inputs: s.net.Inputs, Layers: slices.Clone(s.net.Layers)}
+	for l := range steady.Layers {
+		steady.Layers[l].Dev = 0
+	}
+	// Scores are enclosed relative to the first, which cancels what they share.
+	pairs := make([][2]int, s.net.Classes()-1)
+	for j := range pairs {
+		pairs[j] = [2]int{j + 1, 0}
+	}
+	e := &netEncloser{
+		field: subdivide.Network(subdivide.Margins(steady, pairs)).NewEncloser(),
+		jets:  make([]subdivide.Jet, s.net.Classes()),
+		blur:  interval.Ball(0, 2*deviation(s.net)),
+	}
+	e.jets[0].Smooth = true
+	return e
+}
+
+// deviation bounds how far the layers' Dev can move any score, anywhere.
+func deviation(net *network.Network) float64 {
+	if !slices.ContainsFunc(net.Layers, func(l network.Layer) bool { return l.Dev != 0 }) {
+		return 0
+	}
+	moved := net.PerUnit()
+	for l, layer := range net.Layers {
+		for _, t := range layer.Terms {
+			if t.From != network.Input {
+				t.W.AddAbs(moved[l], moved[t.From])
+				t.W.AddRad(moved[l], moved[t.From])
+			}
+		}
+		slope := 1.0
+		if layer.Act != nil {
+			slope = layer.Act.Bounds(math.Inf(-1), math.Inf(1))[1]
+		}
+		for k, dz := range moved[l] {
+			if dz != 0 {
+				dz *= slope
+			}
+			moved[l][k] = (dz+layer.Dev)*(1+2*layer.Gamma()) + kernel.Tiny
+		}
+	}
+	return network.MaxAbs(moved[len(moved)-1])
+}
+
+type netEncloser struct {
+	field subdivide.Encloser
+	jets  []subdivide.Jet // the first stays zero
+	blur  interval.I
+}
+
+func (e *netEncloser) margin(box subdivide.Box) (pair [2]int, jet subdivide.Jet) {
+	e.field.Enclose([]subdivide.Box{box}, e.jets[1:])
+	best := 0
+	for j := range e.jets {
+		if e.jets[j].At.Mid() > e.jets[best].At.Mid() {
+			best = j
+		}
+	}
+	pair = [2]int{best, best}
+	for j := range e.jets {
+		if j == best {
+			continue
+		}
+		behind := difference(&e.jets[j], &e.jets[best], box)
+		behind.At = behind.At.Add(e.blur)
+		if behind.Value.Add(e.blur).Hi < 0 {
+			continue
+		}
+		if pair[1] != best {
+			return [2]int{-1, -1}, jet
+		}
+		pair[1], jet = j, behind
+	}
+	return pair, jet
+}
+
+func (*netEncloser) zero(cell) (cell, bool) { return cell{}, false }
+
+// difference returns the jet of a − b.
+func difference(a, b *subdivide.Jet, box subdivide.Box) subdivide.Jet {
+	d := subdivide.Jet{At: a.At.Sub(b.At), Value: a.Value.Sub(b.Value), Smooth: a.Smooth && b.Smooth}
+	for i := range box.N {
+		d.Slope[i], d.Grad[i] = a.Slope[i].Sub(b.Slope[i]), a.Grad[i].Sub(b.Grad[i])
+		for j := range box.N {
+			d.Hess[i][j] = a.Hess[i][j].Sub(b.Hess[i][j])
+		}
+	}
+	tighten(&d, box)
+	return d
+}
+
+// tighten meets a jet's gradient and range with their centred forms.
+func tighten(jet *subdivide.Jet, box subdivide.Box) {
+	reach := box.Reach()
+	for i := range box.N {
+		if !jet.Smooth {
+			jet.Slope[i] = jet.Grad[i]
+			continue
+		}
+		grad := jet.Slope[i]
+		for j := range box.N {
+			grad = grad.Add(jet.Hess[i][j].Mul(interval.Ball(0, reach[j])))
+		}
+		jet.Grad[i] = jet.Grad[i].Meet(grad)
+	}
+	slope, value := jet.Linear(box)
+	for i := range box.N {
+		value = value.Add(interval.Ball(0, reach[i]).Scale(slope[i]))
+	}
+	jet.Value = jet.Value.Meet(value)
+}

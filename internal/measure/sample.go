@@ -1,0 +1,149 @@
+package measure
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/proof"
+)
+
+const (
+	// blockSize is the number of samples that share a random stream and a batch.
+	blockSize = 256
+	// pilotSamples is the size of the separate run that decides what to estimate.
+	pilotSamples = 8 * blockSize
+)
+
+// A decider proves what it can of a batch of points.
+type decider interface {
+	// decide brackets the distance of each point, and tries to settle every
+	// radius in that point's row of radii. Its brackets hold even if ctx ends.
+	decide(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat, effort float64)
+}
+
+func blocks(samples int64) int64 { return (samples + blockSize - 1) / blockSize }
+
+// ShardSamples returns how many of a run's samples fall to one of its shards.
+func ShardSamples(samples int64, shard, shards int) int64 {
+	round := int64(shards) * blockSize
+	return samples/round*blockSize + min(max(samples%round-int64(shard)*blockSize, 0), blockSize)
+}
+
+// centreClass returns the class of the centre, or -1 if none can be proved.
+func (p *Problem) centreClass() int {
+	var out [1]proof.Bracket
+	p.Subject.newDecider().decide(context.Background(), out[:], kernel.NewMat(1, p.Space.K), kernel.NewMat(1, 1), 0)
+	return out[0].Class
+}
+
+// A ledger deals out a shard's blocks and adds up their tallies in order, so
+// that a run cut short has counted an unbroken sequence of them.
+type ledger struct {
+	mu            sync.Mutex
+	dealt, summed int64
+	waiting       map[int64][]Tally
+	totals        []Tally
+}
+
+func (l *ledger) deal() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.dealt++
+	return l.dealt - 1
+}
+
+func (l *ledger) enter(turn int64, tallies []Tally, progress func(samples int64)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.waiting[turn] = tallies; l.waiting[l.summed] != nil; l.summed++ {
+		for i, t := range l.waiting[l.summed] {
+			l.totals[i] = l.totals[i].Add(t)
+		}
+		delete(l.waiting, l.summed)
+	}
+	progress(l.totals[0].Samples)
+}
+
+// sample tallies the plan's blocks, and reports whether it finished them.
+func (p *Problem) sample(ctx context.Context, events []event, use purpose, plan Plan) ([]Tally, bool) {
+	shard, shards := int64(plan.Shard), int64(plan.Shards)
+	share := ShardSamples(plan.Samples, plan.Shard, plan.Shards)
+	turns := blocks(share)
+	l := ledger{waiting: map[int64][]Tally{}, totals: make([]Tally, len(events))}
+	progress := func(samples int64) {
+		if plan.Progress != nil {
+			plan.Progress(int(samples), int(share))
+		}
+	}
+	var workers sync.WaitGroup
+	for range min(int64(plan.Threads), turns) {
+		workers.Go(func() {
+			s := sampler{Problem: p, decider: p.Subject.newDecider(), events: events}
+			if p.Space.K <= maxDirections {
+				s.locator = newLocator(p)
+			}
+			for turn := l.deal(); turn < turns && ctx.Err() == nil; turn = l.deal() {
+				block := shard + turn*shards
+				tallies := s.block(ctx, use, block, int(min(blockSize, plan.Samples-block*blockSize)))
+				// A block that was cut short has many samples undecided, which is
+				// better than nothing only if there is nothing else.
+				if ctx.Err() == nil || turn == 0 && turns > 1 {
+					l.enter(turn, tallies, progress)
+				}
+			}
+		})
+	}
+	workers.Wait()
+	return l.totals, l.summed == turns
+}
+
+// A sampler is one goroutine's storage for a block.
+type sampler struct {
+	*Problem
+	decider       decider
+	locator       *locator // in few directions
+	events        []event
+	points, radii kernel.Mat
+	brackets      [blockSize]proof.Bracket
+}
+
+func (s *sampler) block(ctx context.Context, use purpose, block int64, size int) []Tally {
+	rng := stream(s.Seed, use, uint64(block))
+	s.points.Resize(size, s.Space.K)
+	s.radii.Resize(size, len(s.Levels))
+	for i := range size {
+		v := s.points.Row(i)
+		length := s.length(v, s.Space.draw(rng, v))
+		for j := range s.Levels {
+			s.radii.Row(i)[j] = min(s.radius(s.events[j], length), math.MaxFloat64)
+		}
+	}
+	s.decider.decide(ctx, s.brackets[:size], s.points, s.radii, s.Effort)
+	if s.locator != nil {
+		s.locator.settle(ctx, s.brackets[:size], s.points, s.radii)
+	}
+
+	tallies := make([]Tally, len(s.events))
+	for j, e := range s.events {
+		t := &tallies[j]
+		t.Samples = int64(size)
+		for i, b := range s.brackets[:size] {
+			var inside, outside bool
+			if e.flip {
+				inside, outside = b.Class >= 0 && b.Class != e.class, b.Class == e.class
+			} else {
+				// The weak condition number is at most the ordinary one, and no more is proved.
+				r := s.radii.Row(i)[j]
+				inside, outside = b.Within(r) && s.Weak == 0, b.Beyond(r)
+			}
+			if inside {
+				t.Inside++
+			} else if !outside {
+				t.Undecided++
+			}
+		}
+	}
+	return tallies
+}
