@@ -20,6 +20,8 @@ var emptyResults = map[string]func() Result{
 	"inspect":  func() Result { return new(InspectResult) },
 
 	// Probabilities.
+	"tube": func() Result { return new(TubeResult) },
+	"tail": func() Result { return new(TailResult) },
 
 	// Theory.
 

@@ -97,7 +97,7 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(root, "Distances of your data:",
 		a.demoCommand(), a.auditCommand(), a.distanceCommand(), a.predictCommand(), a.inspectCommand())
 
-	addGroup(root, "Probabilities under noise:")
+	addGroup(root, "Probabilities under noise:", a.tubeCommand(), a.tailCommand())
 
 	addGroup(root, "Formats and bounds:")
 

@@ -55,6 +55,10 @@ func (a *app) show(result tubular.Result) error {
 		return a.showAudit(r)
 	case *tubular.DistanceResult:
 		return a.showDistance(r, false)
+	case *tubular.TubeResult:
+		return a.showTube(r)
+	case *tubular.TailResult:
+		return a.showTail(r)
 	}
 	return fmt.Errorf("cannot print a result of %s", result.Head().Command)
 }

@@ -201,8 +201,9 @@ func (c *chart) distances(from *cell) (lower, upper float64) {
 
 // blur returns about how far the chart's bounds on a distance r can be off.
 func (c *chart) blur(r float64) float64 {
+	size := 2 * c.cell.halfDiagonal()
 	if !c.regular {
-		return 2 * c.cell.halfDiagonal()
+		return size
 	}
-	return math.Sqrt(r*r+2*r*c.tilt+c.spread) - r + c.tilt
+	return min(size, math.Sqrt(r*r+2*r*c.tilt+c.spread)-r+c.tilt)
 }

@@ -29,6 +29,7 @@ type axis struct {
 // of each coordinate that it sees. Scale is nil, or has each variable's unit, with
 // 0 for a frozen one. With reduce, unused variables are not seen.
 func NewFormula(e *expr.Expr, centre, scale []float64, reduce bool) (s Subject, seen []int) {
+	e = e.Radical()
 	used := e.Used()
 	f := &formula{expr: e.Compact()}
 	if scale == nil {

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/interval"
 	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/proof"
@@ -16,6 +17,7 @@ import (
 type formulaDecider struct {
 	*formulaTool
 	scout    *scout
+	bender   *expr.Bender
 	y, slope []float64
 	sides    []interval.I
 	// known is an exact zero found in this block, or nil.
@@ -25,7 +27,7 @@ type formulaDecider struct {
 
 func (f *formula) newDecider() decider {
 	d := &formulaDecider{
-		formulaTool: f.newTool(), scout: newScout(f, f.k),
+		formulaTool: f.newTool(), scout: newScout(f, f.k), bender: f.expr.NewBender(),
 		y: make([]float64, f.k), slope: make([]float64, f.k), sides: make([]interval.I, f.k),
 	}
 	for _, a := range f.axes {
@@ -94,7 +96,7 @@ func (d *formulaDecider) clears(b *proof.Bracket, x []float64, r float64) bool {
 	const tries = 6
 	sign := float64(2*b.Class - 1)
 	// The most that g can bend down, in a box that holds every y and the ball.
-	bend := d.ev.Curvature(d.around(x, r*(1+1e-6)+0x1p-50*norm(x)))
+	bend := -d.bender.Eigenvalues(d.around(x, r*(1+1e-6)+0x1p-50*norm(x))).Scale(sign).Lo
 	bend = interval.Point(max(bend, 0)).Scale(d.unit).Scale(d.unit).Hi
 	copy(d.y, x)
 	for range tries {

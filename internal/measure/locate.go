@@ -109,15 +109,11 @@ func (l *locator) clears(c *chart) bool {
 // affords reports whether the chart is to be expanded. A block pays once for each
 // fine chart, whether or not an earlier block has left it in the atlas.
 func (l *locator) affords(c *chart) bool {
-	blur := c.blur(l.radius)
-	if !(blur > l.blur) {
+	if !(c.blur(l.radius) > l.blur) {
 		return false
 	}
-	fine := min(l.radius, l.scale) / 128
-	if !c.regular {
-		fine = min(max(l.radius, l.scale/16), l.scale) / 4
-	}
-	if blur > fine || c.stamp == l.block {
+	fine := min(max(l.radius, l.scale/4), l.scale) / 8
+	if c.cell.halfDiagonal() > fine || c.stamp == l.block {
 		return true
 	}
 	if l.budget <= 0 {

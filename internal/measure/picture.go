@@ -43,7 +43,7 @@ func (v *prover) draw(ctx context.Context) *Picture {
 		}
 		v.charts = v.charts[:height]
 	}
-	v.charts, v.spent = append(v.charts[:0], &v.atlas.root), false
+	v.charts, v.spent, v.work = append(v.charts[:0], &v.atlas.root), false, 0.9*v.budget
 	if paint(0, 0, pixels, view{0, 1, math.Inf(1)}); ctx.Err() != nil {
 		return nil
 	}

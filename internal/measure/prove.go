@@ -24,6 +24,8 @@ type prover struct {
 	// A cell is cut while its probability in the event is in doubt by more than grain.
 	grain        float64
 	work, budget float64
+	chartCost    float64
+	done         <-chan struct{}
 	spent        bool
 	cells        int
 	// charts is a stack of lists: those that matter to each cell from the support down.
@@ -44,7 +46,10 @@ type view struct {
 // there are two variables, a picture of it.
 func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *Picture) {
 	k, support := p.Space.K, p.support()
-	v := &prover{Problem: p, event: e, scale: newScale(&p.Space, p.Tail), grain: 1.0 / 64, budget: proveWork[k] * p.Effort}
+	v := &prover{
+		Problem: p, event: e, scale: newScale(&p.Space, p.Tail), grain: 1.0 / 64,
+		budget: proveWork[k] * p.Effort, chartCost: p.chartCost(), done: ctx.Done(),
+	}
 	if e.flip {
 		v.atlas = newAtlas(p.Subject.newEncloser(), k, support)
 	} else {
@@ -56,7 +61,7 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 	}
 	for !v.spent && v.grain > 1e-36 {
 		v.charts = append(v.charts[:0], &v.atlas.root)
-		s := v.visit(ctx, &support, view{0, 1, math.Inf(1)})
+		s := v.visit(&support, view{0, 1, math.Inf(1)})
 		if p.Space.Shape == Gauss {
 			s.hi, s.outside = s.hi+2*gaussBeyond, s.outside+2*gaussBeyond
 		}
@@ -78,7 +83,7 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 	return best, picture
 }
 
-func (v *prover) visit(ctx context.Context, c *cell, parent view) sum {
+func (v *prover) visit(c *cell, parent view) sum {
 	const cellCost = 60
 	mass := v.scale.mass(c)
 	if mass.Hi == 0 {
@@ -86,14 +91,14 @@ func (v *prover) visit(ctx context.Context, c *cell, parent view) sum {
 	}
 	v.work += cellCost
 	if v.cells++; v.cells%256 == 0 {
-		v.spent = v.spent || v.work+float64(v.atlas.charts)*v.chartCost() > v.budget || ctx.Err() != nil
+		v.check()
 	}
 	height := len(v.charts)
 	share, own := v.judge(c, parent)
 	s := sum{share.Lo * mass.Lo, share.Hi * mass.Hi, (1 - share.Lo) * mass.Hi}
 	if s.hi-s.lo > v.grain+4*massSlop*s.hi && !v.spent {
 		if halves, ok := c.split(); ok {
-			a, b := v.visit(ctx, &halves[0], own), v.visit(ctx, &halves[1], own)
+			a, b := v.visit(&halves[0], own), v.visit(&halves[1], own)
 			s = sum{a.lo + b.lo, a.hi + b.hi, a.outside + b.outside}
 		}
 	}
@@ -174,10 +179,22 @@ func (v *prover) narrow(c *cell, parent view, horizon float64) (lower float64, o
 
 // expand returns a chart's halves, but surveys none once work or memory is spent.
 func (v *prover) expand(c *chart) *[2]chart {
-	if v.spent = v.spent || v.atlas.charts > maxCharts; v.spent {
-		return c.kids
+	if c.kids == nil && !v.check() {
+		v.work += 2 * v.chartCost
+		return v.atlas.expand(c)
 	}
-	return v.atlas.expand(c)
+	return c.kids
+}
+
+// check reports whether work, memory or time is spent.
+func (v *prover) check() bool {
+	select {
+	case <-v.done:
+		v.spent = true
+	default:
+		v.spent = v.spent || v.work > v.budget || v.atlas.charts > maxCharts
+	}
+	return v.spent
 }
 
 // judgeFlip follows the one chart that holds the cell. The atlas of a flip is cut

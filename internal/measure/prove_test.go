@@ -22,7 +22,7 @@ func TestProvedTubes(t *testing.T) {
 		eps, want float64
 	}{
 		{"(x-0.3)^2+(y+1/3)^2", cube(2, 1), 0.2, math.Pi * 0.01},
-		{"x^2-2*x*y+y^2", gauss(2, 1), 0.3, 2 * slab(gauss(2, 1), 0, 0.3)},
+		{"x^2-2*x+1", gauss(2, 1), 0.3, slab(gauss(2, 1), 0.7, 1.3)},
 		{"(x^2+y^2-1)^2", gauss(2, 1), 0.1, shell(gauss(2, 1), 0.9, 1.1)},
 		{"x^2+y^2", gauss(3, 1), 0.5, shell(gauss(2, 1), 0, 0.5)},
 		{"x+y-10", gauss(2, 1), 0.1, slab(gauss(2, 1), math.Sqrt(50)-0.1, math.Sqrt(50)+0.1)},

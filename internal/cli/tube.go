@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tubular/tubular"
+)
+
+func (a *app) tubeCommand() *cobra.Command {
+	var (
+		f samplingFlags
+		o tubular.TubeOptions
+	)
+	cmd := &cobra.Command{
+		Use:   "tube SUBJECT --eps E,.. DISTRIBUTION",
+		Short: "How often does a random point land near the boundary?",
+		Long:  "Find the probability that a random point lies within eps of the boundary.\n\n" + distributionHelp,
+		Example: `  tubular tube model.onnx --center-row data.csv:0 --gauss 0.1 --eps 0.01,0.05
+  tubular tube --expr 'x^2 + y^2 - 1' --ball 2 --eps 0.1`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, sampling, err := a.loadSampling(cmd, &f, args)
+			if err != nil {
+				return err
+			}
+			o.Sampling = sampling
+			result, err := tubular.Tube(cmd.Context(), s, o)
+			if err != nil {
+				return err
+			}
+			return a.showTube(result)
+		},
+	}
+	cmd.Flags().Var((*numbersFlag)(&o.Eps), "eps", "the distances from the boundary")
+	a.addSamplingFlags(cmd, &f)
+	return cmd
+}
+
+func (a *app) showTube(r *tubular.TubeResult) error {
+	l := ladder{name: "eps", subject: r.Subject, options: &r.Options.Sampling, flip: r.Flip, header: &r.Header}
+	for _, level := range r.Results {
+		l.rungs = append(l.rungs, rung{level.Eps, level.Bounds, level.Probability})
+	}
+	return a.emit(r, func(p *page) {
+		p.heading("The chance of lying within eps of the boundary")
+		p.ladder(&l)
+		p.crofton(r.Crofton)
+		p.ladderBounds(&l)
+	})
+}
+
+func (p *page) crofton(c *tubular.Crofton) {
+	if c == nil || c.Crossings == 0 {
+		return
+	}
+	p.heading("The size of the boundary, estimated from %s", counted(c.Lines, "random line"))
+	rows := [][]string{{"chance over eps, for small eps", withError(&c.Slope)}}
+	if c.Area != nil {
+		rows = append(rows, []string{"area within the region", withError(c.Area)})
+	} else if c.Log10Area != nil {
+		rows = append(rows, []string{"area within the region", "10^" + about(*c.Log10Area)})
+	}
+	p.table(nil, rows)
+}

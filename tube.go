@@ -1,0 +1,135 @@
+package tubular
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tubular/tubular/bound"
+	"github.com/tubular/tubular/internal/measure"
+)
+
+// TubeOptions give the radii of the tubes and the distribution.
+type TubeOptions struct {
+	Eps []float64 `json:"eps"`
+	Sampling
+}
+
+// A TubeResult is the answer of [Tube].
+type TubeResult struct {
+	Header
+	Subject SubjectInfo `json:"subject"`
+	Options TubeOptions `json:"options"`
+	// Directions is the number of coordinates of the step that were drawn.
+	Directions int         `json:"directions"`
+	Results    []TubeLevel `json:"results"`
+	// Flip is nil for a formula, and if no class can be proved at the centre.
+	Flip    *Flip    `json:"flip,omitempty"`
+	Crofton *Crofton `json:"crofton,omitempty"`
+	Picture *Picture `json:"picture,omitempty"`
+}
+
+// A TubeLevel is the chance of lying within Eps of the boundary.
+type TubeLevel struct {
+	Eps float64 `json:"eps"`
+	// Bounds are the theorems that apply, best first.
+	Bounds []bound.Applied `json:"bounds"`
+	Probability
+}
+
+// Crofton holds what the crossings of random lines say of the boundary's size.
+// Crossings very close together are missed, so it errs low.
+type Crofton struct {
+	// Slope is the limit of the tube's probability over ε, as ε falls to 0.
+	Slope Estimate `json:"slope"`
+	// Area is that of the boundary in the ball or box. It is nil for a Gaussian,
+	// and where only Log10Area fits a float.
+	Area      *Estimate `json:"area,omitempty"`
+	Log10Area *float64  `json:"log10_area,omitempty"`
+	Lines     int       `json:"lines"`
+	Crossings int       `json:"crossings"`
+}
+
+// Tube finds, for each ε, the probability that a random point lies within ε of
+// the subject's boundary. If ctx ends, the result is partial but holds.
+func Tube(ctx context.Context, s Subject, o TubeOptions) (*TubeResult, error) {
+	start := time.Now()
+	if len(o.Eps) == 0 {
+		return nil, errors.New("give the radius of the tube: --eps E")
+	}
+	for _, eps := range o.Eps {
+		if eps < 0 {
+			return nil, fmt.Errorf("--eps %g: a distance cannot be negative", eps)
+		}
+		if err := checkSize("--eps", eps); err != nil && eps != 0 {
+			return nil, err
+		}
+	}
+	if err := o.resolve(s, len(o.Eps)); err != nil {
+		return nil, err
+	}
+	p := o.problem(s, o.Eps, false)
+	l := o.climb(ctx, s, p)
+	r := &TubeResult{
+		Header: newHeader("tube", slices.Concat(s.files(), o.Metric.files())...), Subject: s.info(), Options: o,
+		Directions: p.Space.K, Flip: l.flip, Crofton: newCrofton(l.slope, &p.Space), Picture: l.picture,
+	}
+	r.Partial, r.Shard = l.partial, o.Shard
+	theorems := o.theorems(s)
+	for i, eps := range o.Eps {
+		var bounds []bound.Applied
+		switch d := o.Distribution; {
+		case d.Ball != 0:
+			bounds = theorems.Ball(eps, d.Ball)
+		case d.Gauss != 0:
+			bounds = theorems.Gaussian(eps, d.Gauss)
+		default:
+			bounds = theorems.Box(eps, o.sides(s.Inputs()))
+		}
+		r.Results = append(r.Results, TubeLevel{eps, append([]bound.Applied{}, bounds...), l.levels[i]})
+	}
+	r.finish(start)
+	return r, nil
+}
+
+func newCrofton(s *measure.Slope, space *measure.Space) *Crofton {
+	if s == nil {
+		return nil
+	}
+	c := &Crofton{Slope: Estimate{Value: s.Value, StdErr: s.StdErr}, Lines: s.Lines, Crossings: s.Crossings}
+	if space.Shape != measure.Gauss && s.Value > 0 {
+		log := math.Log(s.Value/2) + space.LogVolume()
+		c.Log10Area = new(log / math.Ln10)
+		if area := math.Exp(log); math.Abs(log) < 690 {
+			c.Area = &Estimate{Value: area, StdErr: area * s.StdErr / s.Value}
+		}
+	}
+	return c
+}
+
+func (r *TubeResult) probabilities() (list []*Probability) {
+	for i := range r.Results {
+		list = append(list, &r.Results[i].Probability)
+	}
+	return r.Flip.after(list)
+}
+
+func (r *TubeResult) settings() any {
+	return struct {
+		Subject SubjectInfo `json:"subject"`
+		Options TubeOptions `json:"options"`
+	}{r.Subject, r.Options}
+}
+
+func (r *TubeResult) merge(h Header, shards []Result) (Result, error) {
+	whole := *r
+	whole.Header, whole.Results, whole.Flip = h, slices.Clone(r.Results), r.Flip.cloned()
+	whole.Options.Shard = Shard{}
+	if err := r.Options.addShards(&whole, shards); err != nil {
+		return nil, err
+	}
+	return &whole, nil
+}
