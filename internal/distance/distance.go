@@ -79,12 +79,14 @@ type Problem struct {
 	relaxer *relax.Relaxer
 	// checkCost is the cost of one quadratic certificate.
 	checkCost float64
+	// cells is nil unless the network depends on few directions.
+	cells *proof.Cells
 }
 
 // New prepares a network for many rows.
 func New(net *network.Network, o Options) *Problem {
 	frame := network.NewFrame(net, o.Scale)
-	return &Problem{options: o, frame: frame, relaxer: relax.New(frame), checkCost: quadratic.Cost(frame)}
+	return &Problem{options: o, frame: frame, relaxer: relax.New(frame), checkCost: quadratic.Cost(frame), cells: proof.NewCells(frame)}
 }
 
 // Frame returns the network restated in steps.

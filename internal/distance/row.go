@@ -70,10 +70,11 @@ type stage func(context.Context)
 func (r *row) stages() []stage {
 	stages := []stage{r.attack(nearest.Fast), r.linear}
 	if r.options.Effort >= Normal {
-		stages = append(stages, r.attack(nearest.Local), r.linearAtGoal, r.anchored, r.attack(nearest.Normal), r.anchoredAgain, r.branchBriefly)
+		stages = append(stages, r.attack(nearest.Local), r.linearAtGoal, r.anchored, r.subdivided(normalCellWork),
+			r.attack(nearest.Normal), r.anchoredAgain, r.branchBriefly)
 	}
 	if r.options.Effort >= Max {
-		stages = append(stages, r.attack(nearest.Max), r.anchoredAgain, r.free, r.branchFully)
+		stages = append(stages, r.attack(nearest.Max), r.subdivided(maxCellWork), r.anchoredAgain, r.free, r.branchFully)
 	}
 	return stages
 }

@@ -53,7 +53,7 @@ func (c *Cells) Prove(ctx context.Context, q CellQuery) CellResult {
 	for len(queue) > 0 && queue[0].bound < s.goal() && s.Work > 0 && ctx.Err() == nil {
 		parent := queue[0]
 		lo, hi, ok := parent.box.Cut(widestAxis(parent.box))
-		if !ok {
+		if !ok || parent.blurred {
 			break
 		}
 		heap.Pop(&queue)
@@ -61,9 +61,10 @@ func (c *Cells) Prove(ctx context.Context, q CellQuery) CellResult {
 		s.enc.Enclose(halves, s.jets)
 		s.Work -= 2 * s.cellCost
 		for i, half := range halves {
-			bound := s.bound(half, s.jets[i*len(s.jets)/2:], parent.bound)
+			jets := s.jets[i*len(s.jets)/2:][:len(s.jets)/2]
+			bound := s.bound(half, jets, parent.bound)
 			if bound < s.goal() {
-				heap.Push(&queue, queuedCell{half, bound})
+				heap.Push(&queue, queuedCell{half, bound, blurred(jets)})
 			} else {
 				settled = min(settled, bound)
 			}
@@ -201,6 +202,18 @@ func (s *cellSearch) propose(cell subdivide.Box, cut halfspace, margins []subdiv
 	}
 }
 
+// blurred reports whether every margin of unknown sign is lost in its rounding.
+func blurred(margins []subdivide.Jet) (lost bool) {
+	for i := range margins {
+		if m := &margins[i]; subdivide.Sign(m.Value) == 0 {
+			if lost = m.Blurred(); !lost {
+				break
+			}
+		}
+	}
+	return lost
+}
+
 func widestAxis(b subdivide.Box) (axis int) {
 	for j, x := range b.X[:b.N] {
 		if x.Hi-x.Lo > b.X[axis].Hi-b.X[axis].Lo {
@@ -213,6 +226,8 @@ func widestAxis(b subdivide.Box) (axis int) {
 type queuedCell struct {
 	box   subdivide.Box
 	bound float64
+	// blurred is set if rounding hides what smaller cells would show.
+	blurred bool
 }
 
 // A cellQueue is a heap with the least bound on top.
