@@ -48,7 +48,7 @@ type Topology struct {
 // Components finds the connected components of the zero set within the box.
 func Components(ctx context.Context, f subdivide.Field, box subdivide.Box, lim subdivide.Limits) Topology {
 	out := subdivide.Walk(ctx, f, box, lim, func(enc subdivide.Encloser) subdivide.Judge[patch] {
-		s := &simplifier{enc: enc, jets: make([]subdivide.Jet, f.Outputs()), minDepth: drawingDepth[box.N]}
+		s := &simplifier{field: f, box: box, enc: enc, jets: make([]subdivide.Jet, f.Outputs())}
 		return s.judge
 	})
 	undecided := subdivide.NewIndex(out.Undecided)

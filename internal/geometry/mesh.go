@@ -63,8 +63,8 @@ func pointMesh(patches []patch) mesh {
 // findArcs returns the arcs, patch by patch. The sign changes twice or not at
 // all around a simple square, so it has at most one.
 func findArcs(patches []patch, sides [][4]int) ([]edge, []arc) {
-	var edges []edge
-	var arcs []arc
+	arcs := make([]arc, 0, len(patches)*min(len(sides), 4))
+	edges := make([]edge, 0, 2*cap(arcs))
 	for i := range patches {
 		p := &patches[i]
 		for side, corners := range sides {

@@ -33,10 +33,10 @@ var drawingDepth = [...]int{1: 4, 2: 14, 3: 15}
 
 // A simplifier is one goroutine's workspace for finding patches.
 type simplifier struct {
-	enc  subdivide.Encloser
-	jets []subdivide.Jet
-	// minDepth is the least depth of a patch.
-	minDepth int
+	field subdivide.Field
+	box   subdivide.Box
+	enc   subdivide.Encloser
+	jets  []subdivide.Jet
 	// proved has a bit for each face of the current cell that is known to be
 	// simple, numbered in base 3: free, lower or upper on each axis.
 	proved uint32
@@ -51,8 +51,8 @@ func (s *simplifier) judge(cell subdivide.Box, jets []subdivide.Jet) (subdivide.
 	}
 	s.proved, s.blurred = 0, jet.Blurred()
 	all, rising := axes(1)<<cell.N-1, monotone(jet, cell.N)
-	if rising != 0 && cell.Depth >= s.minDepth && s.facesSimple(cell, 0, all, rising) {
-		if positive, ok := s.cornerSigns(cell); ok {
+	if rising != 0 && cell.Depth >= drawingDepth[cell.N] && s.facesSimple(cell, 0, all, rising) {
+		if positive, ok := s.cornerSigns(cell, rising == all); ok {
 			if positive == 0 || int(positive) == 1<<(1<<cell.N)-1 {
 				return subdivide.Drop, patch{}
 			}
@@ -65,15 +65,21 @@ func (s *simplifier) judge(cell subdivide.Box, jets []subdivide.Jet) (subdivide.
 	return subdivide.Split, patch{}
 }
 
-func (s *simplifier) cornerSigns(cell subdivide.Box) (positive uint8, ok bool) {
-	unknown := 0
+// cornerSigns proves the sign at each corner of a cell. If the cell is monotone
+// along every axis, one corner may instead be an exact zero at a corner of the
+// whole box. It is given the sign that puts a vertex there.
+func (s *simplifier) cornerSigns(cell subdivide.Box, everyAxis bool) (positive uint8, ok bool) {
+	unknown, last := 0, 0
 	for k := range 1 << cell.N {
 		switch subdivide.Sign(s.enc.Values(corner(cell, k))[0]) {
 		case 0:
-			unknown++
+			unknown, last = unknown+1, k
 		case 1:
 			positive |= 1 << k
 		}
+	}
+	if p := corner(cell, last); unknown == 1 && everyAxis && p == corner(s.box, last) && s.field.Vanishes(p) {
+		return positive | (^positive>>(last^1)&1)<<last, true
 	}
 	// One corner may be on the zero set by chance. Two mean that it hugs an edge.
 	s.blurred = s.blurred || unknown > 1

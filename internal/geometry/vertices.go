@@ -8,7 +8,7 @@ import (
 )
 
 // An edge is a segment along one axis that holds exactly one zero, strictly
-// between its ends.
+// between its ends unless at a corner of the whole box.
 type edge struct {
 	axis int
 	// line has the other coordinates, and 0 on the axis.

@@ -97,7 +97,12 @@ func (e *formulaEncloser) Values(p Point) []interval.I {
 func (e *formulaEncloser) Enclose(boxes []Box, jets []Jet) {
 	for i, b := range boxes {
 		for k, ev := range e.evaluators {
-			e.enclose(ev, b, &jets[i*len(e.evaluators)+k])
+			// Subdivision could never tell the zero function from a small one.
+			if jet := &jets[i*len(e.evaluators)+k]; e.formulas[k].IsZero() {
+				*jet = Jet{Smooth: true}
+			} else {
+				e.enclose(ev, b, jet)
+			}
 		}
 	}
 }
