@@ -23,7 +23,7 @@ func (s *Search) pin(ray vec) bool {
 	if !ok {
 		return false
 	}
-	s.settle(s.now, c, fullPrecision)
+	s.mark(s.now, c)
 	for range s.rivals {
 		s.found[s.rival] = min(s.found[s.rival], s.now.length)
 		if s.rival = s.foremost(); s.rival == s.now.rival {
@@ -32,7 +32,7 @@ func (s *Search) pin(ray vec) bool {
 		if c, ok = s.cross(c.t, c.t, fullPrecision); !ok {
 			break
 		}
-		s.settle(s.now, c, fullPrecision)
+		s.mark(s.now, c)
 	}
 	s.rival = s.now.rival
 	return true

@@ -18,11 +18,16 @@ type point struct {
 	rival  int
 }
 
-// settle makes p the crossing just found.
-func (m *margin) settle(p *point, c crossing, negligible float64) {
+// mark moves p to the crossing just found, and leaves its residual stale.
+func (m *margin) mark(p *point, c crossing) {
 	m.place(p.at, c.t)
 	p.length, p.rival = m.length(p.at), m.rival
 	copy(p.ray, p.at)
+}
+
+// settle makes p the crossing just found, ready for a descent.
+func (m *margin) settle(p *point, c crossing, negligible float64) {
+	m.mark(p, c)
 	if m.region.Lo == nil {
 		m.combine(m.grad, m.adjoint, negligible)
 	}
@@ -198,6 +203,6 @@ func (s *Search) tryStep(p *point, alpha, gain float64) bool {
 	if !ok || c.t > level*(1+fullPrecision) {
 		return false
 	}
-	s.settle(p, c, tol*0.1)
+	s.settle(p, c, tol*0.7)
 	return p.length <= now.length*(1+noise-1e-4*gain)
 }

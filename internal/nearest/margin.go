@@ -108,7 +108,7 @@ func (m *margin) backward() {
 	}
 }
 
-// gradient sets grad to ∇g at the last point, to about the given relative error.
+// gradient sets grad to ∇g at the last point, leaving out negligible terms.
 func (m *margin) gradient(negligible float64) {
 	m.backward()
 	m.combine(m.grad, m.adjoint, negligible)

@@ -38,7 +38,7 @@ func (s *Search) rank() {
 			s.guess[s.rival] = orInf(rough * ratio)
 			continue
 		}
-		s.gradient(1e-2)
+		s.gradient(coarse)
 		s.guess[s.rival] = orInf(s.lead(s.rival) / s.downhill(s.foot))
 		if s.rival == s.rivals[0] {
 			ratio = s.guess[s.rival] / rough

@@ -23,9 +23,10 @@ func (x vec) scale(c float64) {
 // one with B. B gains a last row there, the origin, so that a search can start
 // from any given step.
 type space struct {
-	frame *network.Frame
-	gram  bool
-	size  int
+	frame   *network.Frame
+	gram    bool
+	thrifty bool // combine may leave out small terms
+	size    int
 
 	origin      []float64
 	originReach []float64 // B·origin, then origin·origin
@@ -38,11 +39,12 @@ const smallB = 4096
 func newSpace(f *network.Frame, region network.Region) space {
 	rows, entries := f.B.Rows, len(f.B.Val)
 	if region.MaxNorm || region.Lo != nil || !f.HasRowSpace() || entries < smallB || rows*rows > 2*entries {
-		return plainSpace(f)
+		return space{frame: f, size: f.B.Cols, thrifty: entries >= smallB}
 	}
-	return space{frame: f, gram: true, size: 2 * (rows + 1)}
+	return space{frame: f, gram: true, thrifty: true, size: 2 * (rows + 1)}
 }
 
+// plainSpace takes no short cuts.
 func plainSpace(f *network.Frame) space { return space{frame: f, size: f.B.Cols} }
 
 // cancels reports whether the step x of that length is the small difference of
@@ -79,17 +81,8 @@ func (sp *space) reach(buf []float64, x vec) []float64 {
 // combine sets x to Bᵀc, leaving out terms below the given share of the largest.
 // In a saturated network that is most of them.
 func (sp *space) combine(x vec, c []float64, negligible float64) {
-	norms, top := sp.frame.Norms[:len(c)], 0.0
-	for k, a := range c {
-		if a = math.Abs(a) * norms[k]; a > top {
-			top = a
-		}
-	}
-	top *= negligible
-	for k, a := range c {
-		if math.Abs(a)*norms[k] < top {
-			c[k] = 0
-		}
+	if sp.thrifty {
+		thin(c, sp.frame.Norms, negligible)
 	}
 	if !sp.gram {
 		clear(x)
@@ -130,5 +123,21 @@ func (sp *space) store(v []float64, x vec) {
 	sp.frame.B.AddMulT(v, x[:rows])
 	if x[rows] != 0 {
 		kernel.Axpy(x[rows], sp.origin, v)
+	}
+}
+
+// thin zeroes each c[k] whose product with norms[k] is a negligible share of the largest.
+func thin(c, norms []float64, negligible float64) {
+	top := 0.0
+	for k, a := range c {
+		if a = math.Abs(a) * norms[k]; a > top {
+			top = a
+		}
+	}
+	top *= negligible
+	for k, a := range c {
+		if math.Abs(a)*norms[k] < top {
+			c[k] = 0
+		}
 	}
 }

@@ -6,6 +6,9 @@ import (
 	"github.com/tubular/tubular/internal/kernel"
 )
 
+// coarse is the share of the largest term below which a walk can spare the others.
+const coarse = 0.06
+
 // downhill sets s.dir to the steepest direction of unit length that the box
 // allows from x, and returns the rate at which g falls along it.
 func (s *Search) downhill(x vec) float64 {
@@ -34,7 +37,10 @@ func (s *Search) downhill(x vec) float64 {
 // minimum of g, or further out than limit.
 func (s *Search) walk(rival int, blur, limit float64) bool {
 	s.rival = rival
-	x, y := s.foot, s.trial
+	x, y, negligible := s.foot, s.trial, coarse
+	if blur == 0 {
+		negligible = 0
+	}
 	s.aim(x)
 	g, longest := s.at(1), min(16*s.scale, limit/3)
 	for range 40 {
@@ -46,7 +52,7 @@ func (s *Search) walk(rival int, blur, limit float64) bool {
 			return false
 		}
 		s.blur(blur)
-		s.gradient(1e-3)
+		s.gradient(negligible)
 		rate := s.downhill(x)
 		if !(rate > 0 && rate <= math.MaxFloat64) {
 			return false
@@ -76,7 +82,7 @@ func (s *Search) land(y vec) bool {
 	s.aim(y)
 	c, ok := s.cross(1, 1, 1e-2)
 	if ok {
-		s.settle(s.now, c, 1e-3)
+		s.settle(s.now, c, 0.02)
 	}
 	return ok
 }
