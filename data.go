@@ -150,6 +150,14 @@ func (d *Data) Column(j int) string {
 	return fmt.Sprintf("x%d", j)
 }
 
+func (d *Data) names(features []int) []string {
+	names := make([]string, len(features))
+	for i, j := range features {
+		names[i] = d.Column(j)
+	}
+	return names
+}
+
 // files identifies the data. Rows that came from no file are hashed as text.
 func (d *Data) files() []File {
 	if d.sources != nil {

@@ -178,19 +178,19 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		Data
 		DistanceOptions
 	}{
-		"no rows":             {},
-		"has 1 features":      {Data: Data{Rows: [][]float64{{1}}}},
-		"not a finite number": {Data: Data{Rows: [][]float64{{1, math.NaN()}}}},
-		"the label 2":         {Data: Data{Rows: row, Truth: []int{0, 2}}},
-		"outside --domain":    {Data{Rows: row}, DistanceOptions{Domain: Box{{0, 4}}}},
-		"no spread in x1":     {Data{Rows: row}, DistanceOptions{Metric: Metric{ScaleBy: "std"}}},
-		"must be positive":    {Data{Rows: row}, DistanceOptions{Metric: Metric{Scale: []float64{1, 0}}}},
-		"no feature free":     {Data{Rows: row}, DistanceOptions{Metric: Metric{Freeze: []string{"0:2"}}}},
-		"--center has 1":      {Data{Rows: row}, DistanceOptions{Center: []float64{1}}},
-		"--to":                {Data{Rows: row}, DistanceOptions{To: []string{"2"}}},
-		"--effort":            {Data{Rows: row}, DistanceOptions{Effort: "huge"}},
-		"--rows":              {Data{Rows: row}, DistanceOptions{Rows: RowRange{Start: 2}}},
-		"no shard":            {Data{Rows: row}, DistanceOptions{Run: Run{Shard: Shard{2, 2}}}},
+		"no rows":                              {},
+		"has 1 features":                       {Data: Data{Rows: [][]float64{{1}}}},
+		"not a finite number":                  {Data: Data{Rows: [][]float64{{1, math.NaN()}}}},
+		"the label 2":                          {Data: Data{Rows: row, Truth: []int{0, 2}}},
+		"outside --domain":                     {Data{Rows: row}, DistanceOptions{Domain: Box{{0, 4}}}},
+		"x1\nHold them fixed with --freeze 1,": {Data{Rows: row}, DistanceOptions{Metric: Metric{ScaleBy: "std"}}},
+		"must be positive":                     {Data{Rows: row}, DistanceOptions{Metric: Metric{Scale: []float64{1, 0}}}},
+		"no feature free":                      {Data{Rows: row}, DistanceOptions{Metric: Metric{Freeze: []string{"0:2"}}}},
+		"--center has 1":                       {Data{Rows: row}, DistanceOptions{Center: []float64{1}}},
+		"--to":                                 {Data{Rows: row}, DistanceOptions{To: []string{"2"}}},
+		"--effort":                             {Data{Rows: row}, DistanceOptions{Effort: "huge"}},
+		"--rows":                               {Data{Rows: row}, DistanceOptions{Rows: RowRange{Start: 2}}},
+		"no shard":                             {Data{Rows: row}, DistanceOptions{Run: Run{Shard: Shard{2, 2}}}},
 	} {
 		if _, err := Distance(t.Context(), planeModel(t, ModelOptions{}), &c.Data, c.DistanceOptions); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %q", err, want)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
@@ -54,25 +56,43 @@ func (m *Metric) resolve(n int, data *Data) error {
 	if err != nil {
 		return err
 	}
-	var flat []string
+	var flat []int
 	for j, s := range scale {
 		switch {
 		case frozen[j]:
 			scale[j] = 0
 		case s == 0 && m.ScaleBy != "":
-			flat = append(flat, data.Column(j))
+			flat = append(flat, j)
 		case !(s > 0 && s <= math.MaxFloat64):
 			return fmt.Errorf("--scale: the unit of %q is %g, but must be positive and finite; to hold a feature fixed, use --freeze", data.Column(j), s)
 		}
 	}
 	if flat != nil {
-		return fmt.Errorf("--scale %s: there is no spread in %s; hold such columns fixed with --freeze, or give the units as numbers", m.ScaleBy, abridged(flat))
+		return fmt.Errorf("--scale %s: there is no spread in %s\nHold them fixed with --freeze %s, or give the units as numbers",
+			m.ScaleBy, abridged(data.names(flat)), indexRanges(flat))
 	}
 	if slices.Max(scale) == 0 {
 		return errors.New("--freeze leaves no feature free to move")
 	}
 	m.Scale = scale
 	return nil
+}
+
+// indexRanges writes rising indices as --freeze reads them: "0:3,7".
+func indexRanges(list []int) string {
+	var parts []string
+	for len(list) > 0 {
+		run := 1
+		for run < len(list) && list[run] == list[0]+run {
+			run++
+		}
+		part := strconv.Itoa(list[0])
+		if run > 1 {
+			part += ":" + strconv.Itoa(list[0]+run)
+		}
+		parts, list = append(parts, part), list[run:]
+	}
+	return strings.Join(parts, ",")
 }
 
 // files identifies ScaleFrom.
@@ -109,13 +129,9 @@ func (m *Metric) units(n int, data *Data) ([]float64, error) {
 
 func (m *Metric) frozen(n int, data *Data) ([]bool, error) {
 	names, frozen := make([]string, n), make([]bool, n)
-	for j := range names {
-		names[j] = data.Column(j)
-	}
-	if data.Columns == nil && len(m.Freeze) > 0 {
-		// Formulas count x1 from 1 and unnamed data counts x0 from 0: only an index is safe.
-		clear(names)
-	}
+	// Without headings only an index is safe: x1 is the first variable of a
+	// formula, but the second column of unnamed data.
+	copy(names, data.Columns)
 	for _, ref := range m.Freeze {
 		found, err := table.Select(names, ref)
 		if err != nil {

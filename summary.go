@@ -32,8 +32,9 @@ type Summary struct {
 type Group struct {
 	Total   int  `json:"total"`             // skipped rows included
 	Correct *int `json:"correct,omitempty"` // nil without labels
-	// Median brackets the median distance of the rows that were run. It is nil
-	// if there are none, and with [AuditOptions.Decide].
+	// Median brackets the median distance of the rows that were run, bar those
+	// already in a class of [DistanceOptions.To]. It is nil if there are none,
+	// and with [AuditOptions.Decide].
 	Median *Span `json:"median,omitempty"`
 }
 
@@ -160,7 +161,7 @@ func (r *AuditResult) group(c cohort) Group {
 		if !row.wrong() {
 			correct++
 		}
-		if row.Status != StatusNotRun {
+		if row.Status != StatusNotRun && !row.inTarget() {
 			lowers, uppers = append(lowers, row.Lower), append(uppers, float64(row.Upper))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // spreadWarning says if distances in raw units would mislead. Columns of an
@@ -17,12 +16,12 @@ func spreadWarning(data *Data, n int, metric Metric) []string {
 	}
 	frozen, _ := metric.frozen(n, data) // the job has checked it
 	spreads := data.spreads(n, true)
-	widest, narrowest, flat := -1, -1, []string(nil)
+	widest, narrowest, flat := -1, -1, []int(nil)
 	for j, s := range spreads {
 		switch {
 		case frozen[j]:
 		case s == 0:
-			flat = append(flat, strconv.Itoa(j))
+			flat = append(flat, j)
 		case widest < 0:
 			widest, narrowest = j, j
 		case s > spreads[widest]:
@@ -36,7 +35,7 @@ func spreadWarning(data *Data, n int, metric Metric) []string {
 	}
 	remedy := "--scale std"
 	if flat != nil {
-		remedy += " --freeze " + strings.Join(flat, ",")
+		remedy += " --freeze " + indexRanges(flat)
 	}
 	return []string{fmt.Sprintf("raw distances mislead here: %q varies %.0f times as much as %q, yet a step of 1 counts the same in both. "+
 		"Add %s to measure each feature in its own standard deviations",

@@ -37,7 +37,8 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 	if r.Shard.Count > 0 {
 		title += ", shard " + r.Shard.String()
 	}
-	p.heading("%s: %s, %s, %s", title, counted(s.Total, "row"), counted(r.Subject.Inputs, "feature"), counted(len(r.Subject.ClassNames), "class"))
+	p.heading("%s", title)
+	p.note("%s, %s, %s", counted(s.Total, "row"), counted(r.Subject.Inputs, "feature"), counted(len(r.Subject.ClassNames), "class"))
 	p.blank()
 	if s.Correct != nil {
 		p.paragraph("The model is right on %d of %s (%s).", *s.Correct, counted(s.Total, "row"), percent(*s.Correct, s.Total))
@@ -49,10 +50,10 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 		p.paragraph("The distance is known exactly for %d of %s (%s).", s.Exact, counted(s.Total, "row"), percent(s.Exact, s.Total))
 	}
 	if there := rowsOfClasses(r.Rows, r.Options.To); there > 0 {
-		p.paragraph("The class sought already wins in %s, where the distance is 0.", counted(there, "row"))
+		p.paragraph("The class sought already wins in %s, which count as attacked, and not in medians.", counted(there, "row"))
 	}
 	if s.NotRun > 0 {
-		p.paragraph("Time ran out before %s, where nothing is proved.", counted(s.NotRun, "row"))
+		p.paragraph("The run stopped before %s, where nothing is proved.", counted(s.NotRun, "row"))
 	}
 	if len(r.Skipped) > 0 {
 		p.paragraph("%s could not be read, and nothing is proved there.", counted(len(r.Skipped), "row"))

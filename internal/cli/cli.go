@@ -27,7 +27,7 @@ const (
 )
 
 // errUnproved marks the failure of a requirement, as opposed to bad input.
-var errUnproved = errors.New("not proved")
+var errUnproved = errors.New("requirement not met")
 
 // An app is one run of the program: its streams and the flags of every command.
 type app struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -27,7 +28,7 @@ func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 	flags.StringVar((*string)(&o.Effort), "effort", "normal", "the `WORK` for each row: fast, normal or max")
 	flags.StringVar(&f.witnesses, "witnesses", "", "write the points that change class to a CSV or NPZ `FILE`")
 	f.metric.add(cmd)
-	flags.Var((*boxFlag)(&o.Domain), "domain", "count only points inside this box")
+	flags.Var((*domainFlag)(&o.Domain), "domain", "count only points inside this box; an end may be inf")
 	flags.StringVar((*string)(&o.Norm), "norm", "2", "the `NORM`: 2, or inf for the largest change in any feature")
 	flags.Var((*namesFlag)(&o.To), "to", "measure to where one of these `CLASSES` wins")
 	f.model.add(cmd)
@@ -101,6 +102,26 @@ func (f *rowsFlag) Set(s string) error {
 	return nil
 }
 
+// A domainFlag is a box whose ends may be infinite. The largest float stands
+// for such an end, since no input lies beyond it.
+type domainFlag tubular.Box
+
+var largestFloat = strconv.FormatFloat(math.MaxFloat64, 'g', -1, 64)
+
+func (f *domainFlag) Type() string { return (*boxFlag)(f).Type() }
+
+func (f *domainFlag) String() string {
+	return strings.ReplaceAll((*boxFlag)(f).String(), largestFloat, "inf")
+}
+
+func (f *domainFlag) Set(s string) error {
+	items, err := splitList(s)
+	if err != nil {
+		return err
+	}
+	return (*boxFlag)(f).Set(strings.ReplaceAll(strings.ToLower(strings.Join(items, ",")), "inf", largestFloat))
+}
+
 // nearness says in a sentence what a distance means under these options.
 func nearness(o *tubular.DistanceOptions) string {
 	s := "Distances are Euclidean"
@@ -128,7 +149,7 @@ func nearness(o *tubular.DistanceOptions) string {
 		s += ", with " + counted(frozen, "feature") + " held fixed"
 	}
 	if len(o.Domain) == 1 {
-		s += ", within " + (*boxFlag)(&o.Domain).String()
+		s += ", within " + (*domainFlag)(&o.Domain).String()
 	} else if o.Domain != nil {
 		s += ", within the domain"
 	}

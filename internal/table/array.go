@@ -22,7 +22,10 @@ type array struct {
 	data    []byte
 }
 
-const maxHeaderBytes = 1 << 16
+const (
+	maxHeaderBytes = 1 << 16
+	maxAxes        = 64 // as in NumPy
+)
 
 var (
 	descrKey = regexp.MustCompile(`['"]descr['"]:\s*['"]([<>|=]?)([A-Za-z])(\d{0,4})[^'"]*['"]`)
@@ -82,7 +85,9 @@ func parseHeader(header string) (*array, error) {
 		if values *= float64(max(n, 1)); err != nil || values > maxValues {
 			return nil, fmt.Errorf("shape (%s): %w", shape[1], errTooLarge)
 		}
-		a.shape = append(a.shape, n)
+		if a.shape = append(a.shape, n); len(a.shape) > maxAxes {
+			return nil, errHeader
+		}
 	}
 	return a, nil
 }

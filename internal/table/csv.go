@@ -91,7 +91,8 @@ func findHeader(sample []record, o Options) (header record, body []record) {
 	found := -1
 	for i, r := range sample[:start] {
 		isHeader := wide(r) && (namesColumns(r, o) || 2*r.count(isText) > len(r.cells)-r.count(isEmpty))
-		if isHeader && (found < 0 || namesColumns(r, o) || len(r.cells) > len(sample[found].cells)) {
+		afterComment := found >= 0 && strings.HasPrefix(sample[found].cells[0], "#")
+		if isHeader && (found < 0 || afterComment || namesColumns(r, o) || len(r.cells) > len(sample[found].cells)) {
 			found = i
 		}
 	}
@@ -158,7 +159,7 @@ func columnNames(header record, body []record) []string {
 			names = names[1:]
 		}
 	}
-	if header.width == width-1 && len(names) > 0 && len(body) > 1 && distinct(body, 0) {
+	if header.width == width-1 && len(names) > 1 && len(body) > 1 && distinct(body, 0) {
 		return append([]string{""}, names...) // R gives its row names no heading
 	}
 	return append(names, make([]string, max(0, width-len(names)))...)

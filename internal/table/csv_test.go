@@ -140,6 +140,20 @@ func TestNumberedColumnsOutOfOrderAreNoted(t *testing.T) {
 	}
 }
 
+func TestHeaderLongerThanTheSniffedPart(t *testing.T) {
+	const n = sniffBytes / 8
+	text := strings.Repeat("a long name;", n) + "\n" + strings.Repeat("0,5;", n) + "\n"
+	if got, err := Read(strings.NewReader(text), Options{Shape: []int{n}}); err != nil || got.Rows[0][n-1] != 0.5 {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestOneColumnOfDecimalCommasIsNotTwo(t *testing.T) {
+	if got, err := Read(strings.NewReader("x\n1,5\n2,25\n"), Options{Shape: []int{1}}); err == nil {
+		t.Errorf("read as %v", got.Rows)
+	}
+}
+
 func TestEndlessLineIsRefused(t *testing.T) {
 	if _, err := Read(strings.NewReader(strings.Repeat(",", maxColumns+9)), pets(Options{})); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("error %v", err)

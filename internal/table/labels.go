@@ -18,7 +18,7 @@ func (t *Table) ReadLabels(r io.Reader, o Options) error {
 	}
 	var labels []string
 	if startsWith(in, npyMagic) {
-		labels, err = arrayLabels(in)
+		labels, err = arrayLabels(in, len(t.Rows))
 	} else {
 		labels, err = textLabels(in, len(t.Rows), o)
 	}
@@ -45,14 +45,14 @@ func (t *Table) ReadLabels(r io.Reader, o Options) error {
 	return nil
 }
 
-func arrayLabels(r io.Reader) ([]string, error) {
+func arrayLabels(r io.Reader, rows int) ([]string, error) {
 	a, err := readHeader(r)
 	if err != nil {
 		return nil, err
 	}
 	shape := axes(a.shape)
-	if len(shape) > 2 || len(shape) == 2 && a.isText() || len(shape) > 0 && shape[0] > maxRows {
-		return nil, fmt.Errorf("an array of shape %s is not a list of labels", tuple(a.shape))
+	if len(shape) > 2 || len(shape) == 2 && a.isText() || len(shape) > 0 && shape[0] != rows {
+		return nil, fmt.Errorf("an array of shape %s is not a list of labels for %d rows", tuple(a.shape), rows)
 	}
 	if err := a.readData(r); err != nil {
 		return nil, err
