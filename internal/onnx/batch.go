@@ -27,6 +27,9 @@ type batch struct {
 // several, the others are present as foreign values, so a graph that mixes
 // rows is noticed.
 func lowerGraph(g *graph, s *source) *Model {
+	g.checkOperators()
+	g.checkInputs()
+	g.checkWeights()
 	var m *Model
 	try := func(rows int, hasAxis bool) error {
 		return catch(func() {

@@ -29,7 +29,13 @@ func (b *batch) check(net *network.Network, r reading) {
 		for row, x := range points {
 			t := outputs[r.output]
 			width := len(t.data) / b.rows
-			compared += r.compare(net, x, t.data[row*width:][:width])
+			err := catch(func() { compared += r.compare(net, x, t.data[row*width:][:width]) })
+			if err != nil && row > 0 { // only the first row was lowered
+				err = errMixed
+			}
+			if err != nil {
+				panic(refusal{err})
+			}
 		}
 	}
 	if compared == 0 {

@@ -41,7 +41,7 @@ type reading struct {
 	warning string
 }
 
-var errMixed = errors.New("the result for one row depends on the other rows of the batch; export the model in inference mode, with the batch as its first axis")
+var errMixed = errors.New("the result for one row depends on the other rows of the batch, or its place in it; export the model in inference mode, with the batch as its first axis")
 
 // firstRow returns the part of an output that belongs to the first of n rows.
 func firstRow(t *tensor, rows int) []scalar {
@@ -219,14 +219,14 @@ func (l *lowering) readOutputs(ports []port, outputs []*tensor, rows int) readin
 	return l.decide(ports, readings)
 }
 
-// decide lets a label output say which scores count, or failing that a single
-// output of probabilities. Among outputs that agree, probabilities say most.
+// decide lets a label output say which scores count, or failing that an output
+// of probabilities that sum to 1. Among outputs that agree, probabilities say most.
 func (l *lowering) decide(ports []port, readings []reading) reading {
 	rank := func(r reading) int {
 		switch {
 		case r.restore == nil:
 			return 2
-		case r.head == Softmax || r.head == SingleProbability || r.head == Sigmoids:
+		case r.head == Softmax || r.head == SingleProbability:
 			return 1
 		}
 		return 0
@@ -245,8 +245,10 @@ func (l *lowering) decide(ports []port, readings []reading) reading {
 			others = append(others, strconv.Quote(ports[r.output].name))
 		}
 	}
-	if i := slices.IndexFunc(agreeing, func(r reading) bool { return r.restore != nil }); i >= 0 {
-		chosen = agreeing[i]
+	for _, r := range agreeing {
+		if chosen.restore == nil || r.head == Sigmoids && chosen.head == Logits {
+			chosen = r
+		}
 	}
 	for _, r := range slices.Backward(agreeing) {
 		if r.labels != nil {

@@ -9,13 +9,14 @@ var errTooLarge = errors.New("the model is too large")
 
 // Limits on structure. docs/files.md lists them for users.
 const (
-	maxFileBytes = 1 << 30 // the model, and its external data in total
-	maxNodes     = 100_000 // after local functions are inlined
-	maxNesting   = 32      // local functions calling local functions
-	maxRank      = 16
-	maxElements  = 1 << 25 // in one tensor, and in all stored ones
-	maxFeatures  = 1 << 20
-	maxLayers    = 1000
+	maxFileBytes   = 1 << 30 // the model, and its external data in total
+	maxNodes       = 100_000 // after local functions are inlined
+	maxNesting     = 32      // local functions calling local functions
+	maxRank        = 16
+	maxElements    = 1 << 25 // in one tensor, and in all stored ones
+	maxFeatures    = 1 << 20
+	fullShareBytes = 1 << 16 // the file size from which the whole budget applies
+	maxLayers      = 1000
 )
 
 // budget is what one pass over a graph may still spend. It is charged before
@@ -39,9 +40,13 @@ type allowance struct {
 }
 
 // budget returns the limits for one pass. What a graph computes may grow with
-// its files, since weights get transposed and cast.
+// its files, since weights get transposed and cast. A small file gets a small
+// share, so that a few bytes cannot ask for gigabytes.
 func (s *source) budget() *budget {
-	allow := func(limit int, what string) allowance { return allowance{what: what, limit: limit >> s.frugality} }
+	share := min(max(s.bytes, fullShareBytes/16), fullShareBytes)
+	allow := func(limit int, what string) allowance {
+		return allowance{what: what, limit: limit / fullShareBytes * share >> s.frugality}
+	}
 	return &budget{
 		stored:   allow(maxElements, "stored numbers"),
 		computed: allow(1<<24+s.bytes, "computed tensor elements"),

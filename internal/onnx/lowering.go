@@ -55,7 +55,10 @@ func newLowering(b *budget, features int) *lowering {
 	}
 }
 
-func (l *lowering) enter(n *node) { l.node = n }
+func (l *lowering) enter(n *node) {
+	l.node = n
+	clear(l.branches) // another node may take the other branch at a tie
+}
 
 // input returns feature i.
 func (l *lowering) input(i int) scalar {
@@ -277,7 +280,7 @@ func (l *lowering) dot(as, bs []scalar) scalar {
 
 // noteOrigin records what lattice data and hand-written heads need to know.
 func (l *lowering) noteOrigin(sum *base, weights []ball, values []*varying, bias ball) {
-	stored, positive := sum.depth == 0, bias.isZero()
+	stored, positive := sum.depth == 0 && (sum.serial-l.features)*l.features <= maxLattice, bias.isZero()
 	for i, v := range values {
 		stored = stored && weights[i].rad == 0 && len(v.flat.entries) == 1
 		positive = positive && weights[i] == ball{mid: 1} && (v.is(activation.Exp) || v.is(activation.Sigmoid))

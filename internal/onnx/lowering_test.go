@@ -112,6 +112,12 @@ func TestDeviationsCoverTheTrueFunction(t *testing.T) {
 	if score := network.NewEncloser(net).Scores(net, x)[1]; !score.Contains(x[0]) || score.Width() > 1e-6 {
 		t.Errorf("the switched softplus at %v is enclosed by %v", x, score)
 	}
+	// Two that differ only at the threshold must not cancel.
+	other := d.node("Where", d.node("Less", "x", d.number(15)), d.node("Softplus", "x"), "x")
+	net = d.load(t, d.node("Sub", switched, other)).Net
+	if score := network.NewEncloser(net).Scores(net, []float64{15})[1]; !score.Contains(softplus(15) - 15) {
+		t.Errorf("their difference is enclosed by %v", score)
+	}
 }
 
 func TestHeads(t *testing.T) {
@@ -167,6 +173,16 @@ func TestHeads(t *testing.T) {
 	}
 }
 
+func TestLabelBesideAnUnreadableOutput(t *testing.T) {
+	d := newDraft(-1, 3)
+	p := d.node("Softmax", "x")
+	label := d.nodeWith("ArgMax", []string{p}, intAttr("axis", 1))
+	d.graph = d.graph.bytes(12, encodePort(label, typeInt64))
+	if m := d.load(t, d.node("ReduceMax", p, d.ints(1))); m.Head != LabelOnly || m.Net.Classes() != 3 || len(m.Warnings) != 1 {
+		t.Errorf("head %q with %d classes and warnings %q", m.Head, m.Net.Classes(), m.Warnings)
+	}
+}
+
 func TestBatchAxis(t *testing.T) {
 	d := newDraft(3, 2)
 	if m := d.load(t, d.node("Tanh", "x")); m.Net.Inputs != 2 || m.Warnings != nil {
@@ -174,6 +190,10 @@ func TestBatchAxis(t *testing.T) {
 	}
 	if m := d.load(t, d.dense(d.node("Reshape", "x", d.ints(1, 6)), 1, 1, 2, 3, 4, 5, 6)); m.Net.Inputs != 6 || m.Warnings == nil {
 		t.Errorf("no batch axis gives %d inputs and warnings %q", m.Net.Inputs, m.Warnings)
+	}
+	// Each line of the input has its own weights, so the lines are not rows.
+	if m := d.load(t, d.node("ReduceSum", d.node("Mul", "x", d.tensor(Float64, []float64{1, 2, 3}, 3, 1)), d.ints(1))); m.Net.Classes() != 3 {
+		t.Errorf("a score for each line gives %d classes", m.Net.Classes())
 	}
 	d = newDraft(-1, 2)
 	if m := d.load(t, d.node("Reshape", "x", d.ints(1, 2))); m.Net.Inputs != 2 {

@@ -6,9 +6,11 @@
 package onnx
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tubular/tubular/internal/network"
 )
@@ -60,7 +62,7 @@ func Parse(name string, data []byte) (*Model, error) {
 func (s *source) load(path string, read func() []byte) (m *Model, err error) {
 	err = catch(func() {
 		g := s.decode(path, read())
-		m = lowerGraph(g, s)
+		m = s.lower(g)
 		m.Files = s.files
 		if version := g.opsets[""]; version > newestOpset {
 			m.Warnings = append(m.Warnings, fmt.Sprintf("the model uses operator set %d; its operators are read as set %d defines them", version, newestOpset))
@@ -81,8 +83,24 @@ func (s *source) decode(path string, data []byte) *graph {
 	s.external = nil
 	g.inline(functions)
 	g.schedule()
-	g.checkOperators()
-	g.checkInputs()
-	g.checkWeights()
 	return g
+}
+
+// lower reads all outputs or, failing that, just the label. Whatever else a
+// model reports, such as its confidence, the label is its decision.
+func (s *source) lower(g *graph) (m *Model) {
+	err := catch(func() { m = lowerGraph(g, s) })
+	if err == nil {
+		return m
+	}
+	labels := slices.DeleteFunc(slices.Clone(g.outputs), func(p port) bool { return p.typ == 0 || p.typ.IsFloat() })
+	if len(labels) == 1 && len(g.outputs) > 1 && !errors.Is(err, errTooLarge) {
+		g.outputs = labels
+		g.schedule()
+		if catch(func() { m = lowerGraph(g, s) }) == nil && m.Head == LabelOnly {
+			m.Warnings = append(m.Warnings, fmt.Sprintf("only the output %q is read; the others are not: %v", labels[0].name, err))
+			return m
+		}
+	}
+	panic(refusal{err})
 }

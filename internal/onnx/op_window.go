@@ -55,7 +55,11 @@ func (c *call) slide(w *window, ceil bool) {
 		switch auto {
 		case "NOTSET", "VALID":
 		case "SAME_UPPER", "SAME_LOWER":
-			total := max(0, (n-1)/stride*stride+w.span(i)-n)
+			total := (n-1)/stride*stride + w.span(i) - n
+			if total < -1 || w.dilations[i] > 1 {
+				refuse("runtimes differ on auto_pad with dilations, or strides far beyond the kernel; export with explicit pads")
+			}
+			total = max(total, 0)
 			w.before[i], w.after[i] = total/2, total-total/2
 			if auto == "SAME_LOWER" {
 				w.before[i], w.after[i] = w.after[i], w.before[i]
@@ -192,8 +196,11 @@ func (c *call) pool(f func(as []scalar, padded int) scalar) *tensor {
 }
 
 func averagePool(c *call) *tensor {
-	countPadding := c.flag("count_include_pad")
+	countPadding, whole := c.flag("count_include_pad"), size(c.ints("kernel_shape"))
 	return c.pool(func(as []scalar, padded int) scalar {
+		if countPadding && padded < whole && c.node.opset < 19 {
+			refuse("runtimes differ on what a window that overhangs the padding is divided by; export with operator set 19 or later")
+		}
 		if countPadding {
 			return c.binary(opDiv, c.sum(as), number(float64(padded)))
 		}

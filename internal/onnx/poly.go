@@ -78,9 +78,10 @@ func (s *algebra) of(a *atom) *poly {
 	return s.normal([]monomial{{big.NewRat(1, 1), []factor{{a, 1}}}})
 }
 
-// atom returns the polynomial that is just the atom with this key.
+// atom returns the polynomial that is just the atom with this key. A key that
+// deviates does not determine the function, so it never shares its atom.
 func (s *algebra) atom(key atomKey) *poly {
-	if s.atoms[key] == nil {
+	if s.atoms[key] == nil || key.dev != 0 {
 		s.atoms[key] = s.newAtom(atom{atomKey: key})
 	}
 	return s.of(s.atoms[key])

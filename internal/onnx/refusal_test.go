@@ -64,6 +64,12 @@ func TestLookalikesAreRefused(t *testing.T) {
 		"part of a softmax": {func(d *draft) string {
 			return d.node("Slice", d.node("Softmax", d.dense("x", 3, 1, 2, 3, 4, 5, 7)), d.ints(0), d.ints(2), d.ints(1))
 		}, "only as the last step"},
+		"overhanging average": {func(d *draft) string {
+			d.opset = 17
+			image := d.node("Tile", d.node("Unsqueeze", "x", d.ints(1)), d.ints(1, 1, 4))
+			return d.nodeWith("AveragePool", []string{image},
+				intsAttr("kernel_shape", 3), intsAttr("strides", 3), intAttr("ceil_mode", 1), intAttr("count_include_pad", 1))
+		}, "runtimes differ"},
 		"training dropout": {func(d *draft) string { return d.node("Dropout", "x", d.number(0.5), d.ints(1)) }, "training mode"},
 		"unknown attribute": {func(d *draft) string {
 			return d.nodeWith("Tanh", []string{"x"}, intAttr("steep", 2))
