@@ -1,8 +1,6 @@
 package tubular
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"math"
 	"runtime/debug"
@@ -54,11 +52,6 @@ func newHeader(command string, files ...File) Header {
 
 // finish records the time since start.
 func (h *Header) finish(start time.Time) { h.Timing.Seconds = time.Since(start).Seconds() }
-
-func newFile(role, name string, content []byte) File {
-	sum := sha256.Sum256(content)
-	return File{Role: role, Name: name, SHA256: hex.EncodeToString(sum[:])}
-}
 
 // A Limit is an end of a bracket that may be +Inf, which JSON holds as null.
 type Limit float64

@@ -43,10 +43,10 @@ func spreadWarning(data *Data, n int, metric Metric) []string {
 }
 
 // rowWarnings says what the rows give reason to doubt.
-func (r *RowSet) rowWarnings() []string {
+func (s *RowSet) rowWarnings() []string {
 	var warnings, sensitive, columns []string
 	fractional := 0
-	for _, row := range r.Rows {
+	for _, row := range s.Rows {
 		if row.RoundingSensitive {
 			sensitive = append(sensitive, strconv.Itoa(row.Row))
 		}
@@ -59,7 +59,7 @@ func (r *RowSet) rowWarnings() []string {
 			}
 		}
 	}
-	if r.nearChance() {
+	if s.nearChance() {
 		warnings = append(warnings, "accuracy is near chance. Check that the data is scaled as it was in training, "+
 			"and that its columns and labels are in the model's order")
 	}
@@ -76,15 +76,15 @@ func (r *RowSet) rowWarnings() []string {
 
 // nearChance reports whether the predictions agree with the labels hardly more
 // than they would if shuffled (Cohen's κ), in enough rows to tell.
-func (r *RowSet) nearChance() bool {
+func (s *RowSet) nearChance() bool {
 	const enough, kappa = 8, 0.15
-	n := float64(len(r.Rows))
-	if !r.Data.Labelled || n < enough {
+	n := float64(len(s.Rows))
+	if !s.Data.Labelled || n < enough {
 		return false
 	}
 	predicted, labelled := map[int]float64{}, map[int]float64{}
 	correct := 0.0
-	for _, row := range r.Rows {
+	for _, row := range s.Rows {
 		if !row.wrong() {
 			correct++
 		}
@@ -97,7 +97,7 @@ func (r *RowSet) nearChance() bool {
 	}
 	chance, accuracy := pairs/(n*n), correct/n
 	if len(labelled) == 1 {
-		chance = 1 / math.Max(2, float64(len(r.Subject.ClassNames))) // shuffling would change nothing
+		chance = 1 / math.Max(2, float64(len(s.Subject.ClassNames))) // shuffling would change nothing
 	}
 	return accuracy-chance < kappa*(1-chance)
 }

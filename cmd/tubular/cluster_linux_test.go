@@ -26,7 +26,7 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	// The path of a socket must be short, which that of t.TempDir is not.
-	dir, err := os.MkdirTemp("", "site") //nolint:usetesting
+	dir, err := os.MkdirTemp("", "site")
 	if err != nil {
 		t.Fatal(err)
 	}

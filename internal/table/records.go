@@ -89,7 +89,9 @@ func sniff(head []byte) byte {
 			if rec.width > 1 {
 				score += rec.count(isNumber)
 			}
-			score += 2 * (rec.width / 100) // the header of a wide table may be all that is seen
+			if delimiter != ' ' {
+				score += rec.width / 100 // the header of a wide table may be all that is seen
+			}
 		}
 		if delimiter == ' ' {
 			score /= 2 // "1, 2, 3" and "a b,1" are not set off by spaces
