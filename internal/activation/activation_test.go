@@ -92,7 +92,7 @@ func TestAgainstArbitraryPrecision(t *testing.T) {
 func TestEvalAgreesWithEnclosures(t *testing.T) {
 	each(t, func(t *testing.T, f Func, r *rand.Rand) {
 		z := slices.Clone(f.Kinks())
-		for _, x := range []float64{0, 5e-324, 1e-160, 6, 9, 34, 60, 700, 1e30, 1e160, math.MaxFloat64} {
+		for _, x := range []float64{0, 5e-324, 1e-160, 6, 9, 34, 38, 60, 700, 1e30, 1e160, math.MaxFloat64} {
 			z = append(z, x, -x)
 		}
 		for x := -40.0; x < 40; x += 1.0 / 64 { // every node, and the places furthest from one
@@ -252,6 +252,39 @@ func TestChainsHaveThePapersFormats(t *testing.T) {
 			t.Errorf("%s: format %v, want %v", f.Name(), got, w)
 		}
 	}
+}
+
+// The remainder of a Taylor table rests on orders that nothing else uses.
+func TestHighOrdersOfTaylorTables(t *testing.T) {
+	r := rand.New(rand.NewPCG(9, 9))
+	for i, f := range []formula{softplus, gelu, silu, erf} {
+		for range 50 {
+			x := r.NormFloat64()
+			lo, hi := interval.Point(x), interval.Point(x+1e-6)
+			for k := MaxOrder; k < taylorTerms; k++ {
+				chord := f(k, hi).Sub(f(k, lo)).Div(hi.Sub(lo))
+				if slopes := f(k+1, lo.Hull(hi)); slopes.Meet(chord).Empty() {
+					t.Fatalf("formula %d, order %d at %v: chord %v, slopes %v", i, k, x, chord, slopes)
+				}
+			}
+		}
+	}
+}
+
+// The top order only gives signs, but every profile rests on them.
+func TestTopOrder(t *testing.T) {
+	each(t, func(t *testing.T, f Func, r *rand.Rand) {
+		def, ok := f.(*definition)
+		for i := 0; ok && i < 100; i++ {
+			x := randomPoint(r)
+			n, _ := slices.BinarySearch(def.kinks, x)
+			branch, lo, hi := def.branches[n], interval.Point(x), interval.Point(x+1e-6)
+			chord := branch(MaxOrder, hi).Sub(branch(MaxOrder, lo)).Div(hi.Sub(lo))
+			if slopes := branch(MaxOrder+1, lo.Hull(hi)); slopes.Meet(chord).Empty() {
+				t.Fatalf("at %v: chord %v, slopes %v", x, chord, slopes)
+			}
+		}
+	})
 }
 
 func TestEqualParametersGiveEqualFunctions(t *testing.T) {

@@ -27,7 +27,7 @@ var Sigmoid = register(&definition{
 // sigmoidLink is s as the first function of a chain.
 func sigmoidLink() pfaffian.Link { return link("sigmoid(z)", term(1, 0, 1), term(-1, 0, 2)) }
 
-// sigmoid reaches order 7.
+// sigmoid reaches order 8.
 func sigmoid(order int, z interval.I) interval.I {
 	if order == 0 {
 		return interval.Sigmoid(z)
@@ -55,7 +55,8 @@ func sigmoidSlope(z interval.I) interval.I {
 }
 
 var sigmoidRatios = [...][]float64{
-	1: {1}, 2: {1}, 3: {1, -6}, 4: {1, -12}, 5: {1, -30, 120}, 6: {1, -60, 360}, 7: {1, -126, 1680, -5040},
+	1: {1}, 2: {1}, 3: {1, -6}, 4: {1, -12}, 5: {1, -30, 120}, 6: {1, -60, 360},
+	7: {1, -126, 1680, -5040}, 8: {1, -252, 5040, -20160},
 }
 
 // sigmoidRatio encloses s^(order)/s', given w = s' and t = 1 − 2s.

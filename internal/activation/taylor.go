@@ -5,30 +5,38 @@ import (
 	"sync"
 
 	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
-const taylorTerms = 8 // one cache line
+const taylorTerms = kernel.PieceTerms
 
 // line is value + slope·z.
 type line struct{ value, slope float64 }
+
+func (l line) expand(x float64) [taylorTerms]float64 {
+	return [taylorTerms]float64{l.value + l.slope*x, l.slope}
+}
 
 // taylor evaluates a function by Taylor polynomials at evenly spaced nodes
 // (docs/proofs/activations.md, "Taylor tables").
 type taylor struct {
 	formula     formula // must reach order taylorTerms
 	density     float64 // nodes per unit, a power of two
-	reach       float64 // a whole number, beyond which the asymptotes are within Tol
+	reach       float64 // the outer nodes, whole numbers, whose cells the asymptotes serve within Tol
 	left, right line
 
 	once  sync.Once
-	nodes [][taylorTerms]float64
+	table kernel.Piecewise
 }
 
 func (t *taylor) build() {
-	t.nodes = make([][taylorTerms]float64, int(2*t.reach*t.density)+1)
-	for i := range t.nodes {
-		t.nodes[i] = t.expand(float64(i)/t.density - t.reach)
+	last := int(2 * t.reach * t.density)
+	nodes := make([][taylorTerms]float64, last+1)
+	nodes[0], nodes[last] = t.left.expand(-t.reach), t.right.expand(t.reach)
+	for i := 1; i < last; i++ {
+		nodes[i] = t.expand(float64(i)/t.density - t.reach)
 	}
+	t.table = kernel.Piecewise{Density: t.density, Nodes: nodes}
 }
 
 // expand returns the coefficients at x, or NaN if their error is not proved
@@ -63,28 +71,5 @@ func (t *taylor) expand(x float64) (c [taylorTerms]float64) {
 
 func (t *taylor) eval(h, d, z []float64) {
 	t.once.Do(t.build)
-	const shifter = 0x1.8p52 // adding it rounds to a whole number
-	nodes, density, step, reach := t.nodes, t.density, 1/t.density, t.reach
-	for i, x := range z {
-		if !(math.Abs(x) <= reach) {
-			end := t.right
-			if x < 0 {
-				end = t.left
-			}
-			h[i] = end.value + end.slope*x
-			if d != nil {
-				d[i] = end.slope
-			}
-			continue
-		}
-		k := (x*density + shifter) - shifter
-		c := &nodes[int(k)+len(nodes)/2]
-		e := x - k*step // exact
-		// Horner's rule in e², on the even and odd parts.
-		q := e * e
-		h[i] = c[0] + q*(c[2]+q*(c[4]+q*c[6])) + e*(c[1]+q*(c[3]+q*(c[5]+q*c[7])))
-		if d != nil {
-			d[i] = c[1] + q*(3*c[3]+q*(5*c[5]+q*(7*c[7]))) + e*(2*c[2]+q*(4*c[4]+q*(6*c[6])))
-		}
-	}
+	t.table.Eval(h, d, z)
 }

@@ -36,3 +36,6 @@ func tanhAVX2(dst []float64, x []float64)
 
 //go:noescape
 func sigmoidAVX2(dst []float64, x []float64)
+
+//go:noescape
+func piecewiseAVX2(h []float64, d []float64, x []float64, middle *float64, grid *[4]float64)

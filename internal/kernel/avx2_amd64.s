@@ -4463,3 +4463,87 @@ done265:
 skip266:
 	VZEROUPPER
 	RET
+
+// func piecewiseAVX2(h []float64, d []float64, x []float64, middle *float64, grid *[4]float64)
+// Requires: AVX, FMA3
+TEXT ·piecewiseAVX2(SB), NOSPLIT, $0-88
+	MOVQ         h_base+0(FP), AX
+	MOVQ         d_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	MOVQ         x_len+56(FP), BX
+	MOVQ         middle+72(FP), SI
+	MOVQ         grid+80(FP), DI
+	VBROADCASTSD (DI), Y0
+	VBROADCASTSD 8(DI), Y1
+	VBROADCASTSD 16(DI), Y2
+	VBROADCASTSD 24(DI), Y3
+	CMPQ         BX, $0x04
+	JL           done268
+
+loop267:
+	VMOVUPD        (DX), Y4
+	VMULPD         Y0, Y4, Y5
+	VMAXPD         Y2, Y5, Y5
+	VMINPD         Y3, Y5, Y5
+	VCVTPD2DQY     Y5, X6
+	VCVTDQ2PD      X6, Y5
+	VFNMADD231PD   Y1, Y5, Y4
+	VPSLLD         $0x06, X6, X6
+	VPEXTRD        $0x00, X6, DI
+	MOVLQSX        DI, DI
+	VPEXTRD        $0x01, X6, R8
+	MOVLQSX        R8, R8
+	VPEXTRD        $0x02, X6, R9
+	MOVLQSX        R9, R9
+	VPEXTRD        $0x03, X6, R10
+	MOVLQSX        R10, R10
+	VBROADCASTF128 48(SI)(DI*1), Y5
+	VINSERTF128    $0x01, 48(SI)(R9*1), Y5, Y5
+	VBROADCASTF128 48(SI)(R8*1), Y6
+	VINSERTF128    $0x01, 48(SI)(R10*1), Y6, Y6
+	VUNPCKLPD      Y6, Y5, Y7
+	VUNPCKHPD      Y6, Y5, Y5
+	VMOVAPD        Y5, Y6
+	VFMADD213PD    Y7, Y4, Y6
+	VBROADCASTF128 32(SI)(DI*1), Y7
+	VINSERTF128    $0x01, 32(SI)(R9*1), Y7, Y7
+	VBROADCASTF128 32(SI)(R8*1), Y8
+	VINSERTF128    $0x01, 32(SI)(R10*1), Y8, Y8
+	VUNPCKLPD      Y8, Y7, Y9
+	VUNPCKHPD      Y8, Y7, Y7
+	VFMADD213PD    Y6, Y4, Y5
+	VFMADD213PD    Y7, Y4, Y6
+	VFMADD213PD    Y6, Y4, Y5
+	VFMADD213PD    Y9, Y4, Y6
+	VBROADCASTF128 16(SI)(DI*1), Y7
+	VINSERTF128    $0x01, 16(SI)(R9*1), Y7, Y7
+	VBROADCASTF128 16(SI)(R8*1), Y8
+	VINSERTF128    $0x01, 16(SI)(R10*1), Y8, Y8
+	VUNPCKLPD      Y8, Y7, Y9
+	VUNPCKHPD      Y8, Y7, Y7
+	VFMADD213PD    Y6, Y4, Y5
+	VFMADD213PD    Y7, Y4, Y6
+	VFMADD213PD    Y6, Y4, Y5
+	VFMADD213PD    Y9, Y4, Y6
+	VBROADCASTF128 (SI)(DI*1), Y7
+	VINSERTF128    $0x01, (SI)(R9*1), Y7, Y7
+	VBROADCASTF128 (SI)(R8*1), Y8
+	VINSERTF128    $0x01, (SI)(R10*1), Y8, Y8
+	VUNPCKLPD      Y8, Y7, Y9
+	VUNPCKHPD      Y8, Y7, Y7
+	VFMADD213PD    Y6, Y4, Y5
+	VFMADD213PD    Y7, Y4, Y6
+	VFMADD213PD    Y6, Y4, Y5
+	VFMADD213PD    Y9, Y4, Y6
+	VMOVUPD        Y5, (CX)
+	VMOVUPD        Y6, (AX)
+	ADDQ           $0x20, AX
+	ADDQ           $0x20, CX
+	ADDQ           $0x20, DX
+	SUBQ           $0x04, BX
+	CMPQ           BX, $0x04
+	JGE            loop267
+
+done268:
+	VZEROUPPER
+	RET

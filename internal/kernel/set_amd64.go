@@ -100,3 +100,20 @@ func sigmoid(dst, x []float64) {
 		sigmoidGo(dst, x)
 	}
 }
+
+func piecewise(h, d, x []float64, p *Piecewise) {
+	if !useAVX2 {
+		piecewiseGo(h, d, x, p)
+		return
+	}
+	half := len(p.Nodes) / 2
+	middle, grid := &p.Nodes[half][0], [4]float64{p.Density, 1 / p.Density, -float64(half), float64(half)}
+	piecewiseAVX2(h, d, x, middle, &grid)
+	if whole := len(x) &^ (lanes - 1); whole < len(x) {
+		var hTail, dTail, xTail [lanes]float64
+		copy(xTail[:], x[whole:])
+		piecewiseAVX2(hTail[:], dTail[:], xTail[:], middle, &grid)
+		copy(d[whole:], dTail[:])
+		copy(h[whole:], hTail[:])
+	}
+}

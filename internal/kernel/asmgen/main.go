@@ -40,6 +40,7 @@ func main() {
 	elementwise("exp", exp)
 	elementwise("tanh", tanh)
 	elementwise("sigmoid", sigmoid)
+	piecewise()
 	Generate()
 }
 
