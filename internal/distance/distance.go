@@ -103,16 +103,25 @@ type Solver struct {
 	// These are made on first use.
 	quadratic *quadratic.Search
 	brancher  *branch.Searcher
+	// whole solves the same rows without the domain, if there is one. What it
+	// proves holds inside too, so a domain never lowers a lower end.
+	whole *Solver
 }
 
 // NewSolver returns a solver. It may be called concurrently.
 func (p *Problem) NewSolver() *Solver {
 	o := &p.options
-	return &Solver{
+	s := &Solver{
 		Problem: p, relaxer: p.relaxer.Clone(), encloser: network.NewEncloser(p.frame.Net),
 		attacker:  nearest.New(p.frame),
 		witnesser: proof.NewWitnesser(p.frame, proof.WitnessRules{MaxNorm: o.MaxNorm, Lo: o.Lo, Hi: o.Hi, To: o.To}),
 	}
+	if o.Lo != nil {
+		whole := *p
+		whole.options.Lo, whole.options.Hi = nil, nil
+		s.whole = whole.NewSolver()
+	}
+	return s
 }
 
 // Solve brackets the distance from x. It fails only if ctx ends first.
@@ -125,19 +134,25 @@ func (s *Solver) Decide(ctx context.Context, x, eps []float64) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	class, sure := network.Leader(s.encloser.Scores(s.frame.Net, x))
+	net := s.frame.At(x)
+	class, sure := network.Leader(s.encloser.Scores(net, nil))
 	if !sure {
 		return Result{Class: class, Status: Tie, Upper: math.Inf(1), Nearest: -1}, nil
 	}
-	r := s.newRow(x, class, eps)
-	for _, stage := range r.stages() {
-		if r.settled() {
-			break
+	r := s.newRow(x, net, class, eps)
+	var whole *row
+	if s.whole != nil {
+		whole = s.whole.newRow(x, net, class, eps)
+	}
+	for effort := Fast; effort <= s.options.Effort; effort++ {
+		if whole != nil {
+			whole.run(ctx, effort)
+			r.inherit(whole)
 		}
-		stage(ctx)
-		if err := ctx.Err(); err != nil {
-			return Result{}, err
-		}
+		r.run(ctx, effort)
+	}
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
 	}
 	return r.result(), nil
 }

@@ -51,9 +51,10 @@ func (r *row) linearAtGoal(context.Context) {
 	}
 }
 
-// quadraticServes reports whether quadratic certificates are worth seeking.
+// quadraticServes reports whether quadratic certificates are worth seeking. They
+// cannot use a domain, so a row that has one inherits them.
 func (r *row) quadraticServes() bool {
-	return !r.region.MaxNorm && r.checkCost <= maxCheckCost && r.lower() > 0
+	return !r.region.MaxNorm && r.region.Lo == nil && r.checkCost <= maxCheckCost && r.lower() > 0
 }
 
 // free optimises the quadratic certificate in full.

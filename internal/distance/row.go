@@ -22,6 +22,8 @@ type row struct {
 	rivals []int
 	// proved holds, for each rival, a radius within which it cannot win.
 	proved []float64
+	// floor is a lower end that less effort, or no domain, would have reported.
+	floor float64
 
 	// step leads to point, where nearest ties or leads, upper away.
 	upper       float64
@@ -37,9 +39,9 @@ type row struct {
 	passWork int64
 }
 
-func (s *Solver) newRow(x []float64, class int, eps []float64) *row {
+func (s *Solver) newRow(x []float64, net *network.Network, class int, eps []float64) *row {
 	o := &s.options
-	r := &row{Solver: s, x: x, net: s.frame.At(x), class: class, eps: eps, upper: math.Inf(1), tried: math.Inf(1), nearest: -1}
+	r := &row{Solver: s, x: x, net: net, class: class, eps: eps, upper: math.Inf(1), tried: math.Inf(1), nearest: -1}
 	r.region.MaxNorm = o.MaxNorm
 	if o.Lo != nil {
 		r.region.Lo, r.region.Hi = s.frame.Box(x, o.Lo, o.Hi)
@@ -65,18 +67,38 @@ func (s *Solver) newRow(x []float64, class int, eps []float64) *row {
 // A stage narrows the bracket, or leaves it.
 type stage func(context.Context)
 
-// stages lists the work for a row, cheapest first. The list for one effort
-// begins with the list for the effort below.
-func (r *row) stages() []stage {
-	stages := []stage{r.attack(nearest.Fast), r.linear}
-	if r.options.Effort >= Normal {
-		stages = append(stages, r.attack(nearest.Local), r.linearAtGoal, r.anchored, r.subdivided(normalCellWork),
-			r.attack(nearest.Normal), r.anchoredAgain, r.branchBriefly)
+// stages lists what an effort adds to the work of those below, cheapest first.
+func (r *row) stages(effort Effort) []stage {
+	switch effort {
+	case Fast:
+		return []stage{r.attack(nearest.Fast), r.linear}
+	case Normal:
+		return []stage{
+			r.attack(nearest.Local), r.linearAtGoal, r.anchored, r.subdivided(normalCellWork),
+			r.attack(nearest.Normal), r.anchoredAgain, r.branchBriefly,
+		}
+	default:
+		return []stage{r.attack(nearest.Max), r.subdivided(maxCellWork), r.anchoredAgain, r.free, r.branchFully}
 	}
-	if r.options.Effort >= Max {
-		stages = append(stages, r.attack(nearest.Max), r.subdivided(maxCellWork), r.anchoredAgain, r.free, r.branchFully)
+}
+
+// run goes through one effort's stages while they can still tell something.
+func (r *row) run(ctx context.Context, effort Effort) {
+	for _, stage := range r.stages(effort) {
+		if r.settled() || ctx.Err() != nil {
+			break
+		}
+		stage(ctx)
 	}
-	return stages
+	r.floor = r.result().Lower
+}
+
+// inherit takes over what is proved of the same point without the domain.
+func (r *row) inherit(whole *row) {
+	for i, radius := range whole.proved {
+		r.proved[i] = max(r.proved[i], radius)
+	}
+	r.floor = max(r.floor, whole.floor)
 }
 
 // lower is the radius proved against every rival.
@@ -126,7 +148,7 @@ func (r *row) result() Result {
 	case res.Upper <= res.Lower*exactRatio:
 		res.Status = Exact
 		if res.Lower <= res.Upper {
-			res.Lower = min(res.Lower, res.Upper*exactRoom)
+			res.Lower = max(r.floor, min(res.Lower, res.Upper*exactRoom))
 		}
 	}
 	return res

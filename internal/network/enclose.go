@@ -32,14 +32,16 @@ func NewEncloser(n *Network) *Encloser {
 	}
 }
 
-// Scores encloses the true scores at x. They stay valid until the next call.
+// Scores encloses the true scores at x, or at 0 if x is nil. They stay valid until the next call.
 func (e *Encloser) Scores(n *Network, x []float64) []interval.I {
 	for l := range n.Layers {
 		layer := &n.Layers[l]
 		gamma := layer.Gamma()
 		layer.startSum(e.Z[l], e.ZRad[l], gamma)
 		for _, t := range layer.Terms {
-			addTerm(e.Z[l], e.ZRad[l], t.W, t.Source(x, e.h), t.Source(nil, e.hRad), gamma, e.size)
+			if t.From != Input || x != nil {
+				addTerm(e.Z[l], e.ZRad[l], t.W, t.Source(x, e.h), t.Source(nil, e.hRad), gamma, e.size)
+			}
 		}
 		finishSum(e.ZRad[l], gamma)
 		if layer.Act != nil {
@@ -103,7 +105,7 @@ func addTerm(z, rad []float64, w *Matrix, h, hRad []float64, gamma float64, size
 	for j, r := range hRad {
 		size[j] += r
 	}
-	w.AddAbs(rad, size)
+	w.addAbsBound(rad, size)
 	if w.Rad == nil {
 		return
 	}

@@ -196,11 +196,7 @@ func stack(blocks []*Matrix, rows, cols int) *Matrix {
 // span sets Norms, A and G.
 func (f *Frame) span() {
 	rows, cols := f.B.Rows, f.B.Cols
-	f.Norms = make([]float64, rows)
-	for i := range rows {
-		lo, hi := f.B.Span(i)
-		f.Norms[i] = Norm(f.B.Val[lo:hi])
-	}
+	f.Norms = slices.Clone(f.B.norms)
 	if rows == 0 || cols == 0 || rows > maxGramOrder || rows*cols > maxDenseValues {
 		return
 	}

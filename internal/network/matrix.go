@@ -20,6 +20,9 @@ type Matrix struct {
 	Fan int
 
 	abs []float64
+	// norms bounds the length of each row, and longest of all.
+	norms   []float64
+	longest float64
 }
 
 // Dense returns the matrix with the given row-major entries. It keeps the slices.
@@ -37,8 +40,9 @@ func Sparse(rows, cols int, start, index []int32, val, rad []float64) *Matrix {
 	}
 	for i := range rows {
 		lo, hi := m.Span(i)
-		m.Fan = max(m.Fan, hi-lo)
+		m.Fan, m.norms = max(m.Fan, hi-lo), append(m.norms, Norm(val[lo:hi]))
 	}
+	m.longest = MaxAbs(m.norms)
 	return m
 }
 
@@ -86,6 +90,19 @@ func (m *Matrix) AddMul(y, x []float64) { m.addMul(y, m.Val, x) }
 
 // AddAbs adds |m|·x to y.
 func (m *Matrix) AddAbs(y, x []float64) { m.addMul(y, m.abs, x) }
+
+// addAbsBound adds at least |m|·x to y, for x ≥ 0. A large product that is sure to
+// be negligible is bounded by Cauchy–Schwarz, which saves a pass over m.
+func (m *Matrix) addAbsBound(y, x []float64) {
+	const large, negligible = 1 << 14, 0x1p-35
+	if m.IsDense() && len(m.Val) >= large {
+		if length := Norm(x); length*m.longest < negligible {
+			kernel.Axpy(length, m.norms, y[:m.Rows])
+			return
+		}
+	}
+	m.AddAbs(y, x)
+}
 
 // AddRad adds Rad·x to y.
 func (m *Matrix) AddRad(y, x []float64) {

@@ -99,6 +99,20 @@ func (f *Form) rows(l int) kernel.Mat {
 	return f.deep.View(f.start[l]-f.start[1], 0, f.start[l+1]-f.start[l], f.cols[l])
 }
 
+// panels visits layer l's rows of J in bands, each with its first row and its
+// number of columns. The zeros of a triangular A are left out.
+func (f *Form) panels(l int, visit func(row, cols int, panel kernel.Mat)) {
+	const band = 48
+	rows := f.rows(l)
+	for row := 0; row < rows.Rows; row += band {
+		height, cols := min(band, rows.Rows-row), rows.Cols
+		if l == 0 && f.frame.Reduced {
+			cols = row + height
+		}
+		visit(row, cols, rows.View(row, 0, height, cols))
+	}
+}
+
 // linearise computes J and K.
 func (f *Form) linearise(slope, tension []float64) bool {
 	hidden := f.frame.Step.Hidden()
@@ -119,12 +133,17 @@ func (f *Form) linearise(slope, tension []float64) bool {
 		if from == units {
 			break
 		}
-		below := f.deep.View(from-first, 0, units-from, f.cols[l])
-		kernel.Gemm(false, true, 1, below, f.rows(l), 0, f.k.View(from, f.start[l], units-from, f.rows(l).Rows))
+		f.panels(l, func(row, cols int, panel kernel.Mat) {
+			// The part of K above its diagonal is copied from below.
+			top := max(from, f.start[l]+row)
+			below := f.deep.View(top-first, 0, units-top, cols)
+			kernel.Gemm(false, true, 1, below, panel, 0, f.k.View(top, f.start[l]+row, units-top, panel.Rows))
+		})
 	}
-	for i := first; i < units; i++ {
-		for j, v := range f.k.Row(i)[:i] {
-			f.k.Data[j*f.k.Stride+i] = v
+	for j := range units {
+		row := f.k.Row(j)
+		for i := max(first, j+1); i < units; i++ {
+			row[i] = f.k.Data[i*f.k.Stride+j]
 		}
 	}
 	return network.MaxAbs(f.norm) < hugeValue && network.MaxAbs(f.noise) < hugeValue
@@ -145,7 +164,7 @@ func (f *Form) propagate(l int, slope []float64) {
 			}
 			continue
 		}
-		w, source := f.weights[l][i], f.rows(t.From)
+		w := f.weights[l][i]
 		m, noise, size := f.Layer(slope, t.From), f.Layer(f.noise, t.From), f.Layer(f.variance, t.From)
 		f.scaled.Resize(w.Rows, w.Cols)
 		for k := range w.Rows {
@@ -155,7 +174,9 @@ func (f *Form) propagate(l int, slope []float64) {
 				own[j] += v * noise[j]
 			}
 		}
-		kernel.Gemm(false, false, 1, f.scaled, source, 1, rows.View(0, 0, rows.Rows, source.Cols))
+		f.panels(t.From, func(row, cols int, panel kernel.Mat) {
+			kernel.Gemm(false, false, 1, f.scaled.View(0, row, w.Rows, panel.Rows), panel, 1, rows.View(0, 0, rows.Rows, cols))
+		})
 		for j, norm := range f.Layer(f.norm, t.From) {
 			size[j] = math.Abs(m[j])*norm + noise[j]
 		}

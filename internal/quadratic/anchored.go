@@ -49,6 +49,9 @@ func (s *Search) Anchored(ctx context.Context, t *Task) {
 func (j *job) steer(ctx context.Context, i int, goal float64) float64 {
 	rival, radius, aim := j.Rivals[i], goal, aimEigenvalue
 	nearest := j.restart(rival, goal)
+	if !nearest && j.quick(i, goal) {
+		return goal
+	}
 	failed, last := math.Inf(1), sample{}
 	for round := 0; round < steerings && ctx.Err() == nil; round++ {
 		if radius > j.scope.Radius || radius < 0.975*j.scope.Radius {
@@ -59,10 +62,11 @@ func (j *job) steer(ctx context.Context, i int, goal float64) float64 {
 		}
 		now := sample{radius: radius, scope: j.scope.Radius, value: math.NaN()}
 		if j.place(rival, radius, nearest && round == 0) {
-			if round == 0 && j.cost < cheapCheck && j.attempt(i, radius, 0.9) {
+			if round == 0 && j.cost < cheapCheck && j.perWeight*j.weight() < 1 && j.attempt(i, radius, 0.9) {
 				break
 			}
 			now.mu, now.value = j.anchor.mu, j.tunedEigenvalue(round > 0, aim)
+			j.perWeight = now.value / j.weight()
 		}
 		good := now.value > nearEnough*aim/aimEigenvalue || radius >= min(goal, 0.99*failed) || round >= steerings/2
 		if now.value < (1+aim)/2 && good {
@@ -85,6 +89,27 @@ func (j *job) steer(ctx context.Context, i int, goal float64) float64 {
 		j.linearOnly(ctx, i, goal)
 	}
 	return min(goal, j.Proved[i])
+}
+
+// quick reports whether a rough certificate proves the radius. It is tried only
+// where the last eigenvalue found says that there is room for one.
+func (j *job) quick(i int, radius float64) bool {
+	const beyond, room = 1.02, 0.88
+	if j.perWeight == 0 || radius > j.scope.Radius || !j.settle(j.Rivals[i], radius*beyond, 1e-2) || j.anchor.crosses(radius*beyond) {
+		return false
+	}
+	j.measure()
+	j.curve()
+	value := j.perWeight * j.weight()
+	if !(value < room) {
+		return false
+	}
+	spare := radius * radius * (beyond - 1)
+	j.propose(j.Rivals[i])
+	j.pad(value, 0.4*spare)
+	j.cert.Slack = 0.4 * spare
+	j.check(i, j.cert)
+	return j.Proved[i] >= radius
 }
 
 // restart moves the anchor to the witness, if that is this rival's and the radius
@@ -168,26 +193,6 @@ func (j *job) attempt(i int, radius, value float64) bool {
 	j.pad(value, radius*radius*slack/4)
 	j.cert.Slack = radius * radius * slack / 2
 	return proof.Distance(j.check(i, j.cert), j.scope) >= 0.99*min(radius, j.anchor.distance())
-}
-
-// pad spends the room below an eigenvalue of 1: on curvature, which covers what
-// the grid missed and shortens the scan, and on leaving units out of the form.
-func (s *Search) pad(value, allowance float64) {
-	share := clamp((1-value)/4, 0.002, 0.03)
-	mean := 0.0
-	for k, a := range s.cert.Curve {
-		width := s.scope.Hi[k] - s.scope.Lo[k]
-		mean += math.Abs(a) * width * width / float64(s.units)
-	}
-	for k, a := range s.cert.Curve {
-		width := s.scope.Hi[k] - s.scope.Lo[k]
-		switch size := a * width * width; {
-		case size > 0 && size < allowance/float64(s.units), size <= 0 && size > -share*mean:
-			s.cert.Curve[k] = 0
-		default:
-			s.cert.Curve[k] += share * math.Abs(a)
-		}
-	}
 }
 
 // A sample is the top eigenvalue at one radius, with ranges for the radius scope.

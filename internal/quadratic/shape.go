@@ -16,6 +16,8 @@ type shape struct {
 	chord, bend []float64
 	// R/δ lies in mid ± rad. paid is the part of a that τ costs.
 	mid, rad, paid []float64
+	// dip is how far φ would fall below 0 without any curvature.
+	dip []float64
 	// load estimates how much the layers above a unit weigh on its output.
 	load, weight, probe, image []float64
 	// stiffness scales the closed-form tensions of each layer.
@@ -27,7 +29,7 @@ const firstStiffness = 1.7
 
 func (p *shape) init(units, layers int) {
 	floats(units*gridNodes, &p.chord, &p.bend)
-	floats(units, &p.mid, &p.rad, &p.paid, &p.load, &p.weight, &p.probe, &p.image)
+	floats(units, &p.mid, &p.rad, &p.paid, &p.dip, &p.load, &p.weight, &p.probe, &p.image)
 	floats(layers, &p.stiffness)
 }
 
@@ -92,14 +94,19 @@ func (s *Search) curveUnit(k int) {
 	pull, tau, mid := -2*s.anchor.mu*s.flat(s.anchor.pass.AdjH)[k], s.cert.Tension[k], p.mid[k]
 	chord, bend := nodesOf(p.chord, k), nodesOf(p.bend, k)
 	var value [gridNodes]float64
-	top, at := math.Inf(-1), 0
+	zs, centre := nodesOf(s.grid.z, k), s.flat(s.anchor.pass.Z)[k]
+	top, at, dip := math.Inf(-1), 0, 0.0
 	for j, c := range chord {
 		v := pull*bend[j] + tau*(c-mid)*(c-mid)
 		value[j] = v
 		if v > top {
 			top, at = v, j
 		}
+		if v *= (zs[j] - centre) * (zs[j] - centre); v > dip {
+			dip = v
+		}
 	}
+	p.dip[k] = dip / 2
 	p.paid[k] = tau * (chord[at] - mid) * (chord[at] - mid)
 	j := min(max(at, 1), gridNodes-2)
 	slope, fall := (value[j+1]-value[j-1])/2, 2*value[j]-value[j+1]-value[j-1]
@@ -198,4 +205,33 @@ func (s *Search) retune() (promise float64) {
 		promise += math.Abs((gain-cost)*math.Log(step)) / 2
 	}
 	return promise / e.value
+}
+
+// weight sums the positive curvatures over their ranges. From one rival to the
+// next, the top eigenvalue is nearly proportional to it.
+func (s *Search) weight() (total float64) {
+	for k, a := range s.cert.Curve {
+		if width := s.scope.Hi[k] - s.scope.Lo[k]; a > 0 {
+			total += a * width * width
+		}
+	}
+	return total
+}
+
+// pad spends the room below an eigenvalue of 1, and an allowance from the bound.
+// More curvature covers what the grid missed and shortens the scan; a unit with
+// none drops out of the factorisation.
+func (s *Search) pad(value, allowance float64) {
+	share := clamp((1-value)/4, 0.002, 0.03)
+	useful := s.weight() / float64(s.units) * clamp(100*(1-value)*(1-value), 0.02, 10)
+	cheap := 8 * allowance / float64(s.units)
+	for k, a := range s.cert.Curve {
+		width := s.scope.Hi[k] - s.scope.Lo[k]
+		s.cert.Curve[k] += share * math.Abs(a)
+		if a <= 0 && -a*width*width < useful {
+			s.cert.Curve[k] = 0
+		} else if dip := s.shape.dip[k]; a > 0 && dip < min(cheap, allowance) {
+			s.cert.Curve[k], allowance = 0, allowance-dip
+		}
+	}
 }

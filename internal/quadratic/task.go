@@ -39,6 +39,8 @@ type job struct {
 	spent, margins []float64
 	// power models the top eigenvalue as proportional to mu·radius^power.
 	power float64
+	// perWeight is the last top eigenvalue over its weight, or 0.
+	perWeight float64
 	// limit is the work at which the budget is spent.
 	limit float64
 }
