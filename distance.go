@@ -34,8 +34,10 @@ type DistanceOptions struct {
 	To []string `json:"to,omitempty"`
 	// Center is the point p of the condition number |x − p| / distance. Nil is the origin.
 	Center []float64 `json:"center,omitempty"`
-	Effort Effort    `json:"effort"`
-	Rows   RowRange  `json:"rows,omitzero"`
+	// Weak, if not 0, is the δ of each row's [Row.WeakCondition].
+	Weak   float64  `json:"weak,omitempty"`
+	Effort Effort   `json:"effort"`
+	Rows   RowRange `json:"rows,omitzero"`
 	// Witnesses asks for each row's [Witness].
 	Witnesses bool `json:"-"`
 	Run       `json:"-"`

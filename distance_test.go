@@ -91,6 +91,18 @@ func TestEveryIdeaOfNearOnAPlane(t *testing.T) {
 	}
 }
 
+func TestWeakConditionOnAPlane(t *testing.T) {
+	// A share δ of the directions lies within the angle πδ of the normal.
+	const delta = 0.3
+	r, err := Distance(t.Context(), planeModel(t, ModelOptions{}), &Data{Rows: [][]float64{{3, 4}}}, DistanceOptions{Weak: delta})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if weak := r.Rows[0].WeakCondition; math.Abs(weak.Value-math.Cos(math.Pi*delta)) > 3*weak.StdErr || weak.StdErr > 0.06 {
+		t.Errorf("estimate %+v, want %v", weak, math.Cos(math.Pi*delta))
+	}
+}
+
 func TestThresholdChangesTheClassButNotTheScores(t *testing.T) {
 	r, err := Predict(t.Context(), planeModel(t, ModelOptions{Threshold: 0.99}), &Data{Rows: [][]float64{{0, 1}, {0, 2}}}, PredictOptions{})
 	if err != nil {
@@ -188,6 +200,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		"no feature free":                      {Data{Rows: row}, DistanceOptions{Metric: Metric{Freeze: []string{"0:2"}}}},
 		"--center has 1":                       {Data{Rows: row}, DistanceOptions{Center: []float64{1}}},
 		"--to":                                 {Data{Rows: row}, DistanceOptions{To: []string{"2"}}},
+		"--weak":                               {Data{Rows: row}, DistanceOptions{Weak: 0.1, Norm: NormMax}},
 		"--effort":                             {Data{Rows: row}, DistanceOptions{Effort: "huge"}},
 		"--rows":                               {Data{Rows: row}, DistanceOptions{Rows: RowRange{Start: 2}}},
 		"no shard":                             {Data{Rows: row}, DistanceOptions{Run: Run{Shard: Shard{2, 2}}}},

@@ -3,15 +3,13 @@ package tubular
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/tubular/tubular/internal/distance"
-	"github.com/tubular/tubular/internal/nearest"
-	"github.com/tubular/tubular/internal/network"
-	"github.com/tubular/tubular/internal/proof"
+	"github.com/tubular/tubular/internal/measure"
 )
 
 // A rowJob is a checked request for the distances of some rows.
@@ -21,8 +19,9 @@ type rowJob struct {
 	options DistanceOptions // with defaults and scales filled in
 	search  distance.Options
 	problem *distance.Problem
-	table   bool  // features are reported one by one
-	binary  []int // the 0/1 columns of a table
+	rays    *measure.Model // for weak condition numbers
+	table   bool           // features are reported one by one
+	binary  []int          // the 0/1 columns of a table
 }
 
 func newRowJob(m *Model, data *Data, o DistanceOptions, decide []float64) (*rowJob, error) {
@@ -36,7 +35,7 @@ func newRowJob(m *Model, data *Data, o DistanceOptions, decide []float64) (*rowJ
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(j.setSearch(decide), j.setDomain()); err != nil {
+	if err := cmp.Or(j.setSearch(decide), j.setDomain(), j.setWeak()); err != nil {
 		return nil, err
 	}
 	if j.table = data.isTable(n); j.table {
@@ -116,6 +115,19 @@ func (j *rowJob) setDomain() error {
 	return nil
 }
 
+func (j *rowJob) setWeak() error {
+	switch o := j.options; {
+	case o.Weak == 0:
+		return nil
+	case !(o.Weak >= measure.MinWeak && o.Weak < 1):
+		return fmt.Errorf("--weak %g: the share of directions must be at least %g and below 1", o.Weak, measure.MinWeak)
+	case o.Norm == NormMax || o.Domain != nil || o.To != nil:
+		return errors.New("--weak takes directions from the whole sphere, so it cannot go with --norm inf, --domain or --to")
+	}
+	j.rays = measure.NewModel(j.model.net, j.options.Scale, true)
+	return nil
+}
+
 // header counts the time since start as set-up.
 func (j *rowJob) header(command string, start time.Time) Header {
 	h := newHeader(command, slices.Concat(j.model.files(), j.data.files(), j.options.files())...)
@@ -133,62 +145,4 @@ func (j *rowJob) run(ctx context.Context) (set RowSet, partial bool) {
 	})
 	partial = slices.ContainsFunc(rows, func(r Row) bool { return r.Status == StatusNotRun })
 	return RowSet{Subject: j.model.info(), Data: j.data.info(), Rows: rows, Skipped: skipped}, partial
-}
-
-// A rowWorker solves rows on one goroutine.
-type rowWorker struct {
-	*rowJob
-	solver   *distance.Solver
-	encloser *network.Encloser
-	runtime  *nearest.Runtime
-}
-
-func (j *rowJob) newWorker() *rowWorker {
-	rules := proof.WitnessRules{MaxNorm: j.search.MaxNorm, Lo: j.search.Lo, Hi: j.search.Hi, To: j.search.To}
-	arithmetic := nearest.Arithmetic{Round: j.model.source.InputType.Round, Unit: j.model.source.Precision.Unit()}
-	return &rowWorker{
-		rowJob: j, solver: j.problem.NewSolver(), encloser: network.NewEncloser(j.model.net),
-		runtime: nearest.NewRuntime(j.problem.Frame(), rules, arithmetic),
-	}
-}
-
-func (w *rowWorker) row(ctx context.Context, i int) Row {
-	x, o := w.data.Rows[i], &w.options
-	r := Row{Row: i, ID: w.data.id(i), Status: StatusNotRun, Upper: Limit(math.Inf(1))}
-	var found distance.Result
-	err := ctx.Err()
-	if err == nil {
-		found, err = w.solver.Solve(ctx, x)
-	}
-	if err != nil {
-		r.Class, _ = network.Leader(w.encloser.Scores(w.model.net, x))
-		r.Condition.Upper = r.Upper
-	} else {
-		r.Class, r.Status, r.Lower, r.Upper = found.Class, Status(found.Status), found.Lower, Limit(found.Upper)
-		r.Condition = condition(length(x, o.Center, o.Scale, o.Norm), &r)
-		w.explain(&r, x, found)
-	}
-	r.ClassName = w.model.names[r.Class]
-	if w.data.Truth != nil {
-		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)
-	}
-	return r
-}
-
-// explain adds what the point on the boundary tells.
-func (w *rowWorker) explain(r *Row, x []float64, found distance.Result) {
-	r.RoundingSensitive = r.Status == StatusTie || w.runtime.Fragile(x, r.Class)
-	if found.Point == nil {
-		return
-	}
-	r.NearestClass = new(found.Nearest)
-	if w.table {
-		r.Moves = w.data.moves(x, found.Point, w.options.Scale)
-		r.Fractional = w.data.fractional(found.Point, w.binary)
-	}
-	if w.options.Witnesses && !r.inTarget() {
-		if strict, ok := w.runtime.Strict(x, r.Class, found.Point); ok {
-			r.Witness = &Witness{Point: slices.Clone(strict.Point), Class: strict.Class, Distance: strict.Distance}
-		}
-	}
 }

@@ -28,6 +28,9 @@ type Row struct {
 	NearestClass *int `json:"nearest_class"`
 	// Condition is the size of the input divided by its distance.
 	Condition Span `json:"condition"`
+	// WeakCondition, if asked for, estimates that quotient along a random
+	// direction: all but a share δ of directions give less.
+	WeakCondition *Estimate `json:"weak_condition,omitempty"`
 	// Truth is the row's label, and Correct whether Class is that. Both are nil without labels.
 	Truth   *int  `json:"truth,omitempty"`
 	Correct *bool `json:"correct,omitempty"`

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 
@@ -32,6 +34,9 @@ MODEL is an ONNX file. DATA is CSV, NPY or NPZ, or - for standard input.`,
 			if asCSV && a.json {
 				return errors.New("give --csv or --json, not both")
 			}
+			if f.options.Weak == 0 && cmd.Flags().Changed("weak") {
+				return errors.New("--weak 0: the share of directions must be positive")
+			}
 			m, data, err := a.loadRows(&f, args)
 			if err != nil {
 				return err
@@ -45,6 +50,7 @@ MODEL is an ONNX file. DATA is CSV, NPY or NPZ, or - for standard input.`,
 	}
 	cmd.Flags().BoolVar(&asCSV, "csv", false, "print the rows as CSV")
 	cmd.Flags().Var((*numbersFlag)(&f.options.Center), "center", "measure the size in the condition number from this point")
+	cmd.Flags().Var((*numberFlag)(&f.options.Weak), "weak", "also estimate the condition number outside a share `DELTA` of directions")
 	a.addRowFlags(cmd, &f)
 	return cmd
 }
@@ -53,7 +59,7 @@ func (a *app) showDistance(r *tubular.DistanceResult, asCSV bool) error {
 	a.warnSkipped(r.Skipped)
 	err := a.emit(r, func(p *page) {
 		if asCSV {
-			p.rowsCSV(&r.RowSet)
+			p.rowsCSV(r)
 		} else {
 			p.distances(r)
 		}
@@ -65,21 +71,26 @@ func (a *app) showDistance(r *tubular.DistanceResult, asCSV bool) error {
 }
 
 func (p *page) distances(r *tubular.DistanceResult) {
-	lines := [][]string{{"row", "class", "truth", "lower", "upper", "status", "nearest", "condition"}}
+	lines := [][]string{{"row", "class", "truth", "lower", "upper", "status", "nearest", "condition", "weak (estimate)"}}
 	for _, row := range r.Rows {
 		lower, upper := down(row.Lower), up(float64(row.Upper))
 		if row.Status == tubular.StatusNoBoundary {
 			lower = upper
 		}
+		weak := ""
+		if row.WeakCondition != nil {
+			weak = withError(row.WeakCondition)
+		}
 		lines = append(lines, []string{
 			rowName(row.Row, row.ID), row.ClassName, className(&r.RowSet, row.Truth), lower, upper,
-			string(row.Status), className(&r.RowSet, row.NearestClass), span(row.Condition),
+			string(row.Status), className(&r.RowSet, row.NearestClass), span(row.Condition), weak,
 		})
 	}
 	lines = withoutEmptyColumns(lines)
 	p.table(lines[0], lines[1:])
 	p.blank()
-	p.note("Both ends are proved. %s %s", nearness(&r.Options), sentence(r.Subject.Rule))
+	p.note("%s", nearness(&r.Options))
+	p.note("Both ends are proved. %s", sentence(r.Subject.Rule))
 }
 
 // span prints a proved bracket, rounded outward. Of an exact one, whose ends
@@ -108,39 +119,53 @@ func withoutEmptyColumns(lines [][]string) [][]string {
 }
 
 // rowsCSV writes every digit, and leaves a cell empty where the JSON has null.
-func (p *page) rowsCSV(set *tubular.RowSet) {
-	limit := func(l tubular.Limit) string {
-		if !l.Finite() {
-			return ""
-		}
-		return exactly(float64(l))
-	}
-	index := func(class *int) string {
-		if class == nil {
-			return ""
-		}
-		return strconv.Itoa(*class)
-	}
-	header := []string{"row", "class", "class_name", "status", "lower", "upper", "nearest_class", "condition_lower", "condition_upper"}
-	if set.Data.Labelled {
-		header = append(header, "truth", "correct")
-	}
-	if set.Data.Options.ID != "" {
-		header = append(header, "id")
-	}
+func (p *page) rowsCSV(r *tubular.DistanceResult) {
+	header, _ := rowCells(r, &tubular.Row{})
 	lines := [][]string{header}
-	for _, r := range set.Rows {
-		line := []string{
-			strconv.Itoa(r.Row), strconv.Itoa(r.Class), textCell(r.ClassName), string(r.Status), exactly(r.Lower),
-			limit(r.Upper), index(r.NearestClass), limit(r.Condition.Lower), limit(r.Condition.Upper),
-		}
-		if r.Truth != nil {
-			line = append(line, index(r.Truth), strconv.FormatBool(*r.Truth == r.Class))
-		}
-		if set.Data.Options.ID != "" {
-			line = append(line, textCell(r.ID))
-		}
-		lines = append(lines, line)
+	for i := range r.Rows {
+		_, cells := rowCells(r, &r.Rows[i])
+		lines = append(lines, cells)
 	}
 	_ = csv.NewWriter(p).WriteAll(lines) // a page accepts every write
+}
+
+// rowCells gives the same names for every row of a result.
+func rowCells(r *tubular.DistanceResult, row *tubular.Row) (names, cells []string) {
+	add := func(name, cell string) { names, cells = append(names, name), append(cells, cell) }
+	add("row", strconv.Itoa(row.Row))
+	add("class", strconv.Itoa(row.Class))
+	add("class_name", textCell(row.ClassName))
+	add("status", string(row.Status))
+	add("lower", exactly(row.Lower))
+	add("upper", limitCell(row.Upper))
+	add("nearest_class", classCell(row.NearestClass))
+	add("condition_lower", limitCell(row.Condition.Lower))
+	add("condition_upper", limitCell(row.Condition.Upper))
+	if r.Options.Weak != 0 {
+		weak := cmp.Or(row.WeakCondition, &tubular.Estimate{Value: math.Inf(1), StdErr: math.Inf(1)})
+		add("weak_condition", limitCell(tubular.Limit(weak.Value)))
+		add("weak_condition_stderr", limitCell(tubular.Limit(weak.StdErr)))
+	}
+	if r.Data.Labelled {
+		add("truth", classCell(row.Truth))
+		add("correct", strconv.FormatBool(row.Correct != nil && *row.Correct))
+	}
+	if r.Data.Options.ID != "" {
+		add("id", textCell(row.ID))
+	}
+	return names, cells
+}
+
+func limitCell(l tubular.Limit) string {
+	if !l.Finite() {
+		return ""
+	}
+	return exactly(float64(l))
+}
+
+func classCell(class *int) string {
+	if class == nil {
+		return ""
+	}
+	return strconv.Itoa(*class)
 }

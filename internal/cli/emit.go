@@ -22,6 +22,9 @@ func (a *app) emit(result tubular.Result, text func(*page)) error {
 	if result.Head().Partial {
 		a.warn("stopped early: the result holds, but is partial")
 	}
+	if result.Head().Shard.Count > 0 && !a.json {
+		a.warn("this is one shard; merge needs its --json")
+	}
 	if a.json {
 		out := json.NewEncoder(a.stdout)
 		out.SetIndent("", "  ")

@@ -1,0 +1,94 @@
+package tubular
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/distance"
+	"github.com/tubular/tubular/internal/nearest"
+	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/proof"
+)
+
+// A rowWorker solves rows on one goroutine.
+type rowWorker struct {
+	*rowJob
+	solver   *distance.Solver
+	encloser *network.Encloser
+	runtime  *nearest.Runtime
+}
+
+func (j *rowJob) newWorker() *rowWorker {
+	rules := proof.WitnessRules{MaxNorm: j.search.MaxNorm, Lo: j.search.Lo, Hi: j.search.Hi, To: j.search.To}
+	arithmetic := nearest.Arithmetic{Round: j.model.source.InputType.Round, Unit: j.model.source.Precision.Unit()}
+	return &rowWorker{
+		rowJob: j, solver: j.problem.NewSolver(), encloser: network.NewEncloser(j.model.net),
+		runtime: nearest.NewRuntime(j.problem.Frame(), rules, arithmetic),
+	}
+}
+
+func (w *rowWorker) row(ctx context.Context, i int) Row {
+	x := w.data.Rows[i]
+	r, err := w.solve(ctx, x)
+	if err != nil {
+		unknown := Limit(math.Inf(1))
+		r = Row{Status: StatusNotRun, Upper: unknown, Condition: Span{Upper: unknown}}
+		r.Class, _ = network.Leader(w.encloser.Scores(w.model.net, x))
+	}
+	r.Row, r.ID, r.ClassName = i, w.data.id(i), w.model.names[r.Class]
+	if w.data.Truth != nil {
+		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)
+	}
+	return r
+}
+
+// solve fails only if ctx ends first.
+func (w *rowWorker) solve(ctx context.Context, x []float64) (Row, error) {
+	found, err := w.solver.Solve(ctx, x)
+	if err != nil {
+		return Row{}, err
+	}
+	r := Row{Class: found.Class, Status: Status(found.Status), Lower: found.Lower, Upper: Limit(found.Upper)}
+	size := length(x, w.options.Center, w.options.Scale, w.options.Norm)
+	r.Condition = condition(size, &r)
+	w.explain(&r, x, found)
+	if w.rays != nil && r.Status != StatusTie {
+		r.WeakCondition, err = w.weakCondition(ctx, x, size.Mid(), &r)
+	}
+	return r, err
+}
+
+// weakCondition returns nil if the estimate is not a finite number.
+func (w *rowWorker) weakCondition(ctx context.Context, x []float64, size float64, r *Row) (*Estimate, error) {
+	if r.Status == StatusNoBoundary {
+		return &Estimate{}, nil
+	}
+	along, stdErr, err := w.rays.WeakDistance(ctx, x, w.options.Weak, r.Lower)
+	if math.IsInf(along, 1) {
+		return &Estimate{}, err
+	}
+	value := size / along
+	if stdErr *= value / along; !Limit(value + stdErr).Finite() {
+		return nil, err
+	}
+	return &Estimate{Value: value, StdErr: stdErr}, err
+}
+
+// explain adds what the point on the boundary tells.
+func (w *rowWorker) explain(r *Row, x []float64, found distance.Result) {
+	r.RoundingSensitive = r.Status == StatusTie || w.runtime.Fragile(x, r.Class)
+	if found.Point == nil {
+		return
+	}
+	r.NearestClass = new(found.Nearest)
+	if w.table {
+		r.Moves = w.data.moves(x, found.Point, w.options.Scale)
+		r.Fractional = w.data.fractional(found.Point, w.binary)
+	}
+	if w.options.Witnesses && !r.inTarget() {
+		if strict, ok := w.runtime.Strict(x, r.Class, found.Point); ok {
+			r.Witness = &Witness{Point: slices.Clone(strict.Point), Class: strict.Class, Distance: strict.Distance}
+		}
+	}
+}
