@@ -257,7 +257,7 @@ func TestChainsHaveThePapersFormats(t *testing.T) {
 // The remainder of a Taylor table rests on orders that nothing else uses.
 func TestHighOrdersOfTaylorTables(t *testing.T) {
 	r := rand.New(rand.NewPCG(9, 9))
-	for i, f := range []formula{softplus, gelu, silu, erf} {
+	for i, f := range []formula{softplus, gelu, silu, erf, arctan} {
 		for range 50 {
 			x := r.NormFloat64()
 			lo, hi := interval.Point(x), interval.Point(x+1e-6)

@@ -138,10 +138,10 @@ func (p *profiler) cutPoint(z interval.I) (float64, bool) {
 		thin = 0x1p-14 // the bare formula makes each halving dear
 	}
 	at := z.Mid()
-	switch {
-	case at == z.Lo:
+	switch at { // an end only if z is a tail
+	case z.Lo:
 		at = 2*at + 1
-	case at == z.Hi:
+	case z.Hi:
 		at = 2*at - 1
 	}
 	return at, z.Width() > thin && math.Abs(at) <= far && p.cuts < maxCuts

@@ -114,5 +114,12 @@ func (r ramp) Bounds(lo, hi float64) [5]float64 {
 	if !(lo <= hi) {
 		return unbounded
 	}
-	return [5]float64{0: math.Inf(1), 1: r.slopes(interval.I{Lo: lo, Hi: hi}).Mag()}
+	slope := 0.0
+	if lo <= r.lo {
+		slope = math.Abs(r.leak)
+	}
+	if hi >= r.lo && lo <= r.hi && slope < 1 && r.lo < r.hi {
+		slope = 1
+	}
+	return [5]float64{0: math.Inf(1), 1: slope}
 }

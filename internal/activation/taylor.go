@@ -40,7 +40,7 @@ func (t *taylor) build() {
 }
 
 // expand returns the coefficients at x, or NaN if their error is not proved
-// small enough.
+// small enough. Values leave half of the tolerance for a reduction of the range.
 func (t *taylor) expand(x float64) (c [taylorTerms]float64) {
 	radius := 0.5 / t.density
 	delta := interval.Ball(0, radius)
@@ -63,7 +63,7 @@ func (t *taylor) expand(x float64) (c [taylorTerms]float64) {
 			errD = errD.Scale(radius).Add(err.Scale(float64(k)))
 		}
 	}
-	if errH.Hi > tolerance(value) || errD.Hi > tolerance(zero) {
+	if errH.Hi > tolerance(value)/2 || errD.Hi > tolerance(zero) {
 		c[0], c[1] = math.NaN(), math.NaN()
 	}
 	return c

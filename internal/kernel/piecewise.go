@@ -17,7 +17,7 @@ type Piecewise struct {
 
 // Eval sets h to the function at x and, unless it is nil, d to its derivative.
 // Both come from Horner's rule in the offset from the node, which is exact
-// between the outer nodes. NaN gives NaN.
+// between the outer nodes. NaN gives NaN. h may be x.
 func (p *Piecewise) Eval(h, d, x []float64) {
 	if d == nil {
 		d = h // each derivative is stored before its value
