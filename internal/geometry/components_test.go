@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/internal/activation"
+	"github.com/tubular/tubular/internal/interval"
 	"github.com/tubular/tubular/internal/network"
 	"github.com/tubular/tubular/internal/subdivide"
 )
@@ -21,6 +22,29 @@ func closed(t Topology) (genera []int) {
 	}
 	slices.Sort(genera)
 	return genera
+}
+
+// checkPoints requires each component's point to be sharp and to span a change of
+// sign, and each vertex to be near the zero set.
+func checkPoints(t *testing.T, name string, f subdivide.Field, top Topology) {
+	t.Helper()
+	enc, jets := f.NewEncloser(), make([]subdivide.Jet, 1)
+	for _, c := range top.Components {
+		first := subdivide.Sign(enc.Values(corner(c.Point, 0))[0])
+		last := subdivide.Sign(enc.Values(corner(c.Point, 1<<c.Point.N-1))[0])
+		if reach := c.Point.Reach(); first == last || slices.Max(reach[:]) > 1e-6 {
+			t.Errorf("%s: %v has the signs %d and %d", name, c.Point, first, last)
+		}
+	}
+	for _, v := range top.Vertices {
+		near := subdivide.PointBox(f.Dim(), v)
+		for j := range near.N {
+			near.X[j] = interval.Ball(v[j], 1e-3)
+		}
+		if enc.Enclose([]subdivide.Box{near}, jets); subdivide.Sign(jets[0].Value) != 0 {
+			t.Fatalf("%s: the vertex %v is off the zero set", name, v)
+		}
+	}
 }
 
 func TestKnownTopologies(t *testing.T) {
@@ -59,7 +83,9 @@ func TestKnownTopologies(t *testing.T) {
 		{"one sheet", "z^2-x^2-y^2+0.001", 3, 1, nil, true},
 		{"cylinder", "x^2+y^2-1", 3, 1, nil, true},
 	} {
-		got := Components(t.Context(), formulas(t, c.n, c.source), cube(c.n, -2, 2), subdivide.Limits{Cells: 200_000})
+		f := formulas(t, c.n, c.source)
+		got := Components(t.Context(), f, cube(c.n, -2, 2), subdivide.Limits{Cells: 200_000})
+		checkPoints(t, c.name, f, got)
 		if len(got.Components) != c.count || !slices.Equal(closed(got), c.closed) || got.Complete() != c.complete || got.OutOfCells {
 			t.Errorf("%s: %d components, closed %v, in %d cells, undecided %v", c.name, len(got.Components), closed(got), got.Cells, got.Undecided)
 		}

@@ -29,7 +29,7 @@ func corner(b subdivide.Box, k int) (p subdivide.Point) {
 
 // drawingDepth is how often, by dimension, a cell that the zero set crosses is
 // cut at least, so that the curve or surface can be drawn.
-var drawingDepth = [...]int{1: 4, 2: 14, 3: 15}
+var drawingDepth = [...]int{1: 7, 2: 14, 3: 15}
 
 // A simplifier is one goroutine's workspace for finding patches.
 type simplifier struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tubular/tubular/internal/interval"
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
@@ -71,11 +72,12 @@ func identify(edges []edge) (vertices []edge, vertexOf []int) {
 // narrow cuts the edge up to that many times, keeping the zero. It also returns
 // an estimate of the zero.
 func (e edge) narrow(enc subdivide.Encloser, cuts int) (edge, subdivide.Point) {
-	atLo, atHi := enc.Values(e.at(e.lo))[0], enc.Values(e.at(e.hi))[0]
+	value := func(t float64) interval.I { return enc.Values(e.at(t))[0] }
+	atLo, atHi := value(e.lo), value(e.hi)
 	for range cuts {
 		// Off-centre, so as not to stop early on a round zero.
 		t := e.lo*0.5123 + e.hi*0.4877
-		v := enc.Values(e.at(t))[0]
+		v := value(t)
 		if subdivide.Sign(v) == 0 || !(e.lo < t && t < e.hi) {
 			break
 		}
