@@ -223,7 +223,7 @@ func (s *Search) weight() (total float64) {
 // none drops out of the factorisation.
 func (s *Search) pad(value, allowance float64) {
 	share := clamp((1-value)/4, 0.002, 0.03)
-	useful := s.weight() / float64(s.units) * clamp(100*(1-value)*(1-value), 0.02, 10)
+	useful := s.weight() / float64(s.units) * clamp(100*(0.95-value)*math.Abs(0.95-value), 0.003, 10)
 	cheap := 8 * allowance / float64(s.units)
 	for k, a := range s.cert.Curve {
 		width := s.scope.Hi[k] - s.scope.Lo[k]
