@@ -24,7 +24,7 @@ type plan struct {
 
 var plans = [...]plan{
 	Local:  {likely: 1.8, reach: 1.4},
-	Normal: {likely: 3.5, reach: 2.2, probes: 32, near: 1.2, rounds: 6, patience: 2, work: 160},
+	Normal: {likely: 3.5, reach: 2.2, probes: 32, near: 1.25, rounds: 12, patience: 3, work: 400},
 	Max:    {likely: math.Inf(1), reach: 3, probes: 1024, near: 1.5, rounds: 64, patience: 16, work: 3000},
 }
 
