@@ -3,6 +3,8 @@ package tubular
 import (
 	"slices"
 	"time"
+
+	"github.com/tubular/tubular/pfaffian"
 )
 
 // ModelInfo describes a model as it was read.
@@ -14,9 +16,12 @@ type ModelInfo struct {
 	ClassNames []string `json:"class_names"`
 	Rule       string   `json:"rule"` // how the class is decided, in words
 	// Smooth is set if every activation is analytic.
-	Smooth   bool        `json:"smooth"`
-	Layers   []LayerInfo `json:"layers"`
-	Warnings []string    `json:"warnings,omitempty"`
+	Smooth bool `json:"smooth"`
+	// Format is that of any difference of two scores, or nil if the model is not smooth.
+	Format   *pfaffian.Format `json:"format"`
+	Theory   Theory           `json:"theory"`
+	Layers   []LayerInfo      `json:"layers"`
+	Warnings []string         `json:"warnings,omitempty"`
 }
 
 // LayerInfo describes a linear map and the activation that follows it.
@@ -30,19 +35,29 @@ type LayerInfo struct {
 }
 
 // InspectOptions say what to work out beside the description.
-type InspectOptions struct{}
+type InspectOptions struct {
+	// Round asks what rounding the first layer's weights would give.
+	Round *RoundOptions `json:"round,omitempty"`
+}
 
 // An InspectResult describes a model.
 type InspectResult struct {
 	Header
 	Options InspectOptions `json:"options"`
 	ModelInfo
+	Rounded *Rounded `json:"rounded,omitempty"`
 }
 
 // Inspect describes a model.
 func Inspect(m *Model, o InspectOptions) (*InspectResult, error) {
 	start := time.Now()
 	r := &InspectResult{Header: newHeader("inspect", m.files()...), Options: o, ModelInfo: m.describe()}
+	if o.Round != nil {
+		var err error
+		if r.Rounded, err = m.rounded(*o.Round); err != nil {
+			return nil, err
+		}
+	}
 	r.finish(start)
 	return r, nil
 }
@@ -59,5 +74,6 @@ func (m *Model) describe() ModelInfo {
 			From: slices.Clone(l.From), Operators: slices.Clone(l.Operators),
 		})
 	}
+	info.Format, info.Theory = m.describeTheory()
 	return info
 }

@@ -24,6 +24,9 @@ var emptyResults = map[string]func() Result{
 	"tail": func() Result { return new(TailResult) },
 
 	// Theory.
+	"format":     func() Result { return new(FormatResult) },
+	"bound":      func() Result { return new(BoundResult) },
+	"bound list": func() Result { return new(BoundListResult) },
 
 	// Geometry.
 	"geometry zeros":      func() Result { return new(ZerosResult) },

@@ -17,7 +17,7 @@ type Applied struct {
 	Kind   Kind   `json:"kind"`
 	Source string `json:"source"`
 	// Value is raw: a probability bound is not cut off at 1.
-	Value Value `json:"value"`
+	Value Value `json:"value,omitzero"`
 	// Log10 is rounded as Value is. It is nil for 0, infinity and objects.
 	Log10 *float64 `json:"log10"`
 	// Vacuous is set for a probability bound that is not below 1.

@@ -27,15 +27,15 @@ const (
 
 // Statement is one formula.
 type Statement struct {
-	ID         string
-	Kind       Kind
-	Source     string // its number in the paper, or "ours" and its number in docs/paper.md
-	Summary    string
-	Formula    string
-	Note       string
-	Example    string // inputs, as typed on a command line
-	Inputs     []Input
-	Hypotheses []Hypothesis
+	ID         string       `json:"id"`
+	Kind       Kind         `json:"kind"`
+	Source     string       `json:"source"` // its number in the paper, or "ours" and its number in docs/paper.md
+	Summary    string       `json:"summary"`
+	Formula    string       `json:"formula"`
+	Note       string       `json:"note,omitempty"`
+	Example    string       `json:"example"` // inputs, as typed on a command line
+	Inputs     []Input      `json:"inputs"`
+	Hypotheses []Hypothesis `json:"hypotheses,omitempty"`
 
 	evaluate func(arguments) (outcome, error)
 }

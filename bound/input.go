@@ -20,10 +20,10 @@ import (
 
 // Input is one input of a statement.
 type Input struct {
-	Name     string
-	Meaning  string
-	Range    string // the values it takes, in words
-	Optional bool
+	Name     string `json:"name"`
+	Meaning  string `json:"meaning"`
+	Range    string `json:"range"` // the values it takes, in words
+	Optional bool   `json:"optional"`
 
 	parse func(text string) (argument, error)
 	step  int // of a sweep over whole numbers; 0 for reals, and −1 if there can be none

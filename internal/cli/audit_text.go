@@ -26,6 +26,9 @@ func (p *page) audit(r *tubular.AuditResult) {
 	p.blank()
 	p.note("%s", nearness(&r.Options.DistanceOptions))
 	p.note("%s", sentence(r.Subject.Rule))
+	if verdict := r.Model.Theory.Verdict; verdict != "" {
+		p.line("%s", verdict)
+	}
 }
 
 func (p *page) auditAnswer(r *tubular.AuditResult) {

@@ -52,7 +52,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, stopTimer: func() {}}
 	root := a.rootCommand()
-	root.SetArgs(append([]string{}, args...))
+	root.SetArgs(shieldFormula(args))
 	err := root.ExecuteContext(ctx)
 	a.stopTimer()
 	a.endProgress()
@@ -99,7 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 	addGroup(root, "Probabilities under noise:", a.tubeCommand(), a.tailCommand())
 
-	addGroup(root, "Formats and bounds:")
+	addGroup(root, "Formats and bounds:", a.formatCommand(), a.boundCommand())
 
 	addGroup(root, "The boundary itself:", a.geometryCommand())
 

@@ -13,16 +13,20 @@ import (
 func (a *app) inspectCommand() *cobra.Command {
 	var (
 		model modelFlags
-		o     tubular.InspectOptions
+		round roundFlags
 	)
 	cmd := &cobra.Command{
 		Use:     "inspect MODEL",
 		Short:   "Show how a model was read, and which theorems apply to it",
-		Example: "  tubular inspect model.onnx",
+		Example: "  tubular inspect model.onnx\n  tubular inspect model.onnx --round 8 --ball 1 --eps 1e-6",
 		Args:    needs("MODEL"),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			m, err := model.load(args[0])
 			if err != nil {
+				return err
+			}
+			var o tubular.InspectOptions
+			if o.Round, err = round.options(cmd); err != nil {
 				return err
 			}
 			result, err := tubular.Inspect(m, o)
@@ -31,10 +35,13 @@ func (a *app) inspectCommand() *cobra.Command {
 			}
 			return a.emit(result, func(p *page) {
 				p.model(filepath.Base(args[0]), &result.ModelInfo)
+				p.theory(&result.ModelInfo)
+				p.rounded(o.Round, result.Rounded)
 			})
 		},
 	}
 	model.add(cmd)
+	round.add(cmd)
 	return cmd
 }
 

@@ -111,6 +111,15 @@ func (a Number) Div(b Number) Number {
 	return Number{lo: a.lo.div(b.hi, false), hi: a.hi.div(b.lo, true)}
 }
 
+// Scale returns a·top/bottom, for top >= 0 and bottom > 0. It does not allocate unless a is exact.
+func (a Number) Scale(top, bottom int) Number {
+	if a.exact != nil {
+		return Rat(new(big.Rat).Mul(a.exact, big.NewRat(int64(top), int64(bottom))))
+	}
+	p, q := wideOfWord(uint64(top)), wideOfWord(uint64(bottom))
+	return Number{lo: a.lo.mul(p, false).div(q, false), hi: a.hi.mul(p, true).div(q, true)}
+}
+
 // Pow returns a^k for k >= 0, with 0^0 = 1.
 func (a Number) Pow(k int) Number {
 	if k == 0 {
@@ -164,7 +173,7 @@ func (a Number) Exp() Number {
 	x := a.Loose().Div(Int(1 << halvings))
 	sum, term := One, One
 	for k := 1; k <= 20; k++ {
-		term = term.Mul(x).Div(Int(k))
+		term = term.Mul(x).Scale(1, k)
 		sum = sum.Add(term)
 	}
 	return Between(sum, sum.Add(term)).Pow(1 << halvings)

@@ -30,13 +30,15 @@ func rounded(m uint64, e int64, bump bool) wide {
 	return wide{m, e}
 }
 
+func wideOfWord(x uint64) wide {
+	zeros := bits.LeadingZeros64(x)
+	return wide{x << zeros, -int64(zeros)}
+}
+
 func wideOfInt(x *big.Int, up bool) wide {
-	if x.Sign() == 0 {
-		return wide{}
-	}
 	extra := x.BitLen() - 64
 	if extra <= 0 {
-		return wide{x.Uint64() << -extra, int64(extra)}
+		return wideOfWord(x.Uint64())
 	}
 	m := new(big.Int).Rsh(x, uint(extra)).Uint64()
 	return rounded(m, int64(extra), up && x.TrailingZeroBits() < uint(extra))

@@ -10,7 +10,7 @@ import (
 func chiNorms(n int) []Number {
 	g := []Number{one, magnitude.RootHalfPi}
 	for k := 2; k <= n; k++ {
-		g = append(g, g[k-2].Mul(num(k)))
+		g = append(g, g[k-2].Scale(k, 1))
 	}
 	return g[:n+1]
 }
@@ -36,7 +36,7 @@ func (c Chi) Weight(z Number) Number {
 	}
 	sum, term, negligible := one, one, one.Div(num(2).Pow(64))
 	for k := 1; ; k++ {
-		ratio := square.Div(num(c.n + 2 + 2*k))
+		ratio := square.Scale(1, c.n+2+2*k)
 		term = term.Mul(ratio)
 		if ratio.Less(one) {
 			// The ratios fall, so a geometric series bounds what is left.

@@ -88,7 +88,7 @@ func DegreeLattice(n int, a Number, j int) Number {
 func factorial(n int) Number {
 	f := one
 	for k := 2; k <= n; k++ {
-		f = f.Mul(num(k))
+		f = f.Scale(k, 1)
 	}
 	return f
 }

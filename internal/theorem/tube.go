@@ -13,7 +13,7 @@ func binomialSum(n, from, to int, u Number, weight func(j int) Number) Number {
 	var sum Number
 	term := one
 	for j := 1; j <= to; j++ {
-		term = term.Mul(u).Mul(num(n - j + 1)).Div(num(j))
+		term = term.Mul(u).Scale(n-j+1, j)
 		if j >= from {
 			sum = sum.Add(term.Mul(weight(j)))
 		}
@@ -40,7 +40,8 @@ func growth(f pfaffian.Format) Number { return num(f.Alpha + max(f.Beta, 2) + 1)
 
 // Tube is the bound of Theorem 3.6.
 func Tube(n int, f pfaffian.Format, u Number) Number {
-	return TubeConstant(n, f).Mul(binomialSum(n, 1, n, u, func(j int) Number { return growth(f).Pow(j).Sub(one) }))
+	a := growth(f)
+	return TubeConstant(n, f).Mul(binomialSum(n, 1, n, u, func(j int) Number { return a.Pow(j).Sub(one) }))
 }
 
 // TubeSimple is the cruder bound of Remark 3.8.
@@ -95,7 +96,7 @@ func (d Sections) Gaussian(x Number) (Number, error) {
 	inverse, scaled := make([]Number, n+1), make([]Number, n+1)
 	inverse[0] = one.Loose()
 	for j := 1; j <= n; j++ {
-		inverse[j] = inverse[j-1].Div(num(j))
+		inverse[j] = inverse[j-1].Scale(1, j)
 		scaled[j] = inverse[j].Mul(d.At(j))
 	}
 	moments := chiNorms(n)
@@ -139,7 +140,7 @@ func (d Sections) Box(sides []Number, eps Number) (Number, error) {
 func ballVolumes(n int) []Number {
 	v := []Number{one, num(2)}
 	for j := 2; j <= n; j++ {
-		v = append(v, product(v[j-2], num(2), magnitude.Pi).Div(num(j)))
+		v = append(v, v[j-2].Mul(magnitude.Pi).Scale(2, j))
 	}
 	return v[:n+1]
 }

@@ -58,8 +58,8 @@ func logOf(a bound.Applied) float64 {
 
 // add lists a bound unless one of its hypotheses is refuted.
 func (l *list) add(id string, value number) {
-	a := apply(id, value.Mul(magnitude.Int(l.factor)), l.summary)
-	if !slices.ContainsFunc(a.Hypotheses, func(h bound.Hypothesis) bool { return h.Status == bound.Refuted }) {
+	a := apply(id, value.Scale(l.factor, 1), l.summary)
+	if !refuted(a.Hypotheses) {
 		l.bounds = append(l.bounds, a)
 	}
 }
@@ -68,8 +68,13 @@ func (l *list) add(id string, value number) {
 // even where the paper's hypotheses fail, if f is not 0 everywhere.
 func (l *list) addPaperTube(id string, u number) {
 	s := l.summary
-	value := theorem.Tube(s.N, *s.Format, u)
-	l.bounds = append(l.bounds, apply(id, value.Mul(magnitude.Int(l.factor)), s))
+	a := apply(id, theorem.Tube(s.N, *s.Format, u).Scale(l.factor, 1), s)
+	for i, h := range a.Hypotheses {
+		if h.Status == bound.Refuted {
+			a.Hypotheses[i].Reason += "; by X3 the value holds all the same"
+		}
+	}
+	l.bounds = append(l.bounds, a)
 }
 
 // addSections lists a formula of X2 for the section bounds from the format,
@@ -149,7 +154,7 @@ func (s *Summary) Tail(t float64, gaussian bool) []bound.Applied {
 	return s.collect(s.pairs(), func(l *list) {
 		l.addSections("tail-free", "tail-lattice", s.inBall(u))
 		switch {
-		case s.isNetwork:
+		case s.net != nil:
 			l.addPaperTube("tail-network", u)
 		case gaussian:
 			l.addPaperTube("tail-gaussian", u)

@@ -77,7 +77,10 @@ func (s *Summary) point(rng *rand.Rand, spread float64) []float64 {
 func (s *Summary) check(name string) (bound.Status, string) {
 	switch name {
 	case "shallow":
-		return bound.Checked, "floats are rational"
+		if s.sigmoids == 0 {
+			return bound.Refuted, "the network is not a single sigmoid or tanh layer"
+		}
+		return bound.Checked, "it is, and floats are rational"
 	case "nonzero":
 		if s.probe.isZero {
 			return bound.Refuted, "the formula is 0 everywhere"
@@ -103,6 +106,10 @@ func (s *Summary) check(name string) (bound.Status, string) {
 	return bound.Assumed, ""
 }
 
+func refuted(hypotheses []bound.Hypothesis) bool {
+	return slices.ContainsFunc(hypotheses, func(h bound.Hypothesis) bool { return h.Status == bound.Refuted })
+}
+
 // hypotheses checks those of a statement, and adds one if the file's
 // activations are not exactly those analysed.
 func (s *Summary) hypotheses(stated []bound.Hypothesis) []bound.Hypothesis {
@@ -115,8 +122,8 @@ func (s *Summary) hypotheses(stated []bound.Hypothesis) []bound.Hypothesis {
 	}
 	if s.deviation > 0 {
 		out = append(out, bound.Hypothesis{
-			Name: "activation", Text: "the file's activations have the chains of those they are named for", Status: bound.Assumed,
-			Reason: fmt.Sprintf("their constants are rounded, which moves values by up to %.1e", s.deviation),
+			Name: "activation", Text: "the file's activations may be replaced by the analytic ones", Status: bound.Assumed,
+			Reason: fmt.Sprintf("they differ by up to about %.1e", s.deviation),
 		})
 	}
 	return out

@@ -21,7 +21,7 @@ type Lattice struct {
 // first layer's pre-activation is exactly stored·y plus a constant, for some
 // affine function y of the input.
 func OfNetwork(net *network.Network, stored [][]float64) *Summary {
-	s := Summary{N: net.Inputs, Classes: net.Classes(), Format: networkFormat(net), isNetwork: true, probe: networkProbe(net)}
+	s := Summary{N: net.Inputs, Classes: net.Classes(), Format: networkFormat(net), net: net, probe: networkProbe(net)}
 	var first []*network.Matrix
 	for _, l := range net.Layers {
 		s.deviation = max(s.deviation, l.Dev)
