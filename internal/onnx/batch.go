@@ -143,7 +143,7 @@ func (b *batch) describeInputs(m *Model) {
 		}
 	}
 	if len(b.inputs) > 1 {
-		m.Warnings = append(m.Warnings, fmt.Sprintf("the model has %d inputs; a row must hold them side by side, in the order %q",
+		m.Warnings = append(m.Warnings, fmt.Sprintf("the model has %d inputs; unless columns have their names, a row must hold them side by side in the order %q",
 			len(b.inputs), mapped(b.inputs, func(in Input) string { return in.Name })))
 	}
 }

@@ -70,6 +70,7 @@ func TestLookalikesAreRefused(t *testing.T) {
 			return d.nodeWith("AveragePool", []string{image},
 				intsAttr("kernel_shape", 3), intsAttr("strides", 3), intAttr("ceil_mode", 1), intAttr("count_include_pad", 1))
 		}, "runtimes differ"},
+		"softmax of one":   {func(d *draft) string { return d.node("Softmax", d.dense("x", 1, 1, 2)) }, "a single value"},
 		"training dropout": {func(d *draft) string { return d.node("Dropout", "x", d.number(0.5), d.ints(1)) }, "training mode"},
 		"unknown attribute": {func(d *draft) string {
 			return d.nodeWith("Tanh", []string{"x"}, intAttr("steep", 2))

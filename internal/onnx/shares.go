@@ -28,6 +28,9 @@ func (l *lowering) shares(by norm, parts []scalar) []scalar {
 	if slices.ContainsFunc(parts, isForeign) {
 		return slices.Repeat([]scalar{{s: foreign{}}}, len(parts))
 	}
+	if len(parts) == 1 {
+		refuse("it normalises a single value, so its result never changes; export the logit or its sigmoid")
+	}
 	if !slices.ContainsFunc(parts, scalar.varies) && by != normL1 {
 		return l.constantSoftmax(by, parts)
 	}
