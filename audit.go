@@ -56,7 +56,7 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 	if err != nil {
 		return nil, err
 	}
-	r := &AuditResult{Model: m.describe(), Warnings: spreadWarning(data, m.Inputs(), o.Metric)}
+	r := &AuditResult{Model: m.describe(), Warnings: job.spreadWarning(o.Metric)}
 	o.DistanceOptions = job.options
 	r.Header, r.Options = job.header("audit", start), o
 	r.RowSet, r.Partial = job.run(ctx)

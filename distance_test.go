@@ -91,6 +91,19 @@ func TestEveryIdeaOfNearOnAPlane(t *testing.T) {
 	}
 }
 
+func TestScaleFromTheData(t *testing.T) {
+	train := &Data{Rows: [][]float64{{1e9 + 2, 0.1}, {1e9 + 4, 0.1}, {1e9 + 4, 0.1}, {1e9 + 10, 0.1}}}
+	for by, want := range map[string]float64{"std": 3, "range": 8} {
+		m := Metric{ScaleBy: by, ScaleFrom: train, Freeze: []string{"-1"}}
+		if err := m.resolve(2, &Data{Rows: [][]float64{{0, 0}, {1, 1}}}); err != nil || math.Abs(m.Scale[0]-want) > 1e-6 || m.Scale[1] != 0 {
+			t.Errorf("%s: scale %v, error %v", by, m.Scale, err)
+		}
+		if m.Freeze = nil; m.resolve(2, nil) == nil {
+			t.Errorf("%s: a constant column was given a unit", by)
+		}
+	}
+}
+
 func TestWeakConditionOnAPlane(t *testing.T) {
 	// A share δ of the directions lies within the angle πδ of the normal.
 	const delta = 0.3

@@ -8,9 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/tubular/tubular/internal/table"
 )
 
@@ -124,7 +121,10 @@ func (m *Metric) units(n int, data *Data) ([]float64, error) {
 	if err := data.check(n); err != nil {
 		return nil, err
 	}
-	return data.spreads(n, m.ScaleBy == "std"), nil
+	if m.ScaleBy == "std" {
+		return data.deviations(n), nil
+	}
+	return data.ranges(n), nil
 }
 
 func (m *Metric) frozen(n int, data *Data) ([]bool, error) {
@@ -142,31 +142,4 @@ func (m *Metric) frozen(n int, data *Data) ([]bool, error) {
 		}
 	}
 	return frozen, nil
-}
-
-// spreads returns each column's range or, if std is set, its standard
-// deviation with divisor N, as NumPy and scikit-learn have it.
-func (d *Data) spreads(n int, std bool) []float64 {
-	spreads := make([]float64, n)
-	var column []float64
-	for j := range spreads {
-		if column = d.values(column[:0], j); len(column) == 0 {
-			break
-		}
-		spreads[j] = floats.Max(column) - floats.Min(column)
-		if std && spreads[j] > 0 {
-			spreads[j] = stat.PopStdDev(column, nil)
-		}
-	}
-	return spreads
-}
-
-// values appends column j, without the skipped rows.
-func (d *Data) values(column []float64, j int) []float64 {
-	for _, x := range d.Rows {
-		if x != nil {
-			column = append(column, x[j])
-		}
-	}
-	return column
 }

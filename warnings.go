@@ -9,25 +9,26 @@ import (
 
 // spreadWarning says if distances in raw units would mislead. Columns of an
 // image share their unit, however little the corners vary, so they are exempt.
-func spreadWarning(data *Data, n int, metric Metric) []string {
+func (j *rowJob) spreadWarning(metric Metric) []string {
 	const tolerated = 100
-	if metric.Scale != nil || metric.ScaleBy != "" || !data.isTable(n) {
+	if metric.Scale != nil || metric.ScaleBy != "" || !j.table {
 		return nil
 	}
+	data, n := j.data, j.model.Inputs()
 	frozen, _ := metric.frozen(n, data) // the job has checked it
-	spreads := data.spreads(n, true)
+	spreads := data.deviations(n)
 	widest, narrowest, flat := -1, -1, []int(nil)
-	for j, s := range spreads {
+	for k, s := range spreads {
 		switch {
-		case frozen[j]:
+		case frozen[k]:
 		case s == 0:
-			flat = append(flat, j)
+			flat = append(flat, k)
 		case widest < 0:
-			widest, narrowest = j, j
+			widest, narrowest = k, k
 		case s > spreads[widest]:
-			widest = j
+			widest = k
 		case s < spreads[narrowest]:
-			narrowest = j
+			narrowest = k
 		}
 	}
 	if widest < 0 || spreads[widest] <= tolerated*spreads[narrowest] {
