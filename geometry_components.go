@@ -43,9 +43,11 @@ type Component struct {
 	// Genus is the number of handles, for a closed surface only.
 	Genus *int `json:"genus,omitempty"`
 	// Leading and Trailing are set if on some part the pair is proved to be ahead
-	// of all other classes, or behind one. Without other classes neither is.
-	Leading  bool `json:"leading,omitempty"`
-	Trailing bool `json:"trailing,omitempty"`
+	// of all other classes, or behind one, and LeadUnknown if on some part neither
+	// is proved. Without other classes none is set.
+	Leading     bool `json:"leading,omitempty"`
+	Trailing    bool `json:"trailing,omitempty"`
+	LeadUnknown bool `json:"lead_unknown,omitempty"`
 }
 
 // A Curve is a polyline along one component. A loop ends with its first point.
@@ -85,7 +87,7 @@ func Components(ctx context.Context, s Subject, o GeometryOptions) (*ComponentsR
 	for _, c := range t.Components {
 		out := Component{Closed: c.Closed(), LeavesBox: c.Leaves, TouchesUndecided: c.Unsure, Box: publicBox(c.Hull)}
 		if z.lead(geometry.Leads) != "" {
-			out.Leading, out.Trailing = c.Leading, c.Trailing
+			out.Leading, out.Trailing, out.LeadUnknown = c.Leading, c.Trailing, c.LeadUnknown || c.Unsure
 		}
 		if out.Closed {
 			if r.Closed++; z.inputs == 3 {

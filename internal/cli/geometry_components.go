@@ -100,10 +100,12 @@ func componentLead(c tubular.Component) string {
 	switch {
 	case c.Leading && c.Trailing:
 		return "in part"
+	case c.Leading && c.LeadUnknown:
+		return "at least in part"
 	case c.Leading:
-		return "wherever decided"
-	case c.Trailing:
-		return "nowhere decided"
+		return "everywhere"
+	case c.LeadUnknown:
+		return "undecided"
 	}
-	return "undecided"
+	return "nowhere"
 }

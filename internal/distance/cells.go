@@ -15,8 +15,8 @@ const normalCellWork, maxCellWork = 2e9, 2e10
 // network depends on few directions. Without a witness it searches ever larger balls.
 func (r *row) subdivided(work float64) stage {
 	return func(ctx context.Context) {
-		const growth, smallest = 4, 0x1p-20
-		for left := work; r.cells != nil && left > 0 && !r.settled(); {
+		const growth, smallest, rounds = 4, 0x1p-20, 32
+		for left, round := work, 0; r.cells != nil && left > 0 && round < rounds && !r.settled(); round++ {
 			radius := r.goal()
 			if radius < r.upper {
 				radius *= 1 + 1e-6 // the search stops just short of its radius

@@ -22,11 +22,18 @@ type Component struct {
 	Genus int
 	// Leading and Trailing are set if it is proved to have such a part.
 	Leading, Trailing bool
+	// LeadUnknown is set if it has a part of which neither is proved.
+	LeadUnknown bool
 }
 
 // Closed reports whether the component is proved to be a whole, compact
 // component of the zero set in all of space.
 func (c Component) Closed() bool { return !c.Leaves && !c.Unsure }
+
+// note records the lead of one part.
+func (c *Component) note(l Lead) {
+	c.Leading, c.Trailing, c.LeadUnknown = c.Leading || l == Leads, c.Trailing || l == Trails, c.LeadUnknown || l == LeadUnknown
+}
 
 // A Cell is one face of a drawing: a point, a segment or a polygon, by the
 // dimension. Neighbours share vertices and agree in orientation.
@@ -75,8 +82,7 @@ func Components(ctx context.Context, f subdivide.Field, box subdivide.Box, lim s
 		c := &t.Components[k]
 		c.Hull = c.Hull.Hull(face.patch.cell)
 		c.Unsure = c.Unsure || unsure[i]
-		c.Leading = c.Leading || face.patch.lead == Leads
-		c.Trailing = c.Trailing || face.patch.lead == Trails
+		c.note(face.patch.lead)
 		t.Faces = append(t.Faces, Cell{face.vertices, k, face.patch.lead})
 	}
 	switch box.N {
@@ -119,7 +125,8 @@ func (t *Topology) leadAtPoints(enc subdivide.Encloser, outputs int) {
 	for i := range t.Components {
 		if c := &t.Components[i]; !c.Unsure {
 			enc.Enclose([]subdivide.Box{c.Point}, jets)
-			c.Hull, c.Leading, c.Trailing = c.Point, lead(jets[1:]) == Leads, lead(jets[1:]) == Trails
+			*c = Component{Point: c.Point, Hull: c.Point}
+			c.note(lead(jets[1:]))
 		}
 	}
 }

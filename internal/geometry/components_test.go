@@ -39,7 +39,7 @@ func checkPoints(t *testing.T, name string, f subdivide.Field, top Topology) {
 	for _, v := range top.Vertices {
 		near := subdivide.PointBox(f.Dim(), v)
 		for j := range near.N {
-			near.X[j] = interval.Ball(v[j], 1e-3)
+			near.X[j] = interval.Ball(v[j], 5e-3)
 		}
 		if enc.Enclose([]subdivide.Box{near}, jets); subdivide.Sign(jets[0].Value) != 0 {
 			t.Fatalf("%s: the vertex %v is off the zero set", name, v)

@@ -3,6 +3,7 @@ package subdivide
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"testing"
 
@@ -98,6 +99,32 @@ func TestNetworkJetsHoldTheTruth(t *testing.T) {
 			for range 6 {
 				b := randomBox(rng, n)
 				checkJet(t, rng, &jetsOf(f, b)[0], b, marginOracle(net), true)
+			}
+		}
+	}
+}
+
+// On boxes so small that only rounding is left, no slack is allowed.
+func TestJetsCoverTheirRounding(t *testing.T) {
+	rng := rand.New(rand.NewPCG(11, 12))
+	for trial := range 150 {
+		act := []activation.Func{activation.Tanh, activation.Softplus, activation.ReLU}[trial%3]
+		net := testnet.Random(rng, act, 3, append([]int{2, 4, 3}[:1+trial/3%3], 2)...)
+		b := square(2, 100*rng.NormFloat64(), math.Pow(10, -6-10*rng.Float64()))
+		for k := range net.Layers[0].Bias {
+			// The first sum cancels, so that its rounding is large beside its value.
+			w := net.Layers[0].Terms[0].W.Val[2*k:]
+			net.Layers[0].Bias[k] -= (w[0] + w[1]) * b.X[0].Lo
+		}
+		j := jetsOf(Network(Margins(net, [][2]int{{0, 1}})), b)[0]
+		for _, p := range []Point{b.Centre(), randomPoint(rng, b), randomPoint(rng, b)} {
+			s := testnet.PreciseScores(net, p[:2])
+			margin, holder := new(big.Float).Sub(s[0], s[1]), j.Value
+			if p == b.Centre() {
+				holder = j.At
+			}
+			if margin.Cmp(big.NewFloat(holder.Lo)) < 0 || margin.Cmp(big.NewFloat(holder.Hi)) > 0 {
+				t.Fatalf("trial %d: %v is not in %v", trial, margin, holder)
 			}
 		}
 	}
