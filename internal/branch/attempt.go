@@ -139,21 +139,22 @@ func (s *Searcher) settle(n *node, hopeful func() bool) {
 	s.enter(n)
 	bound := t.tune(n.m, cellSteps)
 	for round := 0; ; round++ {
-		narrow := bound+t.drop > narrowFrom*t.drop
-		before, open := s.bound(n, narrow)
+		least, open := s.bound(n, narrowFrom)
 		if !open {
 			return
 		}
-		if !narrow || round == maxRounds || s.enough(n) || !hopeful() {
+		if s.cover.Depth() <= narrowFrom || round == maxRounds || s.enough(n) || !hopeful() {
 			break
 		}
 		s.enter(n)
-		if bound = t.tune(n.m, cellSteps); paid(before, bound) {
+		// The tuner's bounds are only estimates, so it is their rise that counts.
+		wanted := bound - progress*least
+		if bound = t.tune(n.m, cellSteps); bound > wanted {
 			continue
 		}
 		// If the lines explain little of the shortfall, the multipliers are at fault.
 		if s.chooser.slack() < -bound {
-			if bound = t.tune(n.m, carefulSteps); paid(before, bound) {
+			if bound = t.tune(n.m, carefulSteps); bound > wanted {
 				continue
 			}
 		}
@@ -162,7 +163,7 @@ func (s *Searcher) settle(n *node, hopeful func() bool) {
 	if n.split = s.chooser.choose(n.m, bound); n.split.score == 0 && !s.enough(n) && hopeful() {
 		// The network is linear on the cell, so only tuning can help.
 		t.tune(n.m, lastSteps)
-		if _, open := s.bound(n, false); !open {
+		if _, open := s.bound(n, 1); !open {
 			return
 		}
 	}
@@ -171,8 +172,8 @@ func (s *Searcher) settle(n *node, hopeful func() bool) {
 
 // bound has the cover bound a node's margin, and retires the node if that closes
 // its cell.
-func (s *Searcher) bound(n *node, narrow bool) (least float64, open bool) {
-	cone := s.cover.Bound(n.cell, n.m, narrow)
+func (s *Searcher) bound(n *node, narrowFrom float64) (least float64, open bool) {
+	cone := s.cover.Bound(n.cell, n.m, narrowFrom)
 	if open = s.cover.Open(n.cell); open {
 		n.reach = cone.Const / cone.Slope
 		s.lookForCrossing(n.rival)
@@ -185,5 +186,3 @@ func (s *Searcher) bound(n *node, narrow bool) (least float64, open bool) {
 // enough reports whether a node is proved as far as a known crossing allows.
 func (s *Searcher) enough(n *node) bool { return n.reach*(1-1e-12) > s.upper*closeEnough }
 
-// paid reports whether a bound has risen enough to go on without a split.
-func paid(before, after float64) bool { return after-before > -before*progress }

@@ -73,7 +73,7 @@ func New(f *network.Frame, r *relax.Relaxer) *Searcher {
 	}
 }
 
-func (s *Searcher) work() int64 { return s.relaxer.Work() + s.tuner.work }
+func (s *Searcher) work() int64 { return s.cover.Work() + s.relaxer.Work() + s.tuner.work }
 
 // Budget returns the work that a row of the frame deserves: about a second for a
 // small network, and some six for a large one.

@@ -7,30 +7,29 @@ import (
 )
 
 const (
-	// The default effort branches with this fraction of the highest's budget.
-	briefShare = 150
-	// A budget below this many linear passes would be spent before it gained.
-	fewestPasses = 6
+	// The default effort branches with 1/briefShare of the highest's budget, or
+	// with the work of briefPasses linear passes if that is more, up to maxBrief.
+	briefShare, briefPasses, maxBrief = 150, 6, 1.5e9
 	// Up to this many weights, a network is small enough to branch on by default.
 	smallWeights = 20000
 )
 
-// branchBriefly branches a little, unless the network is large and the quadratic
-// certificate has served it, which is then far better value.
+// branchBriefly branches a little, except on large smooth networks in a Euclidean
+// ball: there the bounds on curvature are far better value.
 func (r *row) branchBriefly(ctx context.Context) {
 	served := !r.region.MaxNorm && r.region.Lo == nil && r.net.Smooth()
-	if !served || branch.Weights(r.net) <= smallWeights {
-		r.branchFor(ctx, branch.Budget(r.frame)/briefShare)
+	budget := max(branch.Budget(r.frame)/briefShare, briefPasses*r.passWork)
+	if budget <= maxBrief && (!served || branch.Weights(r.net) <= smallWeights) {
+		r.branchFor(ctx, budget)
 	}
 }
 
 // branchFully spends the highest effort's budget on branching.
-func (r *row) branchFully(ctx context.Context) { r.branchFor(ctx, branch.Budget(r.frame)) }
+func (r *row) branchFully(ctx context.Context) {
+	r.branchFor(ctx, max(branch.Budget(r.frame), briefPasses*r.passWork))
+}
 
 func (r *row) branchFor(ctx context.Context, budget int64) {
-	if budget < fewestPasses*r.passWork {
-		return
-	}
 	if r.brancher == nil {
 		r.brancher = branch.New(r.frame, r.relaxer)
 	}

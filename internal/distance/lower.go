@@ -29,13 +29,27 @@ func (r *row) linear(ctx context.Context) {
 		r.prove(math.Inf(1))
 		return
 	}
+	r.passWork = r.searchRadius(ctx, q)
+}
+
+// linearThoroughly goes a little further on convolutions, at some cost.
+func (r *row) linearThoroughly(ctx context.Context) {
+	const usualGain, dearest = 1.07, 5e8
+	if r.relaxer.CanBeThorough(r.region) && r.lower() > 0 && r.passWork <= dearest {
+		q := relax.Query{Class: r.class, Rivals: r.rivals, Region: r.region.Within(r.goal()), Hint: usualGain * r.lower(), Thorough: true}
+		r.searchRadius(ctx, q)
+	}
+}
+
+// searchRadius records what a search proves, and returns its work for each pass.
+func (r *row) searchRadius(ctx context.Context, q relax.Query) int64 {
 	began := r.relaxer.Work()
 	found := r.relaxer.Radius(ctx, r.net, q)
-	r.passWork = (r.relaxer.Work() - began) / int64(max(found.Passes, 1))
 	r.prove(found.Radius)
 	for i, radius := range found.Proved {
 		r.proved[i] = max(r.proved[i], radius)
 	}
+	return (r.relaxer.Work() - began) / int64(max(found.Passes, 1))
 }
 
 // linearAtGoal closes a bracket in which the network is as good as linear. The

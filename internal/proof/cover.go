@@ -40,8 +40,15 @@ type coverCell struct {
 	z      relax.Ranges
 }
 
-// NewCover returns a workspace that bounds with r, on r's goroutine.
-func NewCover(r *relax.Relaxer) *Cover { return &Cover{relaxer: r} }
+// NewCover returns a workspace for one goroutine. It bounds with a clone of r,
+// whose state nobody else can disturb.
+func NewCover(r *relax.Relaxer) *Cover { return &Cover{relaxer: r.Clone()} }
+
+// Work returns the work done so far, as a relaxer counts it.
+func (c *Cover) Work() int64 { return c.relaxer.Work() }
+
+// Depth says how much of the region the last Bound ruled out, from −1 to 1.
+func (c *Cover) Depth() float64 { return c.relaxer.Depth() }
 
 // Start begins a proof for net, which frame.At made, over a region of finite
 // radius.
@@ -71,7 +78,7 @@ func (c *Cover) Raise(l, k int, upper bool, m [][]relax.Multiplier) interval.I {
 }
 
 func (c *Cover) least(goal relax.Goal, m [][]relax.Multiplier) float64 {
-	return c.relaxer.Tuned(c.net, c.region, c.whole, goal, m).At(c.region.Radius)
+	return c.relaxer.Tuned(c.whole, goal, m).At(c.region.Radius)
 }
 
 // Refresh narrows the whole region's ranges by what Raise has shown of others.
@@ -132,14 +139,14 @@ func (c *Cover) Split(id Cell, l, k int, at float64) Cell {
 }
 
 // Bound bounds the margin over an open cell with the given multipliers, and
-// closes the cell if that is positive. If narrow is set, it also shrinks the
-// cell's ranges around the steps that the bound cannot rule out.
-func (c *Cover) Bound(id Cell, m [][]relax.Multiplier, narrow bool) relax.Cone {
+// closes the cell if that is positive. If the bound's depth exceeds narrowFrom,
+// it also shrinks the cell's ranges around the steps that are not ruled out.
+func (c *Cover) Bound(id Cell, m [][]relax.Multiplier, narrowFrom float64) relax.Cone {
 	cell := c.at(id)
-	cone := c.relaxer.Tuned(c.net, c.region, cell.z, relax.Goal{Layer: len(cell.z), Plus: c.class, Minus: cell.rival}, m)
+	cone := c.relaxer.Tuned(cell.z, relax.Goal{Layer: len(cell.z), Plus: c.class, Minus: cell.rival}, m)
 	cell.radius = max(cell.radius, cone.Reach(c.region.Radius))
 	cell.open = !(cone.At(c.region.Radius) > 0)
-	if cell.open && narrow {
+	if cell.open && c.relaxer.Depth() > narrowFrom {
 		var z relax.Ranges
 		if z, cell.open = c.relaxer.Narrow(); cell.open {
 			cell.z.Set(z)

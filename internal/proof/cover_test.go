@@ -91,7 +91,7 @@ func playAtRandom(rng *rand.Rand, c *Cover) (closed int) {
 			l := rng.IntN(len(z))
 			k := rng.IntN(len(z[l]))
 			c.Split(id, l, k, z[l][k].Mid())
-		} else if c.Bound(id, wildMultipliers(rng, c.relaxer, z), rng.IntN(4) > 0); !c.Open(id) {
+		} else if c.Bound(id, wildMultipliers(rng, c.relaxer, z), 3*rng.Float64()-2); !c.Open(id) {
 			closed++
 		}
 	}

@@ -64,7 +64,7 @@ func queryAt(n *network.Network, x []float64, region network.Region) Query {
 
 func TestSparseAndDenseWeightsGiveTheSameRanges(t *testing.T) {
 	rng := rand.New(rand.NewPCG(8, 8))
-	n := convNet(rng, activation.Tanh, 8, 6, 3, 5, 4)
+	n := convNet(rng, activation.ReLU, 8, 6, 3, 5, 4)
 	x := testnet.Normal(rng, n.Inputs, 1)
 	dense := &network.Network{Inputs: n.Inputs}
 	for _, layer := range n.Layers {

@@ -28,26 +28,30 @@ type cut struct {
 	// length is the normal's Euclidean norm, and size bounds the absolute values
 	// of all the cut's terms together.
 	length, size float64
-	// lean is the cotangent of the half-angle of the cap that the cut leaves.
-	lean float64
+	// depth and lean are the cosine and cotangent of the half-angle of the cap
+	// that the cut leaves.
+	depth, lean float64
 }
 
 // A Goal is the pre-activation of one unit of a layer less that of another. A
 // unit of −1 is left out. In the last layer, it is a margin.
 type Goal struct{ Layer, Plus, Minus int }
 
-// Tuned bounds the goal for the steps of the region that keep every unit within
-// z. It takes one multiplier for each unit below the goal's layer.
-func (r *Relaxer) Tuned(net *network.Network, region network.Region, z Ranges, goal Goal, m [][]Multiplier) Cone {
-	r.start(net, region, z)
+// Tuned bounds the goal for those steps that counted in the last call of Ranges
+// and that keep every unit within z. It takes one multiplier for each unit below
+// the goal's layer.
+func (r *Relaxer) Tuned(z Ranges, goal Goal, m [][]Multiplier) Cone {
+	r.z.Set(z)
+	r.restart()
 	last := goal.Layer
 	for l := range last {
 		r.boundSlack(l)
 		r.drawLines(l, m[l])
+		r.fillPool(l)
 	}
 	r.boundSlack(last)
-	r.cut.coords = r.all[:net.Inputs]
-	if InRowSpace(r.frame, region) {
+	r.cut.coords = r.all[:r.net.Inputs]
+	if InRowSpace(r.frame, r.region) {
 		r.cut.coords = r.all[:r.frame.A.Cols]
 	}
 	r.begin(1)
@@ -59,9 +63,9 @@ func (r *Relaxer) Tuned(net *network.Network, region network.Region, z Ranges, g
 		r.seed(0, -1, last, int32(goal.Minus))
 	}
 	for l := last - 1; l >= 0; l-- {
-		st := &r.state[l]
-		st.sheet.admit(r.all[:len(m[l])])
-		r.consts[0] += throughLines(st.sheet.row(0), st.sheet.units, st.lines) + r.push(l, m[l])
+		r.state[l].sheet.admit(r.all[:len(m[l])])
+		r.through(l)
+		r.consts[0] += r.push(l, m[l])
 		r.expand(l)
 	}
 	cone := r.cone(0)
@@ -99,9 +103,13 @@ func (r *Relaxer) keepCut(cone Cone) {
 	c.offset = interval.Down(r.consts[0] - 2*r.tiny)
 	c.length = network.Norm(c.normal)
 	c.size = math.Abs(c.offset) + r.region.Radius*kernel.AbsSum(c.normal)
-	cosine := clamp(c.offset/(c.offset-cone.At(r.region.Radius)), -1, 1-1e-14)
-	c.lean = cosine / math.Sqrt(1-cosine*cosine)
+	c.depth = clamp(c.offset/(c.offset-cone.At(r.region.Radius)), -1, 1-1e-14)
+	c.lean = c.depth / math.Sqrt(1-c.depth*c.depth)
 }
+
+// Depth follows Tuned, and says how much of the region its bound rules out: none
+// at −1, half at 0 and all at 1.
+func (r *Relaxer) Depth() float64 { return r.cut.depth }
 
 // Narrow follows Tuned. It returns ranges that hold at those of its steps where
 // the goal is not positive; ok is false if there is proved to be none.

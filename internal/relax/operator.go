@@ -2,6 +2,7 @@ package relax
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/network"
@@ -24,8 +25,12 @@ type block struct {
 	plain bool
 }
 
-// panel is the height of the blocks into which a triangular matrix is cut.
-const panel = 64
+const (
+	// panel is the height of the blocks into which a triangular matrix is cut.
+	panel = 64
+	// Neighbouring blocks of a sparse matrix are merged up to mergedRows.
+	mergedRows = 16
+)
 
 func (o *operator) add(b block) {
 	for i, row := range b.rows {
@@ -48,16 +53,43 @@ func newOperator(m *network.Matrix) *operator {
 		o.add(block{rows: count(0, m.Rows), cols: count(0, m.Cols), w: m.Mat()})
 		return o
 	}
-	for _, rows := range groupRows(m) {
-		lo, hi := m.Span(int(rows[0]))
-		b := block{rows: rows, cols: m.Index[lo:hi], w: kernel.NewMat(len(rows), hi-lo)}
-		for i, row := range rows {
-			lo, hi = m.Span(int(row))
-			copy(b.w.Row(i), m.Val[lo:hi])
+	// A sheet of no functions serves as the set of the block's columns.
+	cols := newSheet(m.Cols)
+	var rows []int32
+	for _, group := range groupRows(m) {
+		lo, hi := m.Span(int(group[0]))
+		if len(rows) > 0 && !worthMerging(&cols, len(rows)+len(group), m.Index[lo:hi]) {
+			o.add(newBlock(m, rows, &cols))
+			cols.reset(0)
+			rows = nil
 		}
-		o.add(b)
+		cols.admit(m.Index[lo:hi])
+		rows = append(rows, group...)
 	}
+	o.add(newBlock(m, rows, &cols))
 	return o
+}
+
+// worthMerging reports whether a block with the columns cols should grow to that
+// many rows, with rows that read more. A few zeros cost less than a tiny product.
+func worthMerging(cols *sheet, rows int, more []int32) bool {
+	fresh := 0
+	for _, j := range more {
+		if cols.column[j] < 0 {
+			fresh++
+		}
+	}
+	return rows <= mergedRows && 2*fresh <= len(more)
+}
+
+func newBlock(m *network.Matrix, rows []int32, cols *sheet) block {
+	b := block{rows: rows, cols: slices.Clone(cols.units), w: kernel.NewMat(len(rows), len(cols.units))}
+	for i, row := range rows {
+		for p, end := m.Span(int(row)); p < end; p++ {
+			b.w.Row(i)[cols.column[m.Index[p]]] = m.Val[p]
+		}
+	}
+	return b
 }
 
 // groupRows gathers the rows of a sparse matrix that list the same columns.

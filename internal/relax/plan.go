@@ -3,7 +3,6 @@ package relax
 import (
 	"math"
 	"reflect"
-	"slices"
 	"sync"
 
 	"github.com/tubular/tubular/internal/activation"
@@ -30,9 +29,6 @@ type layerPlan struct {
 	straight []activation.Piece
 	// feedsHidden says that another hidden layer reads this one.
 	feedsHidden bool
-	// local says that all the layer's terms are sparse. Only then do its units
-	// move independently enough for a pool to repay its cost.
-	local bool
 	// terms holds those that read a layer.
 	terms []termPlan
 	// input is the term that reads the step, or nil, and reduced is the same in
@@ -41,8 +37,9 @@ type layerPlan struct {
 	// For each unit, that term has these Euclidean and absolute-sum norms, and
 	// it errs by at most inputErr times the radius.
 	norm2, norm1, inputErr []float64
-	// inputNorm bounds that term's spectral norm.
-	inputNorm func() float64
+	// A pooled first layer has overlaps; a pooled deeper one fits a matrix each pass.
+	overlaps []float64
+	fits     bool
 	// order lists the units so that those of one block stand together.
 	order []int32
 }
@@ -50,8 +47,6 @@ type layerPlan struct {
 type termPlan struct {
 	network.Term
 	op *operator
-	// norm bounds the spectral norm of the stored weights.
-	norm func() float64
 }
 
 func newPlan(f *network.Frame) *plan {
@@ -65,17 +60,17 @@ func newPlan(f *network.Frame) *plan {
 	for l := range net.Layers {
 		layer, lp := &net.Layers[l], &p.layers[l]
 		p.planActivation(l)
-		lp.local = !slices.ContainsFunc(layer.Terms, func(t network.Term) bool { return t.W.IsDense() })
 		for _, t := range layer.Terms {
 			if t.From == network.Input {
 				p.planInput(l, t.W)
 				continue
 			}
-			lp.terms = append(lp.terms, termPlan{t, newOperator(t.W), lazyNorm(t.W)})
+			lp.terms = append(lp.terms, termPlan{t, newOperator(t.W)})
 			if layer.Act != nil {
 				p.layers[t.From].feedsHidden = true
 			}
 		}
+		p.planPool(l)
 		lp.order = count(0, layer.Width())
 		if o := lp.leading(); o != nil {
 			lp.order = lp.order[:0]
@@ -122,14 +117,9 @@ func (p *plan) planActivation(l int) {
 	lp.sags = sync.OnceValue(func() [2][]float64 { return newSags(act) })
 }
 
-// lazyNorm puts off a spectral norm, which most regions and layers never need.
-func lazyNorm(w *network.Matrix) func() float64 {
-	return sync.OnceValue(func() float64 { return spectralNorm(w) })
-}
-
 func (p *plan) planInput(l int, w *network.Matrix) {
 	f, lp := p.frame, &p.layers[l]
-	lp.input, lp.norm2, lp.inputNorm = newOperator(w), f.Block(f.Norms, l), lazyNorm(w)
+	lp.input, lp.norm2 = newOperator(w), f.Block(f.Norms, l)
 	if f.Reduced {
 		lp.reduced = trianglePanels(f.A, f.Offset[l], w.Rows)
 	}

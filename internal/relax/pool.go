@@ -4,198 +4,250 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/kernel"
 	"github.com/tubular/tubular/internal/network"
 )
 
 // Lines charge every unit for reaching an end of its range, though in a Euclidean
-// ball only a few can at once. A pool charges a layer's curvature against the
-// length of its whole deviation instead: "Pooled curvature" in docs/proofs/linear.md.
+// ball few units of a convolution can do so at once. A pool offers tangents
+// instead, and charges for the curvature of the whole layer together.
+// See "Pooled curvature" in docs/proofs/linear.md.
 
 const (
-	// Curvature is tabled in cells of width 1/cellsPerUnit, for |z| < tabledReach,
-	// and used for ranges that stay within widestPooled of their centre.
-	cellsPerUnit, tabledReach, widestPooled = 32, 16, 3
-	// A layer is pooled if the squares of its units' reaches add up to this many
-	// times the square of its spread.
-	poolFrom = 1.5
-	// A function uses the pool if it expects to pay at most this share as much.
-	poolShare = 0.8
+	// A unit whose range reaches further than this from its centre keeps its lines.
+	widestPooled = 3
+	// A function uses the pool if it pays at most this share of what lines cost.
+	poolShare = 0.85
+	// maxGramWork caps the multiplications that a layer's Gram matrix may take.
+	maxGramWork = 1 << 29
+	// poolTiny stands above all underflow in a pool's sums, and their square roots.
+	poolTiny = 0x1p-500
 )
 
-// A pool is what a pass has proved about one layer's deviation from a centre.
+// A pool knows that the pre-activations of a layer lie within stray of
+// centre + J·v, for a matrix J.
 type pool struct {
-	// z is the centre, and h and d are σ and σ' there, as computed.
-	z, h, d []float64
-	// The pre-activations lie within spread of z, in the Euclidean norm, and the
-	// outputs within outSpread of h. Both are +Inf if the layer is not pooled.
-	spread, outSpread float64
-	// choices is laid out as the layer's lines are.
-	choices []choice
+	open          bool
+	centre, stray []float64
+	// J is kept for a deeper layer, with J·Jᵀ and the squares of its entries. A first
+	// layer's J is its weights, and its plan has those squares' row sums.
+	j, gram, squares kernel.Mat
+	// largest bounds the entries of J·Jᵀ and the squares of the strays.
+	largest float64
+	// fitted counts the rows of J found in this pass.
+	fitted int
+
+	// tangents and bends are laid out as the layer's lines are.
+	tangents []line
+	bends    []unitBend
+	h, d     []float64
+	// asks holds |λ|·κ for each function of the batch, and product asks·squares.
+	asks, product kernel.Mat
 }
 
-// A choice offers a unit's usual line, and its tangent at the centre, which holds
-// once bend·δ² is taken off for the deviation δ. That is at most √square. The
-// usual line lies gap below the tangent at the centre.
-type choice struct {
-	lines             [2]line
-	bend, square, gap float64
-}
+// A unitBend says that a tangent holds once kappa·δ² is taken off, for the unit's
+// distance δ from its centre. There, the usual line lies gap lower.
+type unitBend struct{ kappa, gap, overlap, straySquare float64 }
 
-func (p *pool) open() bool { return p.spread <= math.MaxFloat64 }
-
-// newSags tables an upper bound on −f″ in each cell; it is +Inf at a kink.
-func newSags(act activation.Func) (sags [2][]float64) {
-	for i := -tabledReach * cellsPerUnit; i < tabledReach*cellsPerUnit; i++ {
-		second := act.Enclose(2, interval.I{Lo: float64(i) / cellsPerUnit, Hi: float64(i+1) / cellsPerUnit})
-		sags[0], sags[1] = append(sags[0], max(0, -second.Lo)), append(sags[1], max(0, second.Hi))
+// planPool decides whether layer l is pooled: it must be smooth and convolutional.
+func (p *plan) planPool(l int) {
+	layer, lp := &p.frame.Step.Layers[l], &p.layers[l]
+	if layer.Act == nil || lp.curves[0].kinked || len(layer.Terms) == 0 {
+		return
 	}
-	return sags
-}
-
-// bend returns κ such that f(z+δ) ≥ f(z) + f'(z)·δ − κ·δ² for |δ| ≤ reach on the
-// side of z that way gives, 1 or −1, but for rounding. It integrates the running
-// maximum of the table against Taylor's kernel 1 − t.
-func bend(sags []float64, z, reach float64, way int) float64 {
-	z *= cellsPerUnit
-	cell := math.Floor(z)
-	edge := z - cell
-	if way > 0 {
-		edge = 1 - edge
-	}
-	// Rounding may only bring a cell nearer.
-	edge -= 0x1p-40
-	stride := (1 - 0x1p-40) / (reach*cellsPerUnit + 0x1p-40)
-	i := int(cell) + len(sags)/2
-	top := sags[i]
-	sum := top
-	for ; edge*stride < 1; edge++ {
-		i += way
-		if sags[i] > top {
-			rest := 1 - edge*stride
-			sum += (sags[i] - top) * rest * rest
-			top = sags[i]
+	for _, t := range layer.Terms {
+		if t.W.IsDense() {
+			return
 		}
 	}
-	return sum / 2
+	if len(lp.terms) == 0 {
+		lp.overlaps = overlaps(layer.Terms[0].W)
+		return
+	}
+	n := float64(layer.Width())
+	lp.fits = n*n*(float64(p.frame.Step.Inputs)/2+2*batchUnits) <= maxGramWork
 }
 
-// fillPool pools layer l, whose lines are drawn, if that can pay.
+// overlaps returns the row sums of the squared entries of w·wᵀ, or nil if that
+// would take too long.
+func overlaps(w *network.Matrix) []float64 {
+	type entry struct {
+		row   int32
+		value float64
+	}
+	columns, work := make([][]entry, w.Cols), 0
+	for i := range w.Rows {
+		for p, end := w.Span(i); p < end; p++ {
+			j := w.Index[p]
+			columns[j] = append(columns[j], entry{int32(i), w.Val[p]})
+			if work += 2 * len(columns[j]); work > maxGramWork {
+				return nil
+			}
+		}
+	}
+	sums, gram := make([]float64, w.Rows), make([]float64, w.Rows)
+	for i := range w.Rows {
+		lo, hi := w.Span(i)
+		for p := lo; p < hi; p++ {
+			for _, e := range columns[w.Index[p]] {
+				gram[e.row] += w.Val[p] * e.value
+			}
+		}
+		for _, j := range w.Index[lo:hi] {
+			for _, e := range columns[j] {
+				sums[i] += gram[e.row] * gram[e.row]
+				gram[e.row] = 0
+			}
+		}
+	}
+	return sums
+}
+
+// fitBatch takes a row of J from the lower and upper functions of each unit of
+// layer l in the batch.
+func (r *Relaxer) fitBatch(l int) {
+	p, n, radius := &r.state[l].pool, len(r.z[l]), r.region.Radius
+	if p.fitted == 0 {
+		p.j.Resize(n, r.net.Inputs)
+		clear(p.j.Data)
+		p.centre, p.stray = resize(p.centre, n), resize(p.stray, n)
+	}
+	p.fitted += len(r.batch)
+	for i, k := range r.batch {
+		below, above, row := r.step.row(2*i), r.step.row(2*i+1), p.j.Row(int(k))
+		p.d = resize(p.d, len(below))
+		for c, j := range r.step.units {
+			row[j], p.d[c] = below[c]/2-above[c]/2, below[c]/2+above[c]/2
+		}
+		lo, hi := r.consts[2*i], -r.consts[2*i+1]
+		stray := math.Abs(hi-lo)/2 + radius*network.Norm(p.d) + 4*r.tiny
+		p.centre[k] = lo/2 + hi/2
+		p.stray[k] = stray + 2*r.gamma*(stray+math.Abs(lo)+math.Abs(hi)+radius*network.Norm(row))
+	}
+	if p.fitted < n {
+		return
+	}
+	p.squares.Resize(n, n)
+	p.gram.Resize(n, n)
+	kernel.Syrk(1, p.j, 0, p.gram)
+	for i := range n {
+		for k, x := range p.gram.Row(i)[:i] {
+			p.gram.Data[k*n+i] = x
+		}
+	}
+	for i, x := range p.gram.Data {
+		p.squares.Data[i] = x * x
+	}
+	r.work += int64(n) * int64(n) * int64(r.net.Inputs/2+scatterWork)
+}
+
+// fillPool opens the pool of layer l, whose lines are drawn, if it has one.
 func (r *Relaxer) fillPool(l int) {
-	layer, st := &r.net.Layers[l], &r.state[l]
-	p := &st.pool
-	p.spread, p.outSpread = math.Inf(1), math.Inf(1)
-	spread := r.spread(l)
-	squares := 0.0
-	for _, z := range r.z[l] {
-		if reach := (z.Hi - z.Lo) / 2; reach < widestPooled && finite(spread) {
-			squares += reach * reach
-		}
-	}
-	if !(squares > poolFrom*spread*spread) {
+	layer, lp, st := &r.net.Layers[l], &r.layers[l], &r.state[l]
+	p, n := &st.pool, layer.Width()
+	if p.open = !r.region.MaxNorm && (lp.overlaps != nil || p.fitted == n); !p.open {
 		return
 	}
-	n := layer.Width()
-	p.z, p.h, p.d, p.choices = append(p.z[:0], layer.Bias...), resize(p.h, n), resize(p.d, n), resize(p.choices, 2*n)
-	for _, t := range r.layers[l].terms {
-		t.W.AddMul(p.z, r.state[t.From].pool.h)
+	if lp.overlaps != nil {
+		p.centre, p.stray = layer.Bias, st.slack
 	}
-	layer.Act.Eval(p.h, p.d, p.z)
-	if !finite(network.MaxAbs(p.z) + network.MaxAbs(p.h)) {
-		return
+	p.h, p.d, p.tangents, p.bends = resize(p.h, n), resize(p.d, n), resize(p.tangents, 2*n), resize(p.bends, 2*n)
+	layer.Act.Eval(p.h, p.d, p.centre)
+	p.largest = network.MaxAbs(p.stray)
+	p.largest *= p.largest
+	p.largest += math.Sqrt(network.MaxAbs(lp.overlaps))
+	for k := range p.fitted {
+		p.largest = max(p.largest, p.gram.Row(k)[k])
 	}
-	p.spread = spread
-	hull, sags := interval.Point(p.z[0]), r.layers[l].sags()
-	for k, z := range r.z[l] {
-		z = z.Hull(interval.Point(p.z[k]))
-		hull = hull.Hull(z)
-		// The next layer's slack must cover the rounding of its centre.
-		st.size[k] = max(st.size[k], math.Abs(p.h[k]))
-		for side := range sags {
-			r.offerTangent(l, k, side, z, sags[side])
+	for side, sags := range lp.sags() {
+		for k := range n {
+			p.tangents[2*k+side], p.bends[2*k+side] = r.tangent(l, k, side, sags)
 		}
 	}
 	r.work += lineWork * int64(n)
-	if r.layers[l].feedsHidden {
-		slip := (activation.Tol*(1+network.MaxAbs(p.h)) + layer.Dev) * math.Sqrt(float64(n))
-		p.outSpread = (layer.Act.Enclose(1, hull).Mag()*spread + slip) * (1 + r.gamma)
-	}
 }
 
-// spread bounds the Euclidean distance of layer l from its centre, or is +Inf.
-func (r *Relaxer) spread(l int) float64 {
-	lp := &r.layers[l]
-	if r.region.MaxNorm || lp.curves[0].kinked || !lp.local {
-		return math.Inf(1)
+// tangent returns that of unit k of layer l at its centre or, if it has no use or
+// no tabled curvature, the usual line with no bend.
+func (r *Relaxer) tangent(l, k, side int, sags []float64) (line, unitBend) {
+	st, sign := &r.state[l], r.layers[l].curves[side].sign
+	p, usual := &st.pool, st.lines[2*k+side]
+	at, z := p.centre[k], r.z[l][k]
+	left, right := max(at-z.Lo, 0), max(z.Hi-at, 0)
+	if !(max(left, right) < widestPooled && math.Abs(at) < tabledReach-widestPooled-1) {
+		return usual, unitBend{}
 	}
-	for _, t := range lp.terms {
-		if !finite(r.state[t.From].pool.outSpread) {
-			return math.Inf(1)
+	slope := sign * p.d[k]
+	floor := under(sign*p.h[k], slope*at) - 2*activation.Tol*(1+math.Abs(slope))*(left+right)
+	tangent := r.newLine(l, k, sign, slope, floor)
+	b := unitBend{
+		kappa: max(bend(sags, at, left, -1), bend(sags, at, right, 1)),
+		gap:   sign * (tangent.shift - usual.shift + (tangent.slope-usual.slope)*(at-r.net.Layers[l].Bias[k])),
+
+		straySquare: p.stray[k] * p.stray[k],
+	}
+	if overlaps := r.layers[l].overlaps; overlaps != nil {
+		b.overlap = overlaps[k]
+	}
+	if !(b.gap > 0 && finite(b.kappa+b.straySquare)) {
+		return usual, unitBend{}
+	}
+	return tangent, b
+}
+
+// throughPool takes the batch through layer l, each function by tangents or by
+// the usual lines, whichever costs it less.
+func (r *Relaxer) throughPool(l int) {
+	st := &r.state[l]
+	p, units, whole := &st.pool, st.sheet.units, r.layers[l].overlaps == nil
+	if whole {
+		r.multiplyAsks(l)
+	}
+	spare := 1 + 8*float64(len(p.h))*r.gamma
+	for i := range r.consts {
+		coeffs := st.sheet.row(i)
+		var asked, square, strayed, usual float64
+		for j, x := range coeffs {
+			b := &p.bends[against(units[j], x)]
+			x = math.Abs(x)
+			ask := x * b.kappa
+			asked += ask
+			square += ask * ask * b.overlap
+			strayed += ask * b.straySquare
+			usual += x * b.gap
+		}
+		if whole {
+			square = kernel.Dot(p.asks.Row(i), p.product.Row(i))
+		}
+		top := math.Sqrt(square)
+		if whole && r.thorough {
+			top = min(top, r.topEigenvalue(p.gram, p.asks.Row(i)))
+		}
+		lost := poolTiny * (1 + asked) * (1 + p.largest)
+		root := r.region.Radius*math.Sqrt(top+lost) + math.Sqrt(strayed+lost)
+		if charge := root * root * spare; charge < poolShare*usual {
+			r.consts[i] += throughLines(coeffs, units, p.tangents) - charge
+		} else {
+			r.consts[i] += throughLines(coeffs, units, st.lines)
 		}
 	}
-	sum := network.Norm(r.state[l].slack)
-	for _, t := range lp.terms {
-		sum += t.norm() * r.state[t.From].pool.outSpread
-	}
-	if lp.input != nil {
-		sum += lp.inputNorm() * r.region.Radius
-	}
-	return sum * (1 + r.gamma)
+	r.work += 2 * scatterWork * int64(len(units)) * int64(len(r.consts))
 }
 
-// offerTangent fills in the choice of unit k of layer l, whose range and centre
-// lie in z. If the curvature is not tabled there, both lines are the usual one.
-func (r *Relaxer) offerTangent(l, k, side int, z interval.I, sags []float64) {
-	st, sign := &r.state[l], r.layers[l].curves[side].sign
-	usual, at := st.lines[2*k+side], st.pool.z[k]
-	c := &st.pool.choices[2*k+side]
-	*c = choice{lines: [2]line{usual, usual}}
-	reach := max(z.Hi-at, at-z.Lo)
-	if !(reach < widestPooled && z.Mag() < tabledReach-1) {
-		return
+// multiplyAsks sets asks and product for the batch at layer l.
+func (r *Relaxer) multiplyAsks(l int) {
+	st := &r.state[l]
+	p, n := &st.pool, len(st.spans)
+	p.asks.Resize(len(r.consts), n)
+	p.product.Resize(len(r.consts), n)
+	clear(p.asks.Data)
+	for i := range r.consts {
+		asks := p.asks.Row(i)
+		for j, x := range st.sheet.row(i) {
+			k := st.sheet.units[j]
+			asks[k] = math.Abs(x) * p.bends[against(k, x)].kappa
+		}
 	}
-	kappa := max(bend(sags, at, z.Hi-at, 1), bend(sags, at, at-z.Lo, -1))
-	if !finite(kappa) {
-		return
-	}
-	slope := sign * st.pool.d[k]
-	floor := under(sign*st.pool.h[k], slope*at) - 2*activation.Tol*(1+math.Abs(slope))*reach
-	tangent := r.newLine(l, k, sign, slope, floor)
-	gap := sign * (tangent.shift - usual.shift + (tangent.slope-usual.slope)*(at-r.net.Layers[l].Bias[k]))
-	if gap > 0 {
-		*c = choice{[2]line{usual, tangent}, kappa * (1 + 0x1p-30), reach*reach*(1+0x1p-30) + 0x1p-500, gap}
-	}
-}
-
-// price proposes τ, the most curvature that a function may charge to the pool for
-// any unit, by fitting an exponential tail to what its units ask. It is not ok if
-// the usual lines look as good.
-func (p *pool) price(coeffs []float64, units []int32) (tau float64, ok bool) {
-	var first, second, usual float64
-	for j, x := range coeffs {
-		c := &p.choices[against(units[j], x)]
-		ask := math.Abs(x) * c.bend
-		first += ask * c.square
-		second += ask * ask * c.square
-		usual += math.Abs(x) * c.gap
-	}
-	energy, mean := p.spread*p.spread, second/(2*first)
-	tau = mean * math.Log(first/(mean*energy))
-	return tau, tau > 0 && energy*(tau+mean) < poolShare*usual
-}
-
-// through is throughLines for a pooled layer, at any price τ ≥ 0.
-func (p *pool) through(coeffs []float64, units []int32, tau, gamma float64) float64 {
-	sum, charge := 0.0, tau*(p.spread*p.spread+0x1p-500)
-	for j, x := range coeffs {
-		c := &p.choices[against(units[j], x)]
-		over := math.Abs(x)*c.bend - tau
-		extra := (over + math.Abs(over)) / 2 * c.square
-		// A sign bit picks the cheaper line, since a branch could not be predicted.
-		pick := math.Float64bits(extra-math.Abs(x)*c.gap) >> 63
-		charge += extra * float64(int64(pick))
-		coeffs[j] = x * c.lines[pick].slope
-		sum += x * c.lines[pick].shift
-	}
-	return sum - charge*(1+4*gamma)
+	kernel.Gemm(false, false, 1, p.asks, p.squares, 0, p.product)
+	r.work += int64(len(r.consts)) * int64(n) * int64(n)
 }

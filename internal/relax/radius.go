@@ -3,15 +3,17 @@ package relax
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/internal/network"
 )
 
 const (
 	// The search ends when the radius proved is this near to the best it expects.
-	radiusTolerance = 0.003
-	trustedStep     = 0.02
-	maxPasses       = 40
+	radiusTolerance, thoroughTolerance = 0.003, 0.03
+	// An expectation is trusted this many tolerances from the last radius tried.
+	trustedSteps = 7
+	maxPasses    = 40
 	// firstPower guesses how a margin's bound falls with the radius.
 	firstPower = 2
 	// Beyond farthest, a search that keeps succeeding gives up.
@@ -27,6 +29,9 @@ type Query struct {
 	Region network.Region
 	// Hint, if positive, is the first radius tried. It is best a little too large.
 	Hint float64
+	// Thorough spends several times as long on each pass, and takes fewer, to gain
+	// some percent. That needs CanBeThorough.
+	Thorough bool
 }
 
 // A Proof is the answer to a Query.
@@ -41,6 +46,12 @@ type Proof struct {
 	// radius that a search against it alone would prove.
 	Proved, Estimates []float64
 	Passes            int
+}
+
+// CanBeThorough reports whether Query.Thorough makes a difference in the region.
+// It takes a smooth network with several convolutions, and the Euclidean norm.
+func (r *Relaxer) CanBeThorough(region network.Region) bool {
+	return !region.MaxNorm && slices.ContainsFunc(r.layers, func(lp layerPlan) bool { return lp.fits })
 }
 
 // radiusSearch is the workspace of Radius.
@@ -69,6 +80,11 @@ type fall struct {
 func (r *Relaxer) Radius(ctx context.Context, net *network.Network, q Query) Proof {
 	s := &r.search
 	s.start(r.frame, net, q)
+	tolerance := radiusTolerance
+	if q.Thorough {
+		tolerance, r.thorough = thoroughTolerance, true
+		defer func() { r.thorough = false }()
+	}
 	whole := wholeBox(q.Region)
 	limit := min(whole, farthest)
 	if q.Region.Radius > 0 {
@@ -91,15 +107,14 @@ func (r *Relaxer) Radius(ctx context.Context, net *network.Network, q Query) Pro
 			s.outer.Set(z)
 		}
 		expected := min(least(s.estimates, limit), failed)
-		// An expectation counts only if the last pass was near it.
 		best := min(failed, limit)
-		if expected < limit && math.Abs(radius-expected) < trustedStep*expected {
+		if expected < limit && math.Abs(radius-expected) < trustedSteps*tolerance*expected {
 			best = expected
 		}
-		if proof.Radius >= limit || proof.Radius >= best*(1-radiusTolerance) && (best < limit || failed <= limit) {
+		if proof.Radius >= limit || proof.Radius >= best*(1-tolerance) && (best < limit || failed <= limit) {
 			break
 		}
-		radius = nextRadius(expected, proof.Radius, failed, limit, proof.Passes)
+		radius = nextRadius(expected*(1-tolerance/4), expected, proof.Radius, failed, limit, proof.Passes)
 	}
 	proof.Ranges, proof.Within = s.outer, failed
 	if passed > 0 && passed >= proof.Radius {
@@ -184,13 +199,12 @@ func (f *fall) root(radius, bound float64) float64 {
 	return radius * math.Exp(clamp(-logLost/f.power, -8, 8))
 }
 
-// nextRadius aims just short of the expected root, and bisects when that leaves
+// nextRadius takes next, just short of the expected root, but bisects when that leaves
 // the bracket or the secant is slow.
-func nextRadius(expected, proved, failed, limit float64, passes int) float64 {
+func nextRadius(next, expected, proved, failed, limit float64, passes int) float64 {
 	if expected >= limit && failed > limit {
 		return limit
 	}
-	next := expected * (1 - radiusTolerance/4)
 	if math.IsInf(failed, 1) || next > proved && expected < failed && (passes < 6 || passes%2 == 0) {
 		return next
 	}

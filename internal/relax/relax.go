@@ -79,6 +79,11 @@ type Relaxer struct {
 	region network.Region
 	z      Ranges
 	state  []layerState
+	// fitting says that the pass is to fit its pools afresh.
+	fitting bool
+	// thorough has pools pay for eigenvalues, where otherwise they bound them cheaply.
+	thorough bool
+	eigen    eigenScratch
 	// tiny bounds all that underflow can take from one bound of this pass.
 	tiny float64
 	// step holds the batch's coefficients of the step, and consts its constants.
@@ -133,8 +138,12 @@ func (r *Relaxer) Work() int64 { return r.work }
 // a region of finite radius. If known is not nil, only the steps that keep every
 // unit within known count. A range may be infinite, but is never NaN.
 func (r *Relaxer) Ranges(net *network.Network, region network.Region, known Ranges) Ranges {
-	r.start(net, region, known)
+	r.net, r.region, r.fitting = net, region, !region.MaxNorm
+	r.edges.set(region, net.Inputs)
+	r.z.Set(known)
+	r.restart()
 	for l := range net.Hidden() {
+		r.state[l].pool.fitted = 0
 		r.boundSlack(l)
 		r.narrowByIntervals(l)
 		r.narrowBySubstitution(l)
@@ -142,15 +151,13 @@ func (r *Relaxer) Ranges(net *network.Network, region network.Region, known Rang
 		r.fillPool(l)
 	}
 	r.boundSlack(len(net.Layers) - 1)
+	r.fitting = false
 	return r.z
 }
 
-func (r *Relaxer) start(net *network.Network, region network.Region, known Ranges) {
-	r.net, r.region = net, region
-	r.z.Set(known)
-	r.edges.set(region, net.Inputs)
+func (r *Relaxer) restart() {
 	r.tiny, r.cut.active = 0, false
-	r.addTiny(1 + region.Radius*float64(net.Inputs))
+	r.addTiny(1 + r.region.Radius*float64(r.net.Inputs))
 }
 
 // Margins bounds the score of class less that of each rival, for the steps that

@@ -125,13 +125,14 @@ func TestHugePushesAllowForTheirRounding(t *testing.T) {
 		m := [][]Multiplier{{{Slope: [2]float64{1, -1}, Push: push}, {Push: -push}}}
 		z := Ranges{{interval.Point(at), interval.Point(at)}}
 		n.Layers[0].BiasRad = []float64{0, 0}
-		cone := r.Tuned(n, network.Region{Radius: 1}, z, Goal{Layer: 1, Plus: 0, Minus: 1}, m)
+		r.Ranges(n, network.Region{Radius: 1}, nil)
+		cone := r.Tuned(z, Goal{Layer: 1, Plus: 0, Minus: 1}, m)
 		if cone.At(0) > at {
 			t.Fatalf("the bound %v exceeds the margin %v", cone.At(0), at)
 		}
 		// With the bias uncertain, the pushes may not be taken to contradict each other.
 		n.Layers[0].Bias[0], n.Layers[0].BiasRad[0] = at+0x1p-20, 0x1p-20
-		if cone = r.Tuned(n, network.Region{Radius: 1}, z, Goal{Layer: 1, Plus: 0, Minus: 1}, m); cone.At(0) > at {
+		if cone = r.Tuned(z, Goal{Layer: 1, Plus: 0, Minus: 1}, m); cone.At(0) > at {
 			t.Fatalf("with a bias radius, the bound %v exceeds the margin %v", cone.At(0), at)
 		}
 	}

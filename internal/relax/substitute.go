@@ -55,6 +55,8 @@ func (r *Relaxer) narrowBatch(l int) {
 		for i := range r.consts {
 			r.addCut(i)
 		}
+	} else if r.fitting && r.layers[l].fits {
+		r.fitBatch(l)
 	}
 	for i, k := range r.batch {
 		r.narrow(l, int(k), r.cone(2*i).At(r.region.Radius), -r.cone(2*i+1).At(r.region.Radius))
@@ -99,24 +101,21 @@ func (r *Relaxer) seed(i int, sign float64, l int, k int32) {
 // the batch reads only the step.
 func (r *Relaxer) substitute(top int) {
 	for l := top - 1; l >= 0; l-- {
-		for i := range r.consts {
-			r.consts[i] += r.through(l, i)
-		}
+		r.through(l)
 		r.expand(l)
 	}
 }
 
-// through takes function i through the units of layer l, and returns the constant.
-func (r *Relaxer) through(l, i int) float64 {
+// through replaces the outputs of layer l by its pre-activations.
+func (r *Relaxer) through(l int) {
 	st := &r.state[l]
-	coeffs, units := st.sheet.row(i), st.sheet.units
-	if st.pool.open() {
-		r.work += 3 * scatterWork * int64(len(units))
-		if tau, ok := st.pool.price(coeffs, units); ok {
-			return st.pool.through(coeffs, units, tau, r.gamma)
-		}
+	if st.pool.open && len(st.sheet.units) > 0 {
+		r.throughPool(l)
+		return
 	}
-	return throughLines(coeffs, units, st.lines)
+	for i := range r.consts {
+		r.consts[i] += throughLines(st.sheet.row(i), st.sheet.units, st.lines)
+	}
 }
 
 // expand replaces the pre-activations of layer l, less their biases, by its terms.

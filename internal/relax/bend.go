@@ -1,0 +1,48 @@
+package relax
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/activation"
+	"github.com/tubular/tubular/internal/interval"
+)
+
+// Curvature is tabled in cells of width 1/cellsPerUnit, for |z| < tabledReach.
+const cellsPerUnit, tabledReach = 32, 16
+
+// newSags tables an upper bound on −f″ in each cell; it is +Inf at a kink.
+func newSags(act activation.Func) (sags [2][]float64) {
+	for i := -tabledReach * cellsPerUnit; i < tabledReach*cellsPerUnit; i++ {
+		second := act.Enclose(2, interval.I{Lo: float64(i) / cellsPerUnit, Hi: float64(i+1) / cellsPerUnit})
+		sags[0], sags[1] = append(sags[0], -second.Lo), append(sags[1], second.Hi)
+	}
+	return sags
+}
+
+// bend returns κ ≥ 0 such that f(z+δ) ≥ f(z) + f'(z)·δ − κ·δ² for |δ| ≤ reach on the
+// side of z that way gives, 1 or −1. That stretch
+// must lie well inside the table. It integrates the running
+// maximum of the table against Taylor's kernel 1 − t.
+func bend(sags []float64, z, reach float64, way int) float64 {
+	z *= cellsPerUnit
+	cell := math.Floor(z)
+	edge := z - cell
+	if way > 0 {
+		edge = 1 - edge
+	}
+	// Rounding may only bring a cell nearer.
+	edge -= 0x1p-40
+	stride := (1 - 0x1p-40) / (reach*cellsPerUnit + 0x1p-40)
+	i := int(cell) + len(sags)/2
+	top := sags[i]
+	first, sum := top, top
+	for ; edge*stride < 1; edge++ {
+		i += way
+		if sags[i] > top {
+			rest := 1 - edge*stride
+			sum += (sags[i] - top) * rest * rest
+			top = sags[i]
+		}
+	}
+	return max(0, sum/2+0x1p-30*(math.Abs(first)+math.Abs(top)))
+}
