@@ -208,3 +208,34 @@ func benchmarkGridComponents(b *testing.B, n, m, want int) {
 
 func BenchmarkGridComponents2(b *testing.B) { benchmarkGridComponents(b, 2, 30, 256) }
 func BenchmarkGridComponents3(b *testing.B) { benchmarkGridComponents(b, 3, 4, 27) }
+
+// A reflection moves every cut, and must change no count. Each closed component
+// has at least two points in a fibre, by Lemma 4.10.
+func TestReflectionChangesNothing(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 9))
+	seen := 0
+	for trial := range 12 {
+		n := 2 + trial/10
+		s := RandomDeep(rng, n, 14-3*n, 1+trial%2)
+		s.Net.Layers[0].Act = activation.Gaussian
+		axes := [][]float64{make([]float64, n), make([]float64, n), make([]float64, n)}[:n]
+		for j := range axes {
+			axes[j][j] = -1
+		}
+		mirror := Specimen{subdivide.Section(s.Net, make([]float64, n), axes), s.Side}
+		a := Components(t.Context(), s.Field(), s.Box(), subdivide.Limits{})
+		b := Components(t.Context(), mirror.Field(), s.Box(), subdivide.Limits{})
+		if !a.Complete() || !b.Complete() || len(a.Components) != len(b.Components) || !slices.Equal(closed(a), closed(b)) {
+			t.Fatalf("trial %d: %+v against %+v", trial, a.Components, b.Components)
+		}
+		v := RandomDirection(rng, n)
+		p, q := Fibre(t.Context(), s.Field(), s.Box(), nil, v, subdivide.Limits{}), Fibre(t.Context(), mirror.Field(), s.Box(), nil, v, subdivide.Limits{})
+		if !p.Complete() || len(p.Points) != len(q.Points) || len(p.Points) < 2*len(closed(a)) {
+			t.Fatalf("trial %d: fibres of %d and %d points, on %d closed components", trial, len(p.Points), len(q.Points), len(closed(a)))
+		}
+		seen += len(closed(a))
+	}
+	if seen == 0 {
+		t.Error("no trial had a closed component")
+	}
+}
