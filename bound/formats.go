@@ -18,7 +18,7 @@ var (
 var formatStatements = []Statement{{
 	ID: "activation", Kind: Format, Source: "Example 2.3, Table 1",
 	Summary: "Format of an activation",
-	Formula: "read from its chain, which `tubular format` prints",
+	Formula: "read from its chain, which the command format prints",
 	Example: "name=gelu",
 	Inputs:  []Input{{Name: "name", Meaning: "the activation", Range: "a name such as tanh", parse: parseActivation, step: -1}},
 	evaluate: func(a arguments) (outcome, error) {

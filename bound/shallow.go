@@ -38,7 +38,7 @@ var shallowStatements = []Statement{{
 	ID: "grid", Kind: Quantity, Source: "Proposition 4.11",
 	Summary: "A layer whose Gauss map has degree of order wⁿ",
 	Formula: "width n(m+2), steepness ⌈2·ln 8n⌉, (m/2+1)^n components, degree at least twice that; the paper claims 2(m/2−1)^n",
-	Note:    "`tubular geometry grid` writes this network. The counts are lower bounds, and are rounded down.",
+	Note:    "The command geometry grid writes this network. The counts are lower bounds, and are rounded down.",
 	Example: "n=2 m=4",
 	Inputs: []Input{inN, scalar("m", "thresholds on each axis", fmt.Sprintf("an even number from 0 to %d", maxCount), 2,
 		func(r *big.Rat) bool { return within(r, 0, maxCount) && r.Num().Bit(0) == 0 })},

@@ -62,14 +62,27 @@ func (in Input) sweep(text string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var values []string
+	return walk(lo, hi, advance)
+}
+
+// walk lists the values from lo to hi, both included.
+func walk(lo, hi *big.Rat, advance func(x *big.Rat)) ([]string, error) {
+	var points []*big.Rat
+	longest := max(lo.Denom().BitLen(), hi.Denom().BitLen()) + 2048
 	for x := lo; x.Cmp(hi) < 0; advance(x) {
-		if len(values) == maxSweep-1 || x.Denom().BitLen() > 4*maxDigits {
+		if len(points) == maxSweep-1 {
 			return nil, errLongSweep
 		}
+		if x.Denom().BitLen() > longest {
+			return nil, errors.New("the exact values of this sweep grow too long; use a larger or rounder step")
+		}
+		points = append(points, new(big.Rat).Set(x))
+	}
+	var values []string
+	for _, x := range append(points, hi) {
 		values = append(values, exactText(x))
 	}
-	return append(values, exactText(hi)), nil
+	return values, nil
 }
 
 func listedValues(text string) ([]string, error) {
