@@ -46,8 +46,9 @@ func (r *Relaxer) Tuned(z Ranges, goal Goal, m [][]Multiplier) Cone {
 	last := goal.Layer
 	for l := range last {
 		r.boundSlack(l)
-		r.drawLines(l, m[l])
-		r.fillPool(l)
+		r.takeSlopes(m[l])
+		r.evalSpans(l, r.z[l])
+		r.drawLines(l, false)
 	}
 	r.boundSlack(last)
 	r.cut.coords = r.all[:r.net.Inputs]
@@ -122,8 +123,8 @@ func (r *Relaxer) Narrow() (z Ranges, ok bool) {
 		if slices.ContainsFunc(r.z[l], func(z interval.I) bool { return z.Lo > z.Hi }) {
 			return nil, false
 		}
-		r.drawLines(l, nil)
-		r.fillPool(l)
+		r.proposeSlopes(l, r.z[l])
+		r.drawLines(l, r.layers[l].feedsHidden)
 	}
 	return r.z, true
 }

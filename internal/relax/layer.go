@@ -91,41 +91,58 @@ func (r *Relaxer) narrow(l, k int, lo, hi float64) {
 	}
 }
 
-// drawLines fixes the lines and the output ranges of layer l from its ranges. The
-// slopes are the given ones or, if there are none, those that leave least area.
-func (r *Relaxer) drawLines(l int, given []Multiplier) {
+// proposeSlopes sets the scratch slopes of layer l to those that leave the least
+// area over the given ranges.
+func (r *Relaxer) proposeSlopes(l int, over []interval.I) {
+	spans, s := r.state[l].spans, &r.lines
+	n := len(spans)
+	r.evalSpans(l, over)
+	s.slopes = resize(s.slopes, 2*n)
+	for side, c := range r.layers[l].curves {
+		for k := range spans {
+			s.slopes[side*n+k] = c.slope(&spans[k], s.z[2*n+k], s.h[2*n+k], s.d[2*n+k])
+		}
+	}
+}
+
+// takeSlopes sets the scratch slopes to the multipliers'.
+func (r *Relaxer) takeSlopes(m []Multiplier) {
+	s := &r.lines
+	s.slopes = resize(s.slopes, 2*len(m))
+	for k := range m {
+		s.slopes[k], s.slopes[len(m)+k] = m[k].Slope[0], m[k].Slope[1]
+	}
+}
+
+// drawLines proves lines with the scratch slopes over the spans of layer l, and
+// then ranges for its outputs; see boundOutputs for level.
+func (r *Relaxer) drawLines(l int, level bool) {
 	st, s := &r.state[l], &r.lines
 	n := len(st.spans)
-	r.evalSpans(l)
-	s.slopes, s.floors = resize(s.slopes, 2*n), resize(s.floors, 2*n)
+	s.floors = resize(s.floors, 2*n)
 	for side, c := range r.layers[l].curves {
 		slopes, floors := s.slopes[side*n:][:n], s.floors[side*n:][:n]
-		for k := range st.spans {
-			if given != nil {
-				slopes[k] = given[k].Slope[side]
-			} else {
-				slopes[k] = c.slope(&st.spans[k], s.z[2*n+k], s.h[2*n+k], s.d[2*n+k])
-			}
-		}
 		c.floors(floors, slopes, st.spans, &s.tangents)
 		for k := range st.spans {
 			st.lines[2*k+side] = r.newLine(l, k, c.sign, slopes[k], floors[k])
 		}
 	}
-	r.boundOutputs(l, given == nil && r.layers[l].feedsHidden)
+	r.boundOutputs(l, level)
+	r.fillPool(l)
 	r.work += lineWork * int64(n)
 }
 
-// evalSpans evaluates σ at both ends and in the middle of each range of layer l.
-func (r *Relaxer) evalSpans(l int) {
+// evalSpans evaluates the activation of layer l at both ends and in the middle of
+// each range.
+func (r *Relaxer) evalSpans(l int, ranges []interval.I) {
 	spans, s := r.state[l].spans, &r.lines
 	n := len(spans)
 	s.z, s.h, s.d = resize(s.z, 3*n), resize(s.h, 3*n), resize(s.d, 3*n)
-	for k, z := range r.z[l] {
+	for k, z := range ranges {
 		s.z[k], s.z[n+k], s.z[2*n+k] = z.Lo, z.Hi, z.Lo/2+z.Hi/2
 	}
 	r.net.Layers[l].Act.Eval(s.h, s.d, s.z)
-	for k, z := range r.z[l] {
+	for k, z := range ranges {
 		spans[k] = span{z.Lo, z.Hi, s.h[k], s.h[n+k], s.d[k], s.d[n+k]}
 	}
 }

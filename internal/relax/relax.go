@@ -9,6 +9,7 @@ package relax
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/internal/interval"
 	"github.com/tubular/tubular/internal/network"
@@ -92,9 +93,11 @@ type Relaxer struct {
 	edges  edges
 	cut    cut
 	batch  []int32
-	cones  []Cone
-	lines  lineScratch
-	search radiusSearch
+	// substituted has the ranges that substitution alone gave the layer in hand.
+	substituted []interval.I
+	cones       []Cone
+	lines       lineScratch
+	search      radiusSearch
 }
 
 // A layerState is what one pass has proved about a layer.
@@ -147,8 +150,12 @@ func (r *Relaxer) Ranges(net *network.Network, region network.Region, known Rang
 		r.boundSlack(l)
 		r.narrowByIntervals(l)
 		r.narrowBySubstitution(l)
-		r.drawLines(l, nil)
-		r.fillPool(l)
+		// Where intervals have cut a range short, the slopes that suit it are
+		// steeper, and in a deep network they often do worse.
+		if r.proposeSlopes(l, r.substituted); !slices.Equal(r.substituted, r.z[l]) {
+			r.evalSpans(l, r.z[l])
+		}
+		r.drawLines(l, r.layers[l].feedsHidden)
 	}
 	r.boundSlack(len(net.Layers) - 1)
 	r.fitting = false

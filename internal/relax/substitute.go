@@ -20,6 +20,7 @@ const (
 // step. It skips units on which σ is known to be linear: their lines are exact.
 func (r *Relaxer) narrowBySubstitution(l int) {
 	lp := &r.layers[l]
+	r.substituted = append(r.substituted[:0], r.z[l]...)
 	if len(lp.terms) == 0 && (lp.input == nil || r.region.Lo == nil && !r.cut.active) {
 		return
 	}
@@ -59,7 +60,11 @@ func (r *Relaxer) narrowBatch(l int) {
 		r.fitBatch(l)
 	}
 	for i, k := range r.batch {
-		r.narrow(l, int(k), r.cone(2*i).At(r.region.Radius), -r.cone(2*i+1).At(r.region.Radius))
+		lo, hi := r.cone(2*i).At(r.region.Radius), -r.cone(2*i+1).At(r.region.Radius)
+		r.narrow(l, int(k), lo, hi)
+		if finite(hi - lo) {
+			r.substituted[k] = interval.I{Lo: lo, Hi: hi}
+		}
 	}
 	r.batch = r.batch[:0]
 }
