@@ -38,24 +38,27 @@ func (a *app) emit(result tubular.Result, text func(*page)) error {
 
 // writeFile makes path appear whole or not at all.
 func writeFile(path string, write func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	mode := fs.FileMode(0o666)
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		mode = info.Mode().Perm() // a private file stays private
+	} else if err == nil {
 		// A pipe or a device must be written to, not replaced.
-		return outputError(path, writeInPlace(path, os.O_WRONLY, write))
+		return outputError(path, writeInPlace(path, os.O_WRONLY, mode, write))
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
 	temp := path + ".tmp" + strconv.FormatUint(rand.Uint64(), 36)
 	defer os.Remove(temp)
-	err := writeInPlace(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write)
+	err := writeInPlace(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode, write)
 	if err == nil {
 		err = os.Rename(temp, path)
 	}
 	return outputError(path, err)
 }
 
-func writeInPlace(path string, flag int, write func(io.Writer) error) error {
-	f, err := os.OpenFile(path, flag, 0o666)
+func writeInPlace(path string, flag int, mode fs.FileMode, write func(io.Writer) error) error {
+	f, err := os.OpenFile(path, flag, mode)
 	if err != nil {
 		return err
 	}
@@ -67,6 +70,9 @@ func writeInPlace(path string, flag int, write func(io.Writer) error) error {
 func checkOutput(path string, inputs ...string) error {
 	if path == "" {
 		return nil
+	}
+	if path == "-" {
+		return errors.New("cannot write to -: standard output holds the result, so give a file")
 	}
 	if info, err := os.Stat(path); err == nil {
 		if info.IsDir() {

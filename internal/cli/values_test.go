@@ -71,6 +71,18 @@ func TestFailedWriteKeepsTheOldFile(t *testing.T) {
 	}
 }
 
+func TestRewrittenFileKeepsItsMode(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	before, _ := os.Stat(path)
+	err := writeFile(path, func(io.Writer) error { return nil })
+	if after, _ := os.Stat(path); err != nil || after.Mode() != before.Mode() {
+		t.Errorf("error %v, or the mode is no longer %v", err, before.Mode())
+	}
+}
+
 func TestNamesCannotDriveTheTerminal(t *testing.T) {
 	var p page
 	p.table(nil, [][]string{{"a\x1b[2Jb\nc"}})

@@ -130,7 +130,7 @@ func namesColumns(r record, o Options) bool {
 }
 
 // numbersColumns recognises 0,1,2,..., which pandas writes for unnamed columns.
-// A short run could be data, unless the rows below it are not whole numbers.
+// A short run could be data, unless enough rows below it are not whole numbers.
 func numbersColumns(r record, below []record) bool {
 	const beyondChance = 8
 	cells := r.cells
@@ -145,7 +145,13 @@ func numbersColumns(r record, below []record) bool {
 	if len(cells) < len(r.cells) || len(cells) >= beyondChance {
 		return len(below) > 0
 	}
-	return len(cells) > 2 && slices.ContainsFunc(below, func(b record) bool { return b.count(isWhole) == 0 })
+	fractional := 0
+	for _, b := range below {
+		if b.count(isWhole) < b.count(isNumber) {
+			fractional++
+		}
+	}
+	return len(cells) > 1 && fractional*len(cells) >= beyondChance && 2*fractional > len(below)
 }
 
 // columnNames returns a name, perhaps empty, for each column of the data.

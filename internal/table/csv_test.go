@@ -154,6 +154,16 @@ func TestOneColumnOfDecimalCommasIsNotTwo(t *testing.T) {
 	}
 }
 
+func TestCountingLineIsAHeaderOnlyBeyondChance(t *testing.T) {
+	for text, rows := range map[string]int{
+		"0,1\n" + strings.Repeat("0.5,2\n", 9): 9, "0,1\n0.5,0.25\n": 2, "0,1\n" + strings.Repeat("5,2\n", 9): 10,
+	} {
+		if got, err := Read(strings.NewReader(text), Options{Shape: []int{2}}); err != nil || len(got.Rows) != rows {
+			t.Errorf("%q: %+v, %v", text, got, err)
+		}
+	}
+}
+
 func TestEndlessLineIsRefused(t *testing.T) {
 	if _, err := Read(strings.NewReader(strings.Repeat(",", maxColumns+9)), pets(Options{})); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("error %v", err)
