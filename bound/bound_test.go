@@ -168,7 +168,7 @@ func TestRefusals(t *testing.T) {
 		"activation name=relu":        "not analytic",
 		"activation name=sigmod":      "did you mean sigmoid?",
 		"format-derivative g=[0,1,1]": "alpha ≥ 1",
-		"bkk-zonotope P=[[1,2],[3]]":  "row 2 has 1 entries",
+		"bkk-zonotope P=[[1,2],[3]]":  "row 2 has length 1",
 		"bkk-zonotope P=[[1,0.5]]":    "row 1, entry 2",
 
 		"khovanskii alpha=1 s=1 betas=[[1],[2]]":                     "item 1",

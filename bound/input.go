@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/tubular/tubular/internal/activation"
 	"github.com/tubular/tubular/internal/magnitude"
@@ -170,7 +169,7 @@ func positive(name, meaning string) Input {
 
 // items splits "[a, b]", "(a, b)" or "a,b". Spaces and line ends separate too.
 func items(text string) []string {
-	return strings.FieldsFunc(strings.Trim(text, "[]()"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	return strings.Fields(strings.ReplaceAll(strings.Trim(text, "[]()"), ",", " "))
 }
 
 // listOf turns an input into a list of such values.
@@ -269,44 +268,3 @@ func parseLayers(text string) (argument, error) {
 }
 
 const maxLayers = 10_000
-
-// parseMatrix reads rows of integers, each ended by "]" or ";", or by a line
-// end if the text has neither.
-func parseMatrix(text string) (argument, error) {
-	ends := "];"
-	if !strings.ContainsAny(text, ends) {
-		ends = "\n"
-	}
-	var rows [][]string
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(ends, r) }) {
-		row := items(strings.TrimLeft(line, "[, \t\r\n"))
-		if len(row) == 0 {
-			continue
-		}
-		if rows = append(rows, row); len(row) != len(rows[0]) || len(row) > maxDimension {
-			return argument{}, fmt.Errorf("row %d has %d entries; all need as many as the first, at most %d", len(rows), len(row), maxDimension)
-		}
-		var scratch big.Int
-		if j := slices.IndexFunc(row, func(word string) bool { return !parseInteger(&scratch, word) }); j >= 0 {
-			return argument{}, fmt.Errorf("row %d, entry %d: %.20q is not a whole number", len(rows), j+1, row[j])
-		}
-	}
-	if rows == nil {
-		return argument{}, errors.New("expected rows of whole numbers, such as [[1,0],[1,-2]]")
-	}
-	entry := func(i, j int, dst *big.Int) { parseInteger(dst, rows[i][j]) }
-	return argument{matrix: theorem.Matrix{Rows: len(rows), Cols: len(rows[0]), Entry: entry}}, nil
-}
-
-func parseInteger(dst *big.Int, word string) bool {
-	if k, err := strconv.ParseInt(word, 10, 64); err == nil { // far quicker, for a million entries
-		dst.SetInt64(k)
-		return true
-	}
-	r, err := parseDecimal(word)
-	if err != nil || !r.IsInt() {
-		return false
-	}
-	dst.Set(r.Num())
-	return true
-}

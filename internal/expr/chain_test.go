@@ -75,7 +75,7 @@ func near(a, b, tolerance float64) bool { return math.Abs(a-b) <= tolerance*(1+m
 // the further variables x4, x5, ...
 func TestChainsSolveTheirEquations(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 0))
-	var sources []string
+	sources := []string{"exp(x1-x1+1)*tanh(x2)+exp(1)*x3"}
 	for _, name := range activationNames() {
 		sources = append(sources, name+"(x1)", name+"(x1*x2-tanh(x3))")
 	}

@@ -21,6 +21,7 @@ const (
 	// MaxHessian is the most variables that [Evaluator.EncloseHessian] takes.
 	MaxHessian = 4
 
+	maxDependencies = 50_000 // pairs of a call and a variable in its argument
 	maxConstantBits = 1 << 16
 	maxPowerOfTen   = 9999
 )

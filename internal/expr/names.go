@@ -99,6 +99,9 @@ func (p *parser) call(at token, fn *function, arg *node) (*node, error) {
 			return nil, p.fail(at, "the argument of %s must be provably positive everywhere, as 1+x^2 is: %s", fn.name, wholeSpace)
 		}
 	}
+	if p.dependencies += min(arg.mentions, p.dim); p.dependencies > maxDependencies {
+		return nil, p.fail(at, "the arguments of all functions may hold at most %d variables in total", maxDependencies)
+	}
 	return p.limited(at, p.graph.call(fn, arg, s))
 }
 

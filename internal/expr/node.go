@@ -30,6 +30,7 @@ type node struct {
 	fn     *function // opCall
 
 	constant bool // no variable occurs in it
+	mentions int  // of variables, up to MaxVariables
 	degree   int  // in the variables and the chain, before cancellation
 	span     span // holds every value it takes
 }
@@ -50,6 +51,7 @@ func (g *graph) intern(n node) *node {
 	}
 	n.constant = n.op != opVariable
 	for _, a := range n.args {
+		n.mentions = min(n.mentions+a.mentions, MaxVariables)
 		fmt.Fprintf(&key, " %p", a)
 		n.constant = n.constant && a.constant
 	}
@@ -77,7 +79,7 @@ func (g *graph) integer(k int64) *node { return g.number(big.NewRat(k, 1)) }
 func (g *graph) pi() *node { return g.intern(node{op: opPi, span: closed(interval.Pi)}) }
 
 func (g *graph) variable(i int) *node {
-	return g.intern(node{op: opVariable, k: i, degree: 1, span: wholeLine})
+	return g.intern(node{op: opVariable, k: i, mentions: 1, degree: 1, span: wholeLine})
 }
 
 func (n *node) is(k int64) bool {

@@ -71,7 +71,8 @@ func (z *normalizer) symbol(n *node) poly {
 				return constantPoly(value)
 			}
 		}
-		key = n.fn.name + z.key(n.args[0])
+		// A call on x − x + 1 is not a constant to the chain, so it cannot share a symbol with one on 1.
+		key = fmt.Sprint(n.fn.name, n.constant, z.key(n.args[0]))
 	}
 	symbol, ok := z.symbols[key]
 	if !ok {

@@ -35,6 +35,8 @@ type parser struct {
 	forms  *normalizer
 	depth  int
 
+	dependencies int
+
 	dim     int
 	indexed bool
 	z       *node // set while reading a chain link, whose domain is known and whose z stands for this

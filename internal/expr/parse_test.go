@@ -57,6 +57,7 @@ func TestRefusals(t *testing.T) {
 		{"x0", 1, "numbered from x1"}, {"x4097", 1, "numbered from x1"}, {"x1+y", 4, "not both"},
 		{"x^1001", 2, "exponent"}, {"9^9^9^9", 4, "exponent"}, {"(9^999)^999", 8, "bits"}, {"1e99999999999", 1, "power of ten"},
 		{"((x^1000)^1000)^2", 16, "degree"}, {strings.Repeat("(", 200) + "x", 102, "nest"}, {strings.Repeat("-", 200) + "x", 102, "nest"},
+		{strings.Repeat("exp(", 51) + sphere(1000) + strings.Repeat(")", 51), 1, "in total"},
 		{strings.Repeat("x+", MaxLength), MaxLength + 1, "characters"},
 	} {
 		_, err := Parse(c.source)
