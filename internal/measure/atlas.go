@@ -69,8 +69,8 @@ func (a *atlas) expand(c *chart) *[2]chart {
 
 func (a *atlas) survey(c cell) chart {
 	a.charts++
-	// The margin lets a boundary along the cell's very edge be proved to exist.
-	wide := c.grown(a.k, c.halfDiagonal()/16)
+	// The margin takes in the foot of any plane that meets the cell.
+	wide := c.grown(a.k, c.halfDiagonal()*float64(a.k)/12)
 	box := subdivide.Box{N: a.k}
 	for i := range a.k {
 		box.X[i] = wide.side(i)
@@ -81,7 +81,7 @@ func (a *atlas) survey(c cell) chart {
 		out.class = pair[0]
 		return out
 	}
-	if a.flatten(&out, box, &jet) {
+	if out.flatten(box, &jet) {
 		out.class = out.classOn(&c)
 	} else if tiny, ok := a.encloser.zero(c); ok {
 		out.foot = tiny.centre()
@@ -89,77 +89,6 @@ func (a *atlas) survey(c cell) chart {
 		out.reach = rootUp(far)
 	}
 	return out
-}
-
-// bends bounds, for d = y − centre in the box, how far f(y) is from At + Slope·d,
-// and how far ∇f(y)·d is from f(y) − f(centre).
-func bends(box subdivide.Box, jet *subdivide.Jet) (value, turn float64) {
-	reach := box.Reach()
-	for i := range box.N {
-		if !jet.Smooth {
-			turn += jet.Grad[i].Width() * reach[i]
-			continue
-		}
-		for j := range box.N {
-			turn += jet.Hess[i][j].Mag() * reach[i] * reach[j] / 2
-		}
-	}
-	turn = turn*(1+slop) + 0x1p-1000
-	if jet.Smooth {
-		return turn, turn
-	}
-	return 0, turn // Slope is Grad
-}
-
-// flatten makes the chart regular, if the gradient cannot vanish in the box.
-func (a *atlas) flatten(c *chart, box subdivide.Box, jet *subdivide.Jet) bool {
-	centre := box.Centre()
-	var least, length float64
-	for i := range a.k {
-		c.slope[i] = jet.Slope[i].Meet(jet.Grad[i]).Mid()
-		least += jet.Grad[i].Mig() * jet.Grad[i].Mig()
-		length += c.slope[i] * c.slope[i]
-	}
-	least = rootDown(least)
-	bend, turn := bends(box, jet)
-	t := -jet.At.Mid() / length
-	if !(least > 0 && math.Abs(t)+turn <= math.MaxFloat64) {
-		return false
-	}
-
-	// f(y) ∈ level + slope·(y − centre) in the box, and foot = centre + e.
-	level, atFoot := jet.At.Add(interval.Ball(0, bend)), jet.At
-	var along, shift, skew, corner interval.I // slope·e, |e|², |e − t·slope|², |y − centre|²
-	for i := range a.k {
-		level = level.Add(jet.Slope[i].Shift(-c.slope[i]).Mul(box.X[i].Shift(-centre[i])))
-		c.foot[i] = centre[i] + t*c.slope[i]
-		e := interval.Point(c.foot[i]).Shift(-centre[i])
-		along, atFoot = along.Add(e.Scale(c.slope[i])), atFoot.Add(e.Mul(jet.Grad[i]))
-		shift, skew = shift.Add(e.Sqr()), skew.Add(e.Sub(interval.Point(t).Scale(c.slope[i])).Sqr())
-		corner = corner.Add(c.cell.side(i).Shift(-centre[i]).Sqr())
-	}
-	c.rest = level.Add(along)
-	thick := c.rest.Mag() // bounds |slope·(y − foot)| on the boundary
-	farthest := rootUp(corner.Hi) + rootUp(shift.Hi)
-	c.spread = interval.Up((corner.Hi+2*math.Abs(t)*thick+2*rootUp(skew.Hi)*farthest)*(1+slop) - shift.Lo)
-	c.spread = max(c.spread, 0)
-	c.tilt = min((turn+atFoot.Mag())/least*(1+slop), rootUp(c.spread))
-	if !(c.spread+c.tilt <= 0x1p1000) {
-		return false
-	}
-
-	// The margin changes sign between foot ± s·slope, if both lie in the box.
-	s := interval.Up(thick / rootDown(length) / rootDown(length) * (1 + slop))
-	inside := s > 0
-	for i := range a.k {
-		ends := interval.Ball(0, s).Scale(c.slope[i]).Shift(c.foot[i])
-		inside = inside && box.X[i].Lo <= ends.Lo && ends.Hi <= box.X[i].Hi
-	}
-	if inside {
-		c.reach = s * rootUp(length)
-	}
-	c.regular = true
-	return true
 }
 
 // classOn returns the class that the chart proves on a part of its cell, or -1.

@@ -56,6 +56,14 @@ func (c *cell) holds(o *cell) bool {
 	return true
 }
 
+// clamp returns the point of the cell that is nearest to p.
+func (c *cell) clamp(p *point) (nearest point) {
+	for i, x := range p {
+		nearest[i] = min(max(x, c.lo[i]), c.hi[i])
+	}
+	return nearest
+}
+
 // grown returns the cell with its first k sides moved out by margin.
 func (c cell) grown(k int, margin float64) cell {
 	for i := range k {

@@ -43,7 +43,7 @@ func newLocator(p *Problem) *locator {
 
 // settle tries every radius that is still open in a block of samples.
 func (l *locator) settle(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat) {
-	if l.atlas == nil || l.atlas.charts > maxCharts/8 {
+	if l.atlas == nil || l.atlas.charts > maxCharts/4 {
 		l.atlas = l.newAtlas(l.support(), l.Levels)
 	}
 	l.block++
@@ -59,7 +59,7 @@ func (l *locator) settle(ctx context.Context, out []proof.Bracket, points, radii
 
 // settleRadius walks the atlas with ever finer charts.
 func (l *locator) settleRadius(r float64) {
-	const passes, finer = 6, 16
+	const passes, finer = 10, 5
 	around := l.at.grown(l.Space.K, proof.Outer(r))
 	covered := l.atlas.root.cell.holds(&around)
 	l.radius, l.blur = r, min(r, l.scale)/4

@@ -102,14 +102,26 @@ func newScale(s *Space, tail bool) *scale {
 	return w
 }
 
-// mass encloses the probability of a cell of the support.
-func (w *scale) mass(c *cell) interval.I {
+// A weight encloses the probability of a cell, and what that would be if the
+// density were its least, or its greatest, throughout.
+type weight struct{ mass, even interval.I }
+
+// part encloses the probability of a subset with a given share of the volume.
+func (w weight) part(share interval.I) interval.I {
+	return interval.I{
+		Lo: max(share.Lo*w.even.Lo, w.mass.Lo-(1-share.Lo)*w.even.Hi*(1+slop)),
+		Hi: min(share.Hi*w.even.Hi, w.mass.Hi-(1-share.Hi)*w.even.Lo*(1-slop)),
+	}
+}
+
+// weigh returns the weight of a cell of the support.
+func (w *scale) weigh(c *cell) weight {
 	volume := 1.0
 	if w.Shape == Box {
 		for i := range w.K {
 			volume *= (c.hi[i] - c.lo[i]) / (w.Hi[i] - w.Lo[i])
 		}
-		return padded(volume, volume)
+		return weight{padded(volume, volume), padded(volume, volume)}
 	}
 	var middle, sides, lean float64 // |centre|², Σ half², Σ (centre·half)²
 	var unit cell
@@ -119,35 +131,36 @@ func (w *scale) mass(c *cell) interval.I {
 		volume *= 2 * h
 		middle, sides, lean = middle+m*m, sides+h*h, lean+m*m*h*h
 	}
+	flat := volume * w.peak
 	near, far := unit.squaredRange(&point{})
-	var logs [2]float64 // of the least and the greatest mean density, over peak
+	logDensity := func(square float64) float64 { return w.power * interval.Log1p(interval.Point(-square)).Hi }
+	var logs [4]float64 // over peak: bounds on the mean density, then on the density
 	switch {
 	case w.Shape == Gauss:
-		logs = [2]float64{-middle/2 - sides/6, min(lean/6-middle/2, -near/2)}
+		logs = [4]float64{-middle/2 - sides/6, lean/6 - middle/2, -far / 2, -near / 2}
 	case near > 1+slop:
-		return interval.I{}
+		return weight{}
 	case w.power == 0 && far < 1-slop:
+		return weight{padded(flat, flat), padded(flat, flat)}
+	case w.power == 0:
+		share := shareOfBall(c, &point{}, w.Size)
+		return weight{padded(flat*share.Lo, flat*share.Hi), padded(0, flat)}
 	case far > 1-1e-6:
-		logs = [2]float64{math.Inf(-1), w.power * interval.Log1p(interval.Point(-min(near*(1-slop), 1-slop))).Hi}
+		logs = [4]float64{math.Inf(-1), 0, math.Inf(-1), logDensity(min(near, 1) * (1 - slop))}
 	default:
-		log := w.power * interval.Log1p(interval.Point(-middle)).Hi
+		log := logDensity(middle)
 		slope, bend := 2*w.power/(1-middle), 2*w.power*(1+far)/((1-far)*(1-far))
-		logs = [2]float64{log - bend*sides/6, min(log+slope*slope*lean/6, -w.power*near)}
+		logs = [4]float64{log - bend*sides/6, log + slope*slope*lean/6, logDensity(far), logDensity(near)}
 	}
-	if logs != [2]float64{} {
-		kernel.Exp(logs[:], logs[:])
-		return padded(volume*w.peak*logs[0], volume*w.peak*logs[1])
-	}
-	return padded(volume*w.peak, volume*w.peak)
+	logs[0], logs[1] = max(logs[0], logs[2]), min(logs[1], logs[3])
+	kernel.Exp(logs[:], logs[:])
+	return weight{padded(flat*logs[0], flat*logs[1]), padded(flat*logs[2], flat*logs[3])}
 }
 
 // padded widens a computed range of probabilities for rounding and underflow.
 func padded(lo, hi float64) interval.I {
 	if !(lo > 1e-250) {
 		lo = 0
-	}
-	if !(hi < 1) {
-		hi = 1
 	}
 	return interval.I{Lo: lo * (1 - massSlop), Hi: hi*(1+massSlop) + 1e-250}
 }

@@ -40,7 +40,7 @@ func (m *Model) At(centre []float64) (s Subject, k int) {
 	return &netSubject{
 		net:    net,
 		screen: sync.OnceValue(func() *proof.Screen { return proof.NewScreen(net) }),
-		exact:  sync.OnceValue(func() *distance.Problem { return distance.New(net, distance.Options{Effort: distance.Fast}) }),
+		exact:  sync.OnceValue(func() *distance.Problem { return distance.New(net, distance.Options{}) }),
 	}, net.Inputs
 }
 

@@ -43,8 +43,9 @@ func (v *prover) draw(ctx context.Context) *Picture {
 		}
 		v.charts = v.charts[:height]
 	}
-	v.charts, v.spent, v.work = append(v.charts[:0], &v.atlas.root), false, 0.9*v.budget
-	if paint(0, 0, pixels, view{0, 1, math.Inf(1)}); ctx.Err() != nil {
+	v.charts = append(v.charts[:0], &v.atlas.root)
+	v.drawing, v.spent, v.work = true, false, 0.9*v.budget
+	if paint(0, 0, pixels, rootView); ctx.Err() != nil {
 		return nil
 	}
 	picture := &Picture{Lo: [2]float64(frame.lo[:2]), Hi: [2]float64(frame.hi[:2])}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/tubular/tubular/internal/activation"
+	"github.com/tubular/tubular/internal/interval"
 	"github.com/tubular/tubular/internal/network"
 	"github.com/tubular/tubular/internal/testnet"
 )
@@ -155,7 +156,7 @@ func TestMassesAddUpToOne(t *testing.T) {
 		w := newScale(&p.Space, false)
 		var total func(c cell, depth int) (lo, hi float64)
 		total = func(c cell, depth int) (lo, hi float64) {
-			if m := w.mass(&c); depth == 0 {
+			if m := w.weigh(&c).mass; depth == 0 {
 				return m.Lo, m.Hi
 			}
 			halves, _ := c.split()
@@ -180,5 +181,36 @@ func TestPictureShowsTheTube(t *testing.T) {
 	got := strings.Replace(column.String(), "**", "#*", 1)
 	if want := strings.Repeat(".", 16) + strings.Repeat("#", 16) + "*" + strings.Repeat("#", 15) + strings.Repeat(".", 80); got != want {
 		t.Errorf("a column reads\n%s, want\n%s", got, want)
+	}
+}
+
+func TestShareBelowAgainstCounting(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	for trial := range 60 {
+		var normal point
+		for i := range trial%3 + 1 {
+			normal[i] = rng.NormFloat64() * math.Pow(10, -float64(rng.IntN(3)*trial%5))
+		}
+		const side = 24
+		half, level := point{1, 0.5, 2}, 1.5*rng.NormFloat64()*norm(normal[:])
+		// Each small box is wholly below the plane, wholly above it, or cut.
+		room := (math.Abs(normal[0])*half[0] + math.Abs(normal[1])*half[1] + math.Abs(normal[2])*half[2]) / side
+		var counted interval.I
+		for i := range side * side * side {
+			sum := 0.0
+			for axis, index := range []int{i % side, i / side % side, i / side / side} {
+				sum += normal[axis] * half[axis] * (float64(2*index+1)/side - 1)
+			}
+			if sum+room <= level {
+				counted.Lo += 1.0 / (side * side * side)
+			}
+			if sum-room <= level {
+				counted.Hi += 1.0 / (side * side * side)
+			}
+		}
+		got := shareBelow(&normal, &half, interval.Point(level))
+		if got.Hi < counted.Lo-1e-9 || got.Lo > counted.Hi+1e-9 || got.Width() > 0.003 {
+			t.Errorf("%v below %g: %v, counted %v", normal, level, got, counted)
+		}
 	}
 }
