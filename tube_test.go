@@ -92,7 +92,9 @@ func TestExactProbabilities(t *testing.T) {
 	checked := 0
 	for _, c := range reference.Geometry {
 		in := c.Inputs
-		o := Sampling{Distribution: Distribution{Ball: in.Rho, Gauss: in.Sigma}, Samples: 30000, Effort: EffortFast, Skip: []Rung{RungEstimate}}
+		o := Sampling{Distribution: Distribution{Ball: in.Rho, Gauss: in.Sigma}, Effort: EffortFast, Skip: []Rung{RungEstimate}}
+		// Among so many cases, one would miss at the default confidence in 3 runs of 100.
+		o.Samples, o.Confidence = 50000, 0.99999
 		var formula string
 		switch {
 		case strings.HasPrefix(c.ID, "exact-sphere-"):
@@ -165,10 +167,10 @@ func TestTubeAgreesWithDistances(t *testing.T) {
 	m, data := zooCase(t, "wine-logistic-16", "wine")
 	const eps, count = 0.3, 600
 	metric := Metric{ScaleBy: "std", ScaleFrom: data, Freeze: []string{"0", "3"}}
-	r := mustTube(t, m, eps, Sampling{Distribution: Distribution{Gauss: 1.5, Center: data.Rows[70]}, Metric: metric, Samples: 3000, Skip: []Rung{RungEstimate}})
+	r := mustTube(t, m, eps, Sampling{Distribution: Distribution{Gauss: 1.5, Center: data.Rows[30]}, Metric: metric, Samples: 3000, Skip: []Rung{RungEstimate}})
 	rng, noisy := rand.New(rand.NewPCG(1, 1)), &Data{}
 	for range count {
-		x := slices.Clone(data.Rows[70])
+		x := slices.Clone(data.Rows[30])
 		for j := range x {
 			x[j] += 1.5 * r.Options.Scale[j] * rng.NormFloat64()
 		}
@@ -199,7 +201,7 @@ func TestProbabilityShardsMerge(t *testing.T) {
 	m, data := zooCase(t, "moons-tanh-16-16", "moons")
 	o := Sampling{Distribution: Distribution{Gauss: 0.3, Center: data.Rows[0]}, Samples: 1100, Seed: 7, Effort: EffortFast}
 	for _, run := range []func(Sampling) Result{
-		func(o Sampling) Result { return mustTube(t, m, 1e-4, o) },
+		func(o Sampling) Result { return mustTube(t, m, 0.003, o) },
 		func(o Sampling) Result { return mustTail(t, m, TailOptions{T: []float64{3}, Sampling: o}) },
 	} {
 		const count = 7 // more than there are blocks

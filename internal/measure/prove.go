@@ -60,7 +60,7 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 			s.hi, s.outside = s.hi+2*gaussBeyond, s.outside+2*gaussBeyond
 		}
 		best = best.Meet(interval.I{Lo: max(s.lo, interval.Down(1-s.outside)), Hi: s.hi})
-		excess := (best.Hi - best.Lo) / (goal * best.Hi) * math.Sqrt(max(p.Effort, 1))
+		excess := (best.Hi - best.Lo) / (goal * best.Hi) * math.Sqrt(p.Effort)
 		if !(excess > 1) || best.Hi < 1e-24 {
 			break
 		}

@@ -34,7 +34,6 @@ func TestProvedTubes(t *testing.T) {
 	} {
 		t.Run(c.formula, func(t *testing.T) {
 			p := formulaProblem(t, c.formula, c.space, c.eps)
-			p.Effort = 0.1
 			f := p.Solve(t.Context(), proving).Levels[0]
 			if holds(t, f, c.want); f.Proved.Width() > 0.01*f.Proved.Hi+1e-20 || f.Tally.Undecided > 10 {
 				t.Errorf("proved %v, sampled %+v: too wide", *f.Proved, f.Tally)
