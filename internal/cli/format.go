@@ -92,7 +92,7 @@ func (p *page) latexChain(r *tubular.FormatResult) {
 		}
 		return q.LaTeX
 	}
-	lines := []string{`(\alpha, \beta, s) &= ` + r.Format.String(), "f &= " + latex(r.Value)}
+	lines := []string{`(\alpha, \beta, s) &= ` + r.String(), "f &= " + latex(r.Value)}
 	for _, link := range r.Chain {
 		lines = append(lines, link.Name.LaTeX+" &= "+link.Definition.LaTeX)
 		for _, d := range link.Partials {
