@@ -18,6 +18,8 @@ type AuditOptions struct {
 	// Decide stops each row once every radius is settled. Brackets are then
 	// wider, so the summary has no medians.
 	Decide bool `json:"decide,omitempty"`
+	// Figures asks for the result's [Figures].
+	Figures bool `json:"figures,omitempty"`
 }
 
 // A Requirement is met if at least Share of the rows are proved at Eps and,
@@ -39,6 +41,7 @@ type AuditResult struct {
 	// Warnings are about the data as a whole; those about rows are in Summary.
 	Warnings []string `json:"warnings,omitempty"`
 	RowSet
+	Figures *Figures `json:"figures,omitempty"`
 }
 
 // Audit brackets each row's distance as [Distance] does, and sums the rows up.
@@ -59,7 +62,13 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 	r := &AuditResult{Model: m.describe(), Warnings: job.spreadWarning(o.Metric)}
 	o.DistanceOptions = job.options
 	r.Header, r.Options = job.header("audit", start), o
+	job.keepPoints = o.Figures
 	r.RowSet, r.Partial = job.run(ctx)
+	if o.Figures {
+		var cut bool
+		r.Figures, cut = job.figures(ctx, r.Rows)
+		r.Partial = r.Partial || cut
+	}
 	r.summarize()
 	r.finish(start)
 	return r, nil
@@ -112,6 +121,9 @@ func (r *AuditResult) merge(h Header, shards []Result) (Result, error) {
 		return nil, err
 	}
 	merged := &AuditResult{Header: h, Options: r.Options, Model: r.Model, Warnings: r.Warnings, RowSet: set}
+	if merged.Figures, err = mergeFigures(shards, set.Rows); err != nil {
+		return nil, err
+	}
 	merged.summarize()
 	return merged, nil
 }

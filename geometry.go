@@ -26,6 +26,8 @@ type GeometryOptions struct {
 	Classes []string `json:"classes,omitempty"`
 	// MaxCells is the most cells that one search examines. Zero means 1048576.
 	MaxCells int `json:"max_cells"`
+	// Figures asks [Zeros], [Degree] and [Smooth] for the curves in two variables.
+	Figures bool `json:"figures,omitempty"`
 }
 
 // Coverage says how much of the box a search decided.
@@ -72,7 +74,8 @@ type ZerosResult struct {
 	Coverage
 	Points []Point `json:"points"`
 	// Bounds limit the simple roots in all of space, best first.
-	Bounds []bound.Applied `json:"bounds"`
+	Bounds  []bound.Applied  `json:"bounds"`
+	Figures *GeometryFigures `json:"figures,omitempty"`
 }
 
 // Zeros solves n equations in n unknowns, up to four, within a box. The equations
@@ -112,6 +115,7 @@ func Zeros(ctx context.Context, equations []Subject, o GeometryOptions) (*ZerosR
 		r.Points = append(r.Points, newPoint(publicBox(root.Box), z.lead(root.Lead)))
 	}
 	r.Count, r.Coverage, r.Partial = len(r.Points), newCoverage(roots.Leftover), roots.Interrupted
+	r.Figures = o.figures(ctx, equations...)
 	r.finish(start)
 	return r, nil
 }
@@ -124,6 +128,7 @@ type SmoothResult struct {
 	// Smooth is true only if proved.
 	Smooth bool `json:"smooth"`
 	Coverage
+	Figures *GeometryFigures `json:"figures,omitempty"`
 }
 
 // Smooth tries to prove that the gradient exists and is not zero anywhere on the
@@ -135,7 +140,7 @@ func Smooth(ctx context.Context, s Subject, o GeometryOptions) (*SmoothResult, e
 		return nil, err
 	}
 	left := geometry.Smooth(ctx, z.field(), o.cell(), o.limits())
-	r := &SmoothResult{newHeader("geometry smooth", s.files()...), s.info(), o, left.Complete(), newCoverage(left)}
+	r := &SmoothResult{newHeader("geometry smooth", s.files()...), s.info(), o, left.Complete(), newCoverage(left), o.figures(ctx, s)}
 	r.Partial = left.Interrupted
 	r.finish(start)
 	return r, nil

@@ -42,7 +42,8 @@ type DegreeResult struct {
 	Points    []Point   `json:"points"`
 	Trials    []Trial   `json:"trials"`
 	// Bounds limit every fibre in all of space, best first.
-	Bounds []bound.Applied `json:"bounds"`
+	Bounds  []bound.Applied  `json:"bounds"`
+	Figures *GeometryFigures `json:"figures,omitempty"`
 }
 
 // A Section is the affine space of the points Origin + Σ t[j]·Axes[j].
@@ -83,6 +84,7 @@ func Degree(ctx context.Context, s Subject, o DegreeOptions) (*DegreeResult, err
 		r.add(z.fibre(ctx, &o, dim, rand.New(rand.NewPCG(o.Seed, uint64(trial)))))
 		o.report(trial+1, o.Trials)
 	}
+	r.Figures = o.figures(ctx, s)
 	r.finish(start)
 	return r, nil
 }

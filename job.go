@@ -22,6 +22,8 @@ type rowJob struct {
 	rays    *measure.Model // for weak condition numbers
 	table   bool           // features are reported one by one
 	binary  []int          // the 0/1 columns of a table
+
+	keepPoints bool // rows keep their points on the boundary, for figures
 }
 
 func newRowJob(m *Model, data *Data, o DistanceOptions, decide []float64) (*rowJob, error) {

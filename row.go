@@ -43,6 +43,8 @@ type Row struct {
 	RoundingSensitive bool `json:"rounding_sensitive,omitempty"`
 	// Witness is set if witnesses were asked for, and one was found.
 	Witness *Witness `json:"-"`
+
+	point []float64 // the one at Upper, until the figures take it
 }
 
 // A Span is a proved bracket, either end of which may be infinite.

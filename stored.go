@@ -82,8 +82,8 @@ func ReadResult(r io.Reader) (Result, error) {
 	}
 	result := empty()
 	err = json.Unmarshal(text, result)
-	if rows, ok := result.(rowResult); ok && err == nil {
-		err = rows.rowSet().check()
+	if stored, ok := result.(interface{ check() error }); ok && err == nil {
+		err = stored.check()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("damaged result of %s: %w", h.Command, err)

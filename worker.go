@@ -82,6 +82,9 @@ func (w *rowWorker) explain(r *Row, x []float64, found distance.Result) {
 		return
 	}
 	r.NearestClass = new(found.Nearest)
+	if w.keepPoints {
+		r.point = slices.Clone(found.Point)
+	}
 	if w.table {
 		r.Moves = w.data.moves(x, found.Point, w.options.Scale)
 		r.Fractional = w.data.fractional(found.Point, w.binary)

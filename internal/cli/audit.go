@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) auditCommand() *cobra.Command {
@@ -33,7 +34,7 @@ With --require, the exit code is 1 unless every requirement is proved.`,
 			if err != nil {
 				return err
 			}
-			o.DistanceOptions = f.options
+			o.DistanceOptions, o.Figures = f.options, a.wantsFigures()
 			result, err := tubular.Audit(cmd.Context(), m, data, o)
 			if err != nil {
 				return err
@@ -62,42 +63,10 @@ func (a *app) showAudit(r *tubular.AuditResult) error {
 	var failed []error
 	for _, need := range r.Summary.Requirements {
 		if !need.Met {
-			failed = append(failed, fmt.Errorf("%w: %s", errUnproved, outcome(need, r.Options.Effort)))
+			failed = append(failed, fmt.Errorf("%w: %s", errUnproved, phrase.Outcome(need, r.Options.Effort)))
 		}
 	}
 	return errors.Join(failed...)
-}
-
-// outcome tells a requirement that is met from one that is refuted or undecided.
-func outcome(need tubular.RequirementOutcome, effort tubular.Effort) string {
-	what := fmt.Sprintf("%.10g%% of the rows", 100*need.Share)
-	if need.Class != "" {
-		what += " of class " + need.Class
-	}
-	what += " at ε = " + radius(need.Eps)
-	counts := fmt.Sprintf("%d of %d proved, %d needed", need.Proved, need.Total, need.Needed)
-	switch {
-	case need.Met:
-		return fmt.Sprintf("%s is met: %s", what, counts)
-	case need.Total == 0:
-		return what + " cannot be judged: there is no such row"
-	case need.Refuted:
-		return fmt.Sprintf("%s is refuted: %s, and %d attacked", what, counts, need.Attacked)
-	}
-	text := fmt.Sprintf("%s is undecided: %s, and %d still open", what, counts, need.Undecided)
-	if effort != tubular.EffortMax {
-		text += "; --effort max may settle it"
-	}
-	return text
-}
-
-// radius prints an ε in full if it was typed as a decimal, and shortens 2/255.
-func radius(eps float64) string {
-	const longest = 10
-	if text := exactly(eps); len(text) <= longest {
-		return text
-	}
-	return down(eps) + "…"
 }
 
 // A requireFlag collects EPS:SHARE[:CLASS].
@@ -106,8 +75,8 @@ type requireFlag []tubular.Requirement
 func (f *requireFlag) Type() string { return "EPS:SHARE[:CLASS]" }
 
 func (f *requireFlag) String() string {
-	return joined(*f, " ", func(r tubular.Requirement) string {
-		return strings.TrimSuffix(exactly(r.Eps)+":"+exactly(r.Share)+":"+r.Class, ":")
+	return phrase.Joined(*f, " ", func(r tubular.Requirement) string {
+		return strings.TrimSuffix(phrase.Exactly(r.Eps)+":"+phrase.Exactly(r.Share)+":"+r.Class, ":")
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 // audit leads with the answer, and keeps to about one screen.
@@ -20,12 +21,12 @@ func (p *page) audit(r *tubular.AuditResult) {
 	if len(r.Summary.Requirements) > 0 {
 		p.heading("Requirements")
 		for _, need := range r.Summary.Requirements {
-			p.paragraph("%s.", outcome(need, r.Options.Effort))
+			p.paragraph("%s.", phrase.Outcome(need, r.Options.Effort))
 		}
 	}
 	p.blank()
-	p.note("%s", nearness(&r.Options.DistanceOptions))
-	p.note("%s", sentence(r.Subject.Rule))
+	p.note("%s", phrase.Nearness(&r.Options.DistanceOptions))
+	p.note("%s", phrase.Sentence(r.Subject.Rule))
 	if verdict := r.Model.Theory.Verdict; verdict != "" {
 		p.line("%s", verdict)
 	}
@@ -41,25 +42,25 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 		title += ", shard " + r.Shard.String()
 	}
 	p.heading("%s", title)
-	p.note("%s, %s, %s", counted(s.Total, "row"), counted(r.Subject.Inputs, "feature"), counted(len(r.Subject.ClassNames), "class"))
+	p.note("%s, %s, %s", phrase.Counted(s.Total, "row"), phrase.Counted(r.Subject.Inputs, "feature"), phrase.Counted(len(r.Subject.ClassNames), "class"))
 	p.blank()
 	if s.Correct != nil {
-		p.paragraph("The model is right on %d of %s (%s).", *s.Correct, counted(s.Total, "row"), percent(*s.Correct, s.Total))
+		p.paragraph("The model is right on %d of %s (%s).", *s.Correct, phrase.Counted(s.Total, "row"), phrase.Percent(*s.Correct, s.Total))
 	}
 	if s.Median != nil {
-		p.paragraph("The median distance to a change of class is %s, with proof.", distanceSpan(*s.Median))
+		p.paragraph("The median distance to a change of class is %s, with proof.", phrase.DistanceSpan(*s.Median))
 	}
 	if !r.Options.Decide {
-		p.paragraph("The distance is known exactly for %d of %s (%s).", s.Exact, counted(s.Total, "row"), percent(s.Exact, s.Total))
+		p.paragraph("The distance is known exactly for %d of %s (%s).", s.Exact, phrase.Counted(s.Total, "row"), phrase.Percent(s.Exact, s.Total))
 	}
 	if there := rowsOfClasses(r.Rows, r.Options.To); there > 0 {
-		p.paragraph("The class sought already wins in %s, which count as attacked, and not in medians.", counted(there, "row"))
+		p.paragraph("The class sought already wins in %s, which count as attacked, and not in medians.", phrase.Counted(there, "row"))
 	}
 	if s.NotRun > 0 {
-		p.paragraph("The run stopped before %s, where nothing is proved.", counted(s.NotRun, "row"))
+		p.paragraph("The run stopped before %s, where nothing is proved.", phrase.Counted(s.NotRun, "row"))
 	}
 	if len(r.Skipped) > 0 {
-		p.paragraph("%s could not be read, and nothing is proved there.", counted(len(r.Skipped), "row"))
+		p.paragraph("%s could not be read, and nothing is proved there.", phrase.Counted(len(r.Skipped), "row"))
 	}
 }
 
@@ -73,14 +74,6 @@ func rowsOfClasses(rows []tubular.Row, names []string) int {
 	return n
 }
 
-// distanceSpan is span, with the largest float shown as what it stands for.
-func distanceSpan(s tubular.Span) string {
-	if s.Lower > 1e307 {
-		return "infinite"
-	}
-	return span(s)
-}
-
 func (p *page) auditRadii(r *tubular.AuditResult) {
 	if r.Data.Labelled {
 		p.heading("Accuracy if every input may move by ε")
@@ -89,22 +82,14 @@ func (p *page) auditRadii(r *tubular.AuditResult) {
 	}
 	var lines [][]string
 	for _, at := range r.Summary.At {
-		proved := percent(at.Proved, at.Total)
+		proved := phrase.Percent(at.Proved, at.Total)
 		surviving := proved
 		if at.Undecided > 0 {
-			surviving = percentUp(at.Total-at.Attacked, at.Total)
+			surviving = phrase.PercentUp(at.Total-at.Attacked, at.Total)
 		}
-		lines = append(lines, []string{radius(at.Eps), proved, surviving, strconv.Itoa(at.Undecided), bar(at.Counts)})
+		lines = append(lines, []string{phrase.Radius(at.Eps), proved, surviving, strconv.Itoa(at.Undecided), bar(at.Counts)})
 	}
 	p.table([]string{"ε", "proved", "under attack", "undecided", "█ proved  ░ undecided  · attacked"}, lines)
-}
-
-// percentUp is percent, rounded up.
-func percentUp(part, whole int) string {
-	if whole == 0 {
-		return "-"
-	}
-	return percent((1000*part+whole-1)/whole, 1000)
 }
 
 func bar(n tubular.Counts) string {
@@ -142,9 +127,9 @@ func (p *page) auditClasses(r *tubular.AuditResult) {
 	}
 	lines := [][]string{{"class", "rows", "right", "median distance"}}
 	for i, at := range radii {
-		lines[0] = append(lines[0], "at "+radius(at.Eps))
+		lines[0] = append(lines[0], "at "+phrase.Radius(at.Eps))
 		if i == 0 {
-			lines[0][len(lines[0])-1] = "proved at " + radius(at.Eps)
+			lines[0][len(lines[0])-1] = "proved at " + phrase.Radius(at.Eps)
 		}
 	}
 	for _, c := range classes {
@@ -158,13 +143,13 @@ func (p *page) auditClasses(r *tubular.AuditResult) {
 func classLine(c tubular.ClassGroup, radii []tubular.AtRadius) []string {
 	line := []string{c.ClassName, strconv.Itoa(c.Total), "", ""}
 	if c.Correct != nil {
-		line[2] = percent(*c.Correct, c.Total)
+		line[2] = phrase.Percent(*c.Correct, c.Total)
 	}
 	if c.Median != nil {
-		line[3] = distanceSpan(*c.Median)
+		line[3] = phrase.DistanceSpan(*c.Median)
 	}
 	for _, at := range radii {
-		line = append(line, percent(at.ByClass[c.Class].Proved, c.Total))
+		line = append(line, phrase.Percent(at.ByClass[c.Class].Proved, c.Total))
 	}
 	return line
 }
@@ -178,7 +163,7 @@ func (p *page) auditFragile(r *tubular.AuditResult) {
 			continue
 		}
 		row := &r.Rows[i]
-		distance, move := span(tubular.Span{Lower: tubular.Limit(row.Lower), Upper: row.Upper}), ""
+		distance, move := phrase.Span(tubular.Span{Lower: tubular.Limit(row.Lower), Upper: row.Upper}), ""
 		if row.Status == tubular.StatusTie {
 			distance = "a tie"
 		}
@@ -206,7 +191,7 @@ func (p *page) auditMovers(movers []tubular.Mover) {
 	}
 	var lines [][]string
 	for _, m := range movers[:min(shown, len(movers))] {
-		lines = append(lines, []string{m.Name, counted(m.Rows, "row"), fmt.Sprintf("%.3g", m.Median)})
+		lines = append(lines, []string{m.Name, phrase.Counted(m.Rows, "row"), fmt.Sprintf("%.3g", m.Median)})
 	}
 	p.heading("Features that move most on the way to the boundary")
 	p.table([]string{"feature", "moves most in", "typically by"}, lines)

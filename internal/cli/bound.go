@@ -11,6 +11,7 @@ import (
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) boundCommand() *cobra.Command {
@@ -142,7 +143,7 @@ func (a *app) boundCSV(r *tubular.BoundResult) error {
 		a.warn("%s is a conjecture, not a bound", r.ID)
 	}
 	var text strings.Builder
-	if err := csv.NewWriter(&text).WriteAll(boundTable(r, exactly)); err != nil {
+	if err := csv.NewWriter(&text).WriteAll(boundTable(r, phrase.Exactly)); err != nil {
 		return err
 	}
 	return a.emit(r, func(p *page) { fmt.Fprint(p, text.String()) })

@@ -4,6 +4,7 @@ import (
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
 	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (p *page) statements(all []bound.Statement) {
@@ -77,9 +78,9 @@ func (p *page) bound(r *tubular.BoundResult) {
 	upward := r.ID != "break-even"
 	logarithm := func(x float64) string {
 		if upward {
-			return outward(x, 10, +1)
+			return phrase.Outward(x, 10, +1)
 		}
-		return outward(x, 10, -1)
+		return phrase.Outward(x, 10, -1)
 	}
 	if r.Sweep == nil {
 		p.boundValue(r.Applied, logarithm)

@@ -38,6 +38,7 @@ type app struct {
 	threads   int
 	timeLimit time.Duration
 	shard     shardFlag
+	html      htmlFlags
 
 	bar       *progressBar
 	stopTimer context.CancelFunc
@@ -95,15 +96,15 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.DurationVar(&a.timeLimit, "time-limit", 0, "stop after this `TIME`, such as 30s or 5m, and keep what is done")
 
 	addGroup(root, "Distances of your data:",
-		a.demoCommand(), a.auditCommand(), a.distanceCommand(), a.predictCommand(), a.inspectCommand())
+		a.withFigures(a.demoCommand()), a.withFigures(a.auditCommand()), a.distanceCommand(), a.predictCommand(), a.inspectCommand())
 
-	addGroup(root, "Probabilities under noise:", a.tubeCommand(), a.tailCommand())
+	addGroup(root, "Probabilities under noise:", a.withHTML(a.tubeCommand()), a.withHTML(a.tailCommand()))
 
-	addGroup(root, "Formats and bounds:", a.formatCommand(), a.boundCommand())
+	addGroup(root, "Formats and bounds:", a.formatCommand(), a.withHTML(a.boundCommand()))
 
 	addGroup(root, "The boundary itself:", a.geometryCommand())
 
-	addGroup(root, "Stored results:", a.mergeCommand())
+	addGroup(root, "Stored results:", a.withHTML(a.mergeCommand()), a.reportCommand())
 	return root
 }
 

@@ -36,7 +36,7 @@ Learning Repository (CC BY 4.0).`,
 				return err
 			}
 			var o tubular.AuditOptions
-			o.Run = a.run("rows")
+			o.Run, o.Figures = a.run("rows"), a.wantsFigures()
 			result, err := tubular.Audit(cmd.Context(), m, data, o)
 			if err != nil {
 				return err

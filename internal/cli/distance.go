@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) distanceCommand() *cobra.Command {
@@ -73,37 +74,24 @@ func (a *app) showDistance(r *tubular.DistanceResult, asCSV bool) error {
 func (p *page) distances(r *tubular.DistanceResult) {
 	lines := [][]string{{"row", "class", "truth", "lower", "upper", "status", "nearest", "condition", "weak (estimate)"}}
 	for _, row := range r.Rows {
-		lower, upper := down(row.Lower), up(float64(row.Upper))
+		lower, upper := phrase.Down(row.Lower), phrase.Up(float64(row.Upper))
 		if row.Status == tubular.StatusNoBoundary {
 			lower = upper
 		}
 		weak := ""
 		if row.WeakCondition != nil {
-			weak = withError(row.WeakCondition)
+			weak = phrase.WithError(row.WeakCondition)
 		}
 		lines = append(lines, []string{
 			rowName(row.Row, row.ID), row.ClassName, className(&r.RowSet, row.Truth), lower, upper,
-			string(row.Status), className(&r.RowSet, row.NearestClass), span(row.Condition), weak,
+			string(row.Status), className(&r.RowSet, row.NearestClass), phrase.Span(row.Condition), weak,
 		})
 	}
 	lines = withoutEmptyColumns(lines)
 	p.table(lines[0], lines[1:])
 	p.blank()
-	p.note("%s", nearness(&r.Options))
-	p.note("Both ends are proved. %s", sentence(r.Subject.Rule))
-}
-
-// span prints a proved bracket, rounded outward. Of an exact one, whose ends
-// agree far beyond the digits shown, it prints the lower.
-func span(s tubular.Span) string {
-	lower, upper := down(float64(s.Lower)), up(float64(s.Upper))
-	switch {
-	case s.Upper <= s.Lower*(1+2e-6):
-		return lower
-	case !s.Upper.Finite():
-		return "at least " + lower
-	}
-	return lower + " to " + upper
+	p.note("%s", phrase.Nearness(&r.Options))
+	p.note("Both ends are proved. %s", phrase.Sentence(r.Subject.Rule))
 }
 
 // withoutEmptyColumns drops the columns that have nothing below their heading.
@@ -136,7 +124,7 @@ func rowCells(r *tubular.DistanceResult, row *tubular.Row) (names, cells []strin
 	add("class", strconv.Itoa(row.Class))
 	add("class_name", textCell(row.ClassName))
 	add("status", string(row.Status))
-	add("lower", exactly(row.Lower))
+	add("lower", phrase.Exactly(row.Lower))
 	add("upper", limitCell(row.Upper))
 	add("nearest_class", classCell(row.NearestClass))
 	add("condition_lower", limitCell(row.Condition.Lower))
@@ -160,7 +148,7 @@ func limitCell(l tubular.Limit) string {
 	if !l.Finite() {
 		return ""
 	}
-	return exactly(float64(l))
+	return phrase.Exactly(float64(l))
 }
 
 func classCell(class *int) string {

@@ -16,7 +16,7 @@ import (
 )
 
 // emit writes a command's result: as JSON if that was asked for, or else as
-// the page that text composes. Every command ends here.
+// the page that text composes. It also writes --html. Every command ends here.
 func (a *app) emit(result tubular.Result, text func(*page)) error {
 	a.endProgress()
 	if result.Head().Partial {
@@ -25,6 +25,10 @@ func (a *app) emit(result tubular.Result, text func(*page)) error {
 	if result.Head().Shard.Count > 0 && !a.json {
 		a.warn("this is one shard; merge needs its --json")
 	}
+	return errors.Join(a.print(result, text), a.writeHTML(result))
+}
+
+func (a *app) print(result tubular.Result, text func(*page)) error {
 	if a.json {
 		out := json.NewEncoder(a.stdout)
 		out.SetIndent("", "  ")

@@ -1,15 +1,13 @@
 package cli
 
 import (
-	"fmt"
-	"math"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) geometryCommand() *cobra.Command {
@@ -19,7 +17,8 @@ func (a *app) geometryCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.zerosCommand(), a.degreeCommand(), a.smoothCommand(), a.componentsCommand(), a.gridCommand(), a.surveyCommand())
+	cmd.AddCommand(a.withFigures(a.zerosCommand()), a.withFigures(a.degreeCommand()), a.withFigures(a.smoothCommand()),
+		a.withHTML(a.componentsCommand()), a.withHTML(a.gridCommand()), a.withHTML(a.surveyCommand()))
 	return cmd
 }
 
@@ -53,7 +52,7 @@ func (a *app) zerosCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			f.options.Threads = a.threads
+			f.options.Threads, f.options.Figures = a.threads, a.wantsFigures()
 			r, err := tubular.Zeros(cmd.Context(), equations, f.options)
 			if err != nil {
 				return err
@@ -66,7 +65,7 @@ func (a *app) zerosCommand() *cobra.Command {
 }
 
 func (p *page) zeros(r *tubular.ZerosResult) {
-	p.heading("%s %s in the box (proved)", exactlyOrAtLeast(r.Complete), counted(r.Count, "simple zero"))
+	p.heading("%s %s in the box (proved)", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "simple zero"))
 	p.points(r.Points)
 	p.undecided(r.Coverage, "A multiple root, a curve of roots or a root on the box's edge may lie there.")
 	p.theorems("Bounds on the simple zeros in all of space", r.Bounds)
@@ -83,7 +82,7 @@ func (a *app) smoothCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			f.options.Threads = a.threads
+			f.options.Threads, f.options.Figures = a.threads, a.wantsFigures()
 			r, err := tubular.Smooth(cmd.Context(), subject, f.options)
 			if err != nil {
 				return err
@@ -104,13 +103,6 @@ func (p *page) smooth(r *tubular.SmoothResult) {
 	p.undecided(r.Coverage, "A singular point or a kink may lie there. Elsewhere the zero set is proved smooth.")
 }
 
-func exactlyOrAtLeast(complete bool) string {
-	if complete {
-		return "Exactly"
-	}
-	return "At least"
-}
-
 // Text output lists at most so many items, and so many coordinates of each.
 const listedItems, listedCoordinates = 40, 4
 
@@ -129,14 +121,6 @@ func (p *page) listing(header []string, count int, row func(i int) []string) {
 	}
 }
 
-// coordinateNames heads the columns of a point in n variables.
-func coordinateNames(n int) []string {
-	if n <= 3 {
-		return []string{"x", "y", "z"}[:n:n]
-	}
-	return []string{"x1", "x2", "x3", "x4"}
-}
-
 // coordinates prints the first sides of a box.
 func coordinates(b tubular.Box, show func(tubular.Range) string) (cells []string) {
 	for _, r := range b[:min(len(b), listedCoordinates)] {
@@ -149,38 +133,16 @@ func (p *page) points(points []tubular.Point) {
 	if len(points) == 0 {
 		return
 	}
-	n, header := len(points[0].X), coordinateNames(len(points[0].X))
+	n, header := len(points[0].X), phrase.CoordinateNames(len(points[0].X))
 	if points[0].Leads != "" {
 		header = append(header, "pair leads")
 	}
 	p.listing(header, len(points), func(i int) []string {
-		return append(coordinates(points[i].Box, provedDigits), string(points[i].Leads))[:len(header)]
+		return append(coordinates(points[i].Box, phrase.ProvedDigits), string(points[i].Leads))[:len(header)]
 	})
 	if n > listedCoordinates {
 		p.note("--json has all %d coordinates.", n)
 	}
-}
-
-// provedDigits prints the most digits to which every number in the range rounds.
-func provedDigits(r tubular.Range) string {
-	for digits := 14; digits >= 2 && r.Lo != r.Hi; digits-- {
-		if lo := fmt.Sprintf("%#.*g", digits, r.Lo); lo == fmt.Sprintf("%#.*g", digits, r.Hi) {
-			return strings.TrimSuffix(lo, ".")
-		}
-	}
-	switch {
-	case r.Lo == r.Hi:
-		return exactly(r.Lo)
-	case r.Lo <= 0 && 0 <= r.Hi:
-		return "0 ± " + outward(max(-r.Lo, r.Hi), 1, +1)
-	}
-	return rangeText(r)
-}
-
-// rangeText prints a range outward, with digits enough to show its width.
-func rangeText(r tubular.Range) string {
-	digits := min(17, max(shownDigits, 2+math.Log10(max(-r.Lo, r.Hi)/max(r.Hi-r.Lo, math.SmallestNonzeroFloat64))))
-	return outward(r.Lo, int(digits), -1) + ":" + outward(r.Hi, int(digits), +1)
 }
 
 // undecided lists what a search left, with what may hide there.
@@ -188,8 +150,8 @@ func (p *page) undecided(c tubular.Coverage, cause string) {
 	if c.Complete {
 		return
 	}
-	p.heading("Undecided: %s", counted(len(c.Undecided), "box"))
-	p.listing(coordinateNames(len(c.Undecided[0])), len(c.Undecided), func(i int) []string { return coordinates(c.Undecided[i], rangeText) })
+	p.heading("Undecided: %s", phrase.Counted(len(c.Undecided), "box"))
+	p.listing(phrase.CoordinateNames(len(c.Undecided[0])), len(c.Undecided), func(i int) []string { return coordinates(c.Undecided[i], phrase.RangeText) })
 	p.note("%s", cause)
 	if c.OutOfCells {
 		p.note("The search ran out of cells: a smaller box or a larger --max-cells may decide more.")
@@ -206,4 +168,4 @@ func (p *page) theorems(title string, bounds []bound.Applied) {
 	p.bounds(bounds)
 }
 
-func integers(list []int, sep string) string { return joined(list, sep, strconv.Itoa) }
+func integers(list []int, sep string) string { return phrase.Joined(list, sep, strconv.Itoa) }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) componentsCommand() *cobra.Command {
@@ -64,36 +65,22 @@ func drawingFor(path string, n int) (func(io.Writer, *tubular.ComponentsResult) 
 }
 
 func (p *page) components(r *tubular.ComponentsResult) {
-	p.heading("%s %s in the box, %d of them closed (proved)", exactlyOrAtLeast(r.Complete), counted(r.Count, "component"), r.Closed)
+	p.heading("%s %s in the box, %d of them closed (proved)", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "component"), r.Closed)
 	n := r.Subject.Inputs
-	header, show := append([]string{"component", "kind"}, coordinateNames(n)...), rangeText
+	header, show := append([]string{"component", "kind"}, phrase.CoordinateNames(n)...), phrase.RangeText
 	if n == 1 {
-		show = provedDigits
+		show = phrase.ProvedDigits
 	}
 	if len(r.Subject.ClassNames) > 2 {
 		header = append(header, "pair leads")
 	}
 	p.listing(header, r.Count, func(i int) []string {
 		c := r.Components[i]
-		row := append([]string{strconv.Itoa(i), componentKind(c)}, coordinates(c.Box, show)...)
+		row := append([]string{strconv.Itoa(i), phrase.ComponentKind(c)}, coordinates(c.Box, show)...)
 		return append(row, componentLead(c))[:len(header)]
 	})
 	p.undecided(r.Coverage, "A singular point, a narrow gap or a touch with the box's faces may lie there. Pieces that touch one such box count once.")
 	p.theorems("Bounds on the closed components", r.Bounds)
-}
-
-func componentKind(c tubular.Component) string {
-	switch {
-	case c.Genus != nil:
-		return fmt.Sprintf("closed, genus %d", *c.Genus)
-	case c.Closed:
-		return "closed"
-	case !c.TouchesUndecided:
-		return "leaves the box"
-	case c.LeavesBox:
-		return "leaves the box, partly undecided"
-	}
-	return "partly undecided"
 }
 
 func componentLead(c tubular.Component) string {

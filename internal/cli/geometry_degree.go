@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) degreeCommand() *cobra.Command {
@@ -26,7 +27,7 @@ func (a *app) degreeCommand() *cobra.Command {
 				o.Section = &section
 			}
 			o.GeometryOptions = f.options
-			o.Run = a.run("trials")
+			o.Run, o.Figures = a.run("trials"), a.wantsFigures()
 			r, err := tubular.Degree(cmd.Context(), subject, o)
 			if err != nil {
 				return err
@@ -48,10 +49,10 @@ func (p *page) degree(r *tubular.DegreeResult) {
 	if r.Options.Section != nil {
 		degree += "_" + strconv.Itoa(*r.Options.Section)
 	}
-	count := exactlyOrAtLeast(r.Complete) + " " + counted(r.Count, "point")
+	count := phrase.ExactlyOrAtLeast(r.Complete) + " " + phrase.Counted(r.Count, "point")
 	switch {
 	case r.Section == nil:
-		p.heading("%s in the box with normal ±(%s) (proved)", count, joined(r.Direction, ", ", exactly))
+		p.heading("%s in the box with normal ±(%s) (proved)", count, phrase.Joined(r.Direction, ", ", phrase.Exactly))
 	case len(r.Direction) == 1:
 		kind = "line"
 		p.heading("%s in the box on one line (proved)", count)
@@ -61,8 +62,8 @@ func (p *page) degree(r *tubular.DegreeResult) {
 	}
 	p.points(r.Points)
 	if len(r.Trials) > 1 {
-		counts := joined(r.Trials, " ", func(t tubular.Trial) string { return strconv.Itoa(t.Count) })
-		p.paragraph("That is the most over %s, which gave: %s.", counted(len(r.Trials), "random "+kind), counts)
+		counts := phrase.Joined(r.Trials, " ", func(t tubular.Trial) string { return strconv.Itoa(t.Count) })
+		p.paragraph("That is the most over %s, which gave: %s.", phrase.Counted(len(r.Trials), "random "+kind), counts)
 	}
 	p.paragraph("So %s ≥ %d.", degree, r.Count)
 	p.undecided(r.Coverage, "A singular point, a kink, a flat spot with that normal or a point on the box's edge may lie there.")

@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 // leadDashes tells apart the stretches of a curve where the pair does not lead.
@@ -24,7 +25,7 @@ var leadDashes = map[tubular.Lead][]vg.Length{tubular.LeadNo: {4, 4}, tubular.Le
 // writeSVG draws each component in a colour, and the undecided boxes in grey.
 func writeSVG(w io.Writer, r *tubular.ComponentsResult) error {
 	p := plot.New()
-	p.Title.Text = fmt.Sprintf("%s %s, %d closed", exactlyOrAtLeast(r.Complete), counted(r.Count, "component"), r.Closed)
+	p.Title.Text = fmt.Sprintf("%s %s, %d closed", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "component"), r.Closed)
 	p.X.Label.Text, p.Y.Label.Text = "x", "y"
 	if len(r.Subject.ClassNames) > 2 {
 		p.Title.Text += "; dashed where another class leads"
@@ -67,7 +68,7 @@ func (b undecidedMark) Plot(c draw.Canvas, p *plot.Plot) {
 func writeOBJ(w io.Writer, r *tubular.ComponentsResult) error {
 	out := bufio.NewWriter(w)
 	for _, v := range r.Surface.Vertices {
-		fmt.Fprintln(out, "v", joined(v[:], " ", exactly))
+		fmt.Fprintln(out, "v", phrase.Joined(v[:], " ", phrase.Exactly))
 	}
 	polygons := slices.Clone(r.Surface.Polygons)
 	slices.SortStableFunc(polygons, func(a, b tubular.Polygon) int {
@@ -83,7 +84,7 @@ func writeOBJ(w io.Writer, r *tubular.ComponentsResult) error {
 			fmt.Fprintln(out, "g", group)
 			last = group
 		}
-		fmt.Fprintln(out, "f", joined(polygon.Vertices, " ", func(v int) string { return fmt.Sprint(v + 1) }))
+		fmt.Fprintln(out, "f", phrase.Joined(polygon.Vertices, " ", func(v int) string { return fmt.Sprint(v + 1) }))
 	}
 	return out.Flush()
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) gridCommand() *cobra.Command {
@@ -32,12 +33,12 @@ func (a *app) gridCommand() *cobra.Command {
 				return err
 			}
 			return a.emit(r, func(p *page) {
-				p.heading("Wrote %s: %s, %s", out, counted(o.Dim, "input"), counted(r.Width, "sigmoid unit"))
+				p.heading("Wrote %s: %s, %s", out, phrase.Counted(o.Dim, "input"), phrase.Counted(r.Width, "sigmoid unit"))
 				p.table(nil, [][]string{
 					{"components of the boundary", r.Components.String()},
 					{"maximal degree, at least", r.DegreeAtLeast.String()},
 				})
-				p.line("The whole boundary lies in --box %s:%s", exactly(r.Box[0].Lo), exactly(r.Box[0].Hi))
+				p.line("The whole boundary lies in --box %s:%s", phrase.Exactly(r.Box[0].Lo), phrase.Exactly(r.Box[0].Hi))
 			})
 		},
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) surveyCommand() *cobra.Command {
@@ -30,7 +31,7 @@ func (a *app) surveyCommand() *cobra.Command {
 			}
 			for _, w := range widths {
 				if w != math.Trunc(w) || math.Abs(w) > math.MaxInt32 {
-					return fmt.Errorf("--widths: %s is not a number of units", exactly(w))
+					return fmt.Errorf("--widths: %s is not a number of units", phrase.Exactly(w))
 				}
 				o.Widths = append(o.Widths, int(w))
 			}
@@ -73,14 +74,14 @@ func surveyCells(row tubular.SurveyRow, show func(bound.Applied) string, absent 
 }
 
 func (p *page) survey(r *tubular.SurveyResult) {
-	p.heading("Certified degree of the %s family in %s", r.Options.Family, counted(r.Options.Dim, "input"))
+	p.heading("Certified degree of the %s family in %s", r.Options.Family, phrase.Counted(r.Options.Dim, "input"))
 	var rows [][]string
 	for _, row := range r.Rows {
 		degree := strconv.Itoa(row.Degree)
 		if !row.Complete {
 			degree = "≥ " + degree
 		}
-		rows = append(rows, slices.Concat([]string{integers(row.Layers, "-"), degree, row.Conjecture.String()}, surveyCells(row, boundText, "-")))
+		rows = append(rows, slices.Concat([]string{integers(row.Layers, "-"), degree, row.Conjecture.String()}, surveyCells(row, phrase.BoundText, "-")))
 	}
 	p.table(append([]string{"layers", "degree", "Conj 4.13"}, surveyBounds...), rows)
 	p.blank()
@@ -98,7 +99,7 @@ func (p *page) survey(r *tubular.SurveyResult) {
 func (p *page) surveyCSV(r *tubular.SurveyResult) {
 	exponent := ""
 	if r.Growth != nil {
-		exponent = exactly(r.Growth.Exponent)
+		exponent = phrase.Exactly(r.Growth.Exponent)
 	}
 	records := [][]string{slices.Concat([]string{"family", "dim", "width", "depth", "degree", "complete", "conj-multilayer"}, surveyBounds, []string{"exponent"})}
 	for _, row := range r.Rows {

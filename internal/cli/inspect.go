@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) inspectCommand() *cobra.Command {
@@ -53,7 +54,7 @@ func (p *page) model(name string, m *tubular.ModelInfo) {
 	}
 	p.heading("%s", name)
 	p.table(nil, [][]string{
-		{"inputs:", joined(m.InputShape, " × ", strconv.Itoa) + " of " + m.InputType},
+		{"inputs:", phrase.Joined(m.InputShape, " × ", strconv.Itoa) + " of " + m.InputType},
 		{"classes:", strconv.Itoa(m.Classes) + " (" + names + ")"},
 		{"rule:", m.Rule},
 		{"smooth:", strconv.FormatBool(m.Smooth)},
@@ -71,7 +72,7 @@ func (p *page) model(name string, m *tubular.ModelInfo) {
 			weights += " (sparse)"
 		}
 		lines = append(lines, []string{
-			strconv.Itoa(i), joined(l.From, ", ", source), strconv.Itoa(l.Units), l.Activation, weights, strings.Join(l.Operators, " "),
+			strconv.Itoa(i), phrase.Joined(l.From, ", ", source), strconv.Itoa(l.Units), l.Activation, weights, strings.Join(l.Operators, " "),
 		})
 	}
 	p.heading("Layers")

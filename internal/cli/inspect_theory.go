@@ -9,6 +9,7 @@ import (
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 // roundFlags are --round and the ball in which its effect is judged.
@@ -36,7 +37,7 @@ func (f *roundFlags) options(cmd *cobra.Command) (*tubular.RoundOptions, error) 
 }
 
 func latticeText(l tubular.Lattice) string {
-	return "q = " + l.Q + ", L = " + l.L + ", " + counted(l.Width, "unit")
+	return "q = " + l.Q + ", L = " + l.L + ", " + phrase.Counted(l.Width, "unit")
 }
 
 func (p *page) theory(m *tubular.ModelInfo) {
@@ -46,7 +47,7 @@ func (p *page) theory(m *tubular.ModelInfo) {
 	if m.Format != nil {
 		facts = append(facts, []string{"format:", "(α, β, s) = " + m.Format.String()})
 	}
-	facts = append(facts, []string{"rank:", "at most " + strconv.Itoa(t.Rank) + " in the first layer, of " + counted(m.Inputs, "input")})
+	facts = append(facts, []string{"rank:", "at most " + strconv.Itoa(t.Rank) + " in the first layer, of " + phrase.Counted(m.Inputs, "input")})
 	if t.Lattice != nil {
 		facts = append(facts, []string{"lattice:", latticeText(*t.Lattice)})
 	}
@@ -80,7 +81,7 @@ func (p *page) applicable(theorems []tubular.Theorem) {
 				}
 			}
 		}
-		rows = append(rows, []string{t.ID, t.Source, verdict, joined(t.Hypotheses, ", ", func(h bound.Hypothesis) string { return h.Name })})
+		rows = append(rows, []string{t.ID, t.Source, verdict, phrase.Joined(t.Hypotheses, ", ", func(h bound.Hypothesis) string { return h.Name })})
 	}
 	p.table([]string{"bound", "source", "applies", "needs"}, rows)
 	p.blank()
@@ -95,8 +96,8 @@ func (p *page) rounded(o *tubular.RoundOptions, r *tubular.Rounded) {
 	p.heading("First-layer weights rounded to multiples of 1/%d (ours, X9)", o.Q)
 	p.table(nil, [][]string{
 		{"lattice:", latticeText(r.Lattice)},
-		{"η:", "at most " + up(r.Eta)},
-		{r.Bound.ID + ":", "at most " + boundText(r.Bound)},
+		{"η:", "at most " + phrase.Up(r.Eta)},
+		{r.Bound.ID + ":", "at most " + phrase.BoundText(r.Bound)},
 	})
 	p.blank()
 	p.paragraph("That bounds the tube of the rounded model only. For the model itself add, for each pair of classes, " +

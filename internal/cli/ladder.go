@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 // A ladder is what the pages of tube and tail have in common.
@@ -28,17 +28,17 @@ type rung struct {
 
 // ladder prints the probabilities, with the numbers that help first.
 func (p *page) ladder(l *ladder) {
-	p.note("%s", l.distribution())
+	p.note("%s", phrase.Distribution(l.options, l.subject.Inputs, false))
 	p.blank()
 	lines := [][]string{{l.name, "proved", "sampled", "undecided", "estimate", "best bound"}}
 	for _, r := range l.rungs {
 		best := ""
 		if len(r.bounds) > 0 {
-			if best = boundText(r.bounds[0]); r.bounds[0].Vacuous {
+			if best = phrase.BoundText(r.bounds[0]); r.bounds[0].Vacuous {
 				best = "vacuous"
 			}
 		}
-		lines = append(lines, slices.Concat([]string{exactly(r.level)}, probabilityCells(r.Probability), []string{best}))
+		lines = append(lines, slices.Concat([]string{phrase.Exactly(r.level)}, probabilityCells(r.Probability), []string{best}))
 	}
 	lines = withoutEmptyColumns(lines)
 	p.table(lines[0], lines[1:])
@@ -49,7 +49,7 @@ func (p *page) ladder(l *ladder) {
 		p.heading("The chance that the class is not %s, as at the centre", l.flip.ClassName)
 		lines = withoutEmptyColumns([][]string{{"proved", "sampled", "undecided", "estimate"}, probabilityCells(l.flip.Probability)})
 		p.table(lines[0], lines[1:])
-		p.note("%s", sentence(l.subject.Rule))
+		p.note("%s", phrase.Sentence(l.subject.Rule))
 	} else if l.subject.Formula == "" {
 		p.note("No class can be proved to win at the centre, so there is no chance of a flip to give.")
 	}
@@ -58,23 +58,18 @@ func (p *page) ladder(l *ladder) {
 func probabilityCells(p tubular.Probability) []string {
 	cells := make([]string, 4)
 	if p.Proved != nil {
-		cells[0] = span(*p.Proved)
+		cells[0] = phrase.Span(*p.Proved)
 	}
 	if s := p.Sampled; s != nil {
-		cells[1] = down(s.Lower) + " to " + up(s.Upper)
+		cells[1] = phrase.Down(s.Lower) + " to " + phrase.Up(s.Upper)
 		if s.Undecided > 0 {
 			cells[2] = strconv.FormatInt(s.Undecided, 10)
 		}
 	}
 	if p.Estimate != nil {
-		cells[3] = withError(p.Estimate)
+		cells[3] = phrase.WithError(p.Estimate)
 	}
 	return cells
-}
-
-// withError prints an estimate and its standard error.
-func withError(e *tubular.Estimate) string {
-	return about(e.Value) + " ± " + strconv.FormatFloat(e.StdErr, 'g', 2, 64)
 }
 
 func (p *page) ladderNotes(l *ladder) {
@@ -83,7 +78,7 @@ func (p *page) ladderNotes(l *ladder) {
 	}
 	some := func(is func(rung) bool) bool { return slices.ContainsFunc(l.rungs, is) }
 	if s := l.rungs[0].Sampled; s != nil {
-		p.note("Each sampled interval holds with confidence %s, from %s.", exactly(s.Confidence), counted(int(s.Samples), "sample"))
+		p.note("Each sampled interval holds with confidence %s, from %s.", phrase.Exactly(s.Confidence), phrase.Counted(int(s.Samples), "sample"))
 	}
 	switch {
 	case l.weak:
@@ -106,37 +101,6 @@ func moreEffort(e tubular.Effort) string {
 	return "; --effort max may settle more"
 }
 
-// distribution describes the random point.
-func (l *ladder) distribution() string {
-	const mostShown = 4
-	d, centre := l.options.Distribution, "the origin"
-	if len(d.Center) > mostShown {
-		centre = "the given centre"
-	} else if d.Center != nil {
-		centre = "(" + joined(d.Center, ", ", about) + ")"
-	}
-	text := fmt.Sprintf("X is uniform in the ball of radius %s about %s", exactly(d.Ball), centre)
-	switch {
-	case d.Gauss != 0:
-		text = fmt.Sprintf("X is Gaussian about %s with standard deviation %s", centre, exactly(d.Gauss))
-	case len(d.Box) > mostShown:
-		text = "X is uniform in the given box about " + centre
-	case d.Box != nil:
-		text = fmt.Sprintf("X is uniform in the box %s about %s", (*boxFlag)(&d.Box), centre)
-	}
-	free, scaled := l.subject.Inputs, false
-	for _, unit := range l.options.Scale {
-		if scaled = scaled || unit != 0 && unit != 1; unit == 0 {
-			free--
-		}
-	}
-	text += ", in " + counted(free, "dimension") + "."
-	if scaled {
-		text += " The step and all distances are in scaled units."
-	}
-	return text
-}
-
 // ladderBounds prints every theorem for the first few levels.
 func (p *page) ladderBounds(l *ladder) {
 	const mostShown = 2
@@ -150,7 +114,7 @@ func (p *page) ladderBounds(l *ladder) {
 			p.note("The bounds at every %s are in the output of --json.", l.name)
 			return
 		}
-		p.heading("Theorems at %s = %s", l.name, exactly(r.level))
+		p.heading("Theorems at %s = %s", l.name, phrase.Exactly(r.level))
 		p.bounds(r.bounds)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) predictCommand() *cobra.Command {
@@ -49,11 +50,11 @@ func (p *page) predictions(r *tubular.PredictResult) {
 	for _, row := range r.Rows {
 		line := []string{rowName(row.Row, row.ID), row.ClassName}
 		for _, score := range row.Scores {
-			line = append(line, about(score))
+			line = append(line, phrase.About(score))
 		}
 		lines = append(lines, line)
 	}
 	p.table(append([]string{"row", "class"}, r.Subject.ClassNames...), lines)
 	p.blank()
-	p.note("Each class has its score, before any softmax or sigmoid. %s", sentence(r.Subject.Rule))
+	p.note("Each class has its score, before any softmax or sigmoid. %s", phrase.Sentence(r.Subject.Rule))
 }

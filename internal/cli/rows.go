@@ -122,51 +122,6 @@ func (f *domainFlag) Set(s string) error {
 	return (*boxFlag)(f).Set(strings.ReplaceAll(strings.ToLower(strings.Join(items, ",")), "inf", largestFloat))
 }
 
-// nearness says in a sentence what a distance means under these options.
-func nearness(o *tubular.DistanceOptions) string {
-	s := "Distances are Euclidean"
-	if o.Norm == tubular.NormMax {
-		s = "A distance is the largest change in any one feature"
-	}
-	frozen, scaled := 0, false
-	for _, unit := range o.Scale {
-		if unit == 0 {
-			frozen++
-		}
-		scaled = scaled || unit != 0 && unit != 1
-	}
-	switch {
-	case o.ScaleBy == "std":
-		s += ", in standard deviations of each feature"
-	case o.ScaleBy == "range":
-		s += ", as a share of each feature's range"
-	case scaled:
-		s += ", in the units given by --scale"
-	default:
-		s += ", in the units of the model's input"
-	}
-	if frozen > 0 {
-		s += ", with " + counted(frozen, "feature") + " held fixed"
-	}
-	if len(o.Domain) == 1 {
-		s += ", within " + (*domainFlag)(&o.Domain).String()
-	} else if o.Domain != nil {
-		s += ", within the domain"
-	}
-	if o.To != nil {
-		s += ", to where " + strings.Join(o.To, " or ") + " wins"
-	}
-	return s + "."
-}
-
-// sentence capitalises a phrase and ends it.
-func sentence(phrase string) string {
-	if phrase == "" {
-		return ""
-	}
-	return strings.ToUpper(phrase[:1]) + phrase[1:] + "."
-}
-
 // rowName is a row's number, with its ID if it has one.
 func rowName(row int, id string) string {
 	if id == "" {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 // addShardFlag gives a command --shard, which run passes on.
@@ -73,7 +74,7 @@ func (f *shardFlag) setFromSlurm() error {
 	}
 	id, first, last, count := task[0], task[1], task[2], task[3]
 	if last-first+1 != count || first > 1 || first == 1 && count == 1 {
-		return fmt.Errorf("the array, %s from %d to %d, is not a whole job; give auto/N", counted(count, "task"), first, last)
+		return fmt.Errorf("the array, %s from %d to %d, is not a whole job; give auto/N", phrase.Counted(count, "task"), first, last)
 	}
 	*f = shardFlag{Index: id - first, Count: count}
 	return nil

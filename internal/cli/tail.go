@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) tailCommand() *cobra.Command {
@@ -57,7 +58,7 @@ func (a *app) showTail(r *tubular.TailResult) error {
 	return a.emit(r, func(p *page) {
 		if l.weak {
 			p.heading("The chance that the weak condition number exceeds t")
-			p.note("That is %s over the distance within which a share %s of all directions change class.", size, exactly(r.Options.Weak))
+			p.note("That is %s over the distance within which a share %s of all directions change class.", size, phrase.Exactly(r.Options.Weak))
 		} else {
 			p.heading("The chance that the condition number, %s / distance, exceeds t", size)
 		}

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 func (a *app) tubeCommand() *cobra.Command {
@@ -52,12 +53,12 @@ func (p *page) crofton(c *tubular.Crofton) {
 	if c == nil || c.Crossings == 0 {
 		return
 	}
-	p.heading("The size of the boundary, estimated from %s", counted(c.Lines, "random line"))
-	rows := [][]string{{"chance over eps, for small eps", withError(&c.Slope)}}
+	p.heading("The size of the boundary, estimated from %s", phrase.Counted(c.Lines, "random line"))
+	rows := [][]string{{"chance over eps, for small eps", phrase.WithError(&c.Slope)}}
 	if c.Area != nil {
-		rows = append(rows, []string{"area within the region", withError(c.Area)})
+		rows = append(rows, []string{"area within the region", phrase.WithError(c.Area)})
 	} else if c.Log10Area != nil {
-		rows = append(rows, []string{"area within the region", "10^" + about(*c.Log10Area)})
+		rows = append(rows, []string{"area within the region", "10^" + phrase.About(*c.Log10Area)})
 	}
 	p.table(nil, rows)
 }

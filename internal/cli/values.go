@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 )
 
 // maxListBytes limits a list given as @FILE.
@@ -105,7 +106,7 @@ func parseNumbers(s string) ([]float64, error) {
 type numberFlag float64
 
 func (f *numberFlag) Type() string   { return "X" }
-func (f *numberFlag) String() string { return exactly(float64(*f)) }
+func (f *numberFlag) String() string { return phrase.Exactly(float64(*f)) }
 
 func (f *numberFlag) Set(s string) error {
 	x, err := parseNumber(s)
@@ -117,7 +118,7 @@ func (f *numberFlag) Set(s string) error {
 type numbersFlag []float64
 
 func (f *numbersFlag) Type() string   { return "X,.." }
-func (f *numbersFlag) String() string { return joined(*f, ",", exactly) }
+func (f *numbersFlag) String() string { return phrase.Joined(*f, ",", phrase.Exactly) }
 
 func (f *numbersFlag) Set(s string) error {
 	list, err := parseNumbers(s)
@@ -143,7 +144,7 @@ type boxFlag tubular.Box
 func (f *boxFlag) Type() string { return "LO:HI[,..]" }
 
 func (f *boxFlag) String() string {
-	return joined(*f, ",", func(r tubular.Range) string { return exactly(r.Lo) + ":" + exactly(r.Hi) })
+	return phrase.Joined(*f, ",", func(r tubular.Range) string { return phrase.Exactly(r.Lo) + ":" + phrase.Exactly(r.Hi) })
 }
 
 func (f *boxFlag) Set(s string) error {
@@ -166,13 +167,4 @@ func (f *boxFlag) Set(s string) error {
 		*f = append(*f, r)
 	}
 	return nil
-}
-
-// joined prints each item with show, and puts sep between them.
-func joined[T any](items []T, sep string, show func(T) string) string {
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = show(item)
-	}
-	return strings.Join(words, sep)
 }

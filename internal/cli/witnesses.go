@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/phrase"
 	"github.com/tubular/tubular/internal/table"
 )
 
@@ -29,7 +30,7 @@ func (a *app) writeWitnesses(path string, data *tubular.Data, rows []tubular.Row
 		}
 	}
 	if lacking > 0 {
-		a.warn("%s lacks %s, for which no point was found that changes class with room for rounding", path, counted(lacking, "row"))
+		a.warn("%s lacks %s, for which no point was found that changes class with room for rounding", path, phrase.Counted(lacking, "row"))
 	}
 	return writeFile(path, func(w io.Writer) error {
 		if strings.EqualFold(filepath.Ext(path), ".npz") {
@@ -55,9 +56,9 @@ func writePointsCSV(w io.Writer, points table.Points, data *tubular.Data) error 
 		return err
 	}
 	for i, point := range points.Values {
-		cells = append(cells[:0], strconv.FormatInt(points.Rows[i], 10), exactly(points.Distances[i]))
+		cells = append(cells[:0], strconv.FormatInt(points.Rows[i], 10), phrase.Exactly(points.Distances[i]))
 		for _, v := range point {
-			cells = append(cells, exactly(v))
+			cells = append(cells, phrase.Exactly(v))
 		}
 		if err := out.Write(cells); err != nil {
 			return err

@@ -1,4 +1,4 @@
-package cli
+package phrase
 
 import (
 	"math"
@@ -13,7 +13,7 @@ func TestOutwardKnownAnswers(t *testing.T) {
 		9.9999: {"9.999", "10.00"}, -1.23456: {"-1.235", "-1.234"}, 123456: {"123400", "123500"},
 		1.5e-7: {"1.499e-07", "1.500e-07"}, math.MaxFloat64: {"1.797e+308", "1.798e+308"}, math.Inf(1): {"inf", "inf"},
 	} {
-		if got := [2]string{down(x), up(x)}; got != want {
+		if got := [2]string{Down(x), Up(x)}; got != want {
 			t.Errorf("%g prints as %v, want %v", x, got, want)
 		}
 	}
@@ -27,16 +27,16 @@ func TestOutwardEnclosesTightly(t *testing.T) {
 			x = float64(1+rng.IntN(99999)) / 1000 // next to a decimal that can be shown
 		}
 		exact := new(big.Rat).SetFloat64(x)
-		lo, _ := new(big.Rat).SetString(down(x))
-		hi, _ := new(big.Rat).SetString(up(x))
+		lo, _ := new(big.Rat).SetString(Down(x))
+		hi, _ := new(big.Rat).SetString(Up(x))
 		if lo.Cmp(exact) > 0 || hi.Cmp(exact) < 0 || new(big.Rat).Quo(hi, lo).Cmp(big.NewRat(1001, 1000)) > 0 {
-			t.Fatalf("%v prints as %s to %s", x, down(x), up(x))
+			t.Fatalf("%v prints as %s to %s", x, Down(x), Up(x))
 		}
 	}
 }
 
 func TestPercentRoundsOutward(t *testing.T) {
-	if lo, hi := percent(9999, 10000), percentUp(1, 10000); lo != "99.9%" || hi != "0.1%" {
+	if lo, hi := Percent(9999, 10000), PercentUp(1, 10000); lo != "99.9%" || hi != "0.1%" {
 		t.Errorf("got %s and %s", lo, hi)
 	}
 }
