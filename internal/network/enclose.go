@@ -129,6 +129,10 @@ func finishSum(rad []float64, gamma float64) {
 func (l *Layer) activate(h, hRad, z, zRad []float64) {
 	l.Act.Eval(h, nil, z)
 	for k := range h {
+		// A sum that overflowed on the way says nothing, even if its radius is finite.
+		if math.IsInf(z[k], 0) {
+			zRad[k] = math.Inf(1)
+		}
 		over := ball(z[k], zRad[k])
 		slope := l.Act.Bounds(over.Lo, over.Hi)[1]
 		hRad[k] = (slope*zRad[k] + activation.Tol*(1+math.Abs(h[k])) + l.Dev) * (1 + 0x1p-48)

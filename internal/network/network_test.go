@@ -161,3 +161,19 @@ func TestNormSurvivesExtremes(t *testing.T) {
 		}
 	}
 }
+
+// A sparse row is summed in order, so this one overflows to −∞ on the way to a
+// positive total, while its radius stays finite.
+func TestEnclosureDistrustsAnOverflowedSum(t *testing.T) {
+	const big = 0x1p1023
+	row := network.Sparse(1, 5, []int32{0, 5}, []int32{0, 1, 2, 3, 4}, []float64{-1, -1, 1, 1, 1}, nil)
+	for _, act := range []activation.Func{activation.ReLU, activation.Softplus, activation.ELU(1)} {
+		n := &network.Network{Inputs: 5, Layers: []network.Layer{
+			{Terms: []network.Term{{From: network.Input, W: row}}, Bias: []float64{0}, Act: act},
+			testnet.Layer(0, nil, [][]float64{{0}, {1 / big}}, 0.5, 0),
+		}}
+		if s := network.NewEncloser(n).Scores(n, slices.Repeat([]float64{big}, 5))[1]; !s.Contains(1) {
+			t.Errorf("%s: %v misses 1", act.Name(), s)
+		}
+	}
+}
