@@ -131,6 +131,8 @@ func (j *job) start(rival int, radius float64) *trial {
 // check puts a certificate to the proof, records the radius and returns the bound.
 func (j *job) check(i int, cert *proof.Certificate) float64 {
 	j.work += j.cost + 2e4*float64(j.units)
+	// Whatever the search wrote there, the bound must be for the pair that it is credited to.
+	cert.Class, cert.Rival = j.Class, j.Rivals[i]
 	bound := j.checker.Check(j.net, cert, j.scope)
 	j.Proved[i] = max(j.Proved[i], proof.Distance(bound, j.scope))
 	return bound
