@@ -136,7 +136,7 @@ var operators = map[string]operator{
 const (
 	adviceFloat   = "export the floating-point model, before its activations are quantised"
 	adviceNumeric = "export the numeric part of the pipeline, and encode the data beforehand"
-	adviceLayers  = "only affine layers, pooling and elementwise activations can be analysed"
+	adviceLayers  = "rebuild that part from affine layers, pooling and elementwise activations, or export the model without it"
 	adviceNorm    = "it divides by a statistic of its own input; use batch normalisation, or normalise the data beforehand and export the rest"
 )
 
