@@ -123,6 +123,9 @@ func (b *batch) lower() (*Model, reading) {
 		return l.input(i)
 	})
 	r := l.readOutputs(b.graph.outputs, outputs, b.rows)
+	if len(r.scores) > maxClasses {
+		refuse("%w: it has more than %d classes", errTooLarge, maxClasses)
+	}
 	m := &Model{Inputs: b.inputs, InputType: b.inputs[0].Type, Precision: run.precision, Head: r.head, Labels: r.classNames()}
 	l.assemble(r.scores, m)
 	if r.warning != "" {

@@ -16,6 +16,8 @@ const (
 	maxElements    = 1 << 25 // in one tensor, and in all stored ones
 	maxFeatures    = 1 << 20
 	fullShareBytes = 1 << 16 // the file size from which the whole budget applies
+	maxText        = 1 << 12 // bytes in a name or label
+	maxClasses     = 10_000
 	maxLayers      = 1000
 )
 
@@ -50,8 +52,8 @@ func (s *source) budget() *budget {
 	return &budget{
 		stored:   allow(maxElements, "stored numbers"),
 		computed: allow(1<<24+s.bytes, "computed tensor elements"),
-		weights:  allow(1<<26, "weights in its unrolled affine maps"),
-		final:    allow(1<<26, "weights once convolutions are unrolled"),
+		weights:  allow(1<<25, "weights in its unrolled affine maps"),
+		final:    allow(1<<25, "weights once convolutions are unrolled"),
 		values:   allow(1<<22, "affine values"),
 		units:    allow(1<<21, "units"),
 		work:     allow(1<<30, "multiply-adds for one batch"),

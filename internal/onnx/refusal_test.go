@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -71,6 +72,7 @@ func TestLookalikesAreRefused(t *testing.T) {
 				intsAttr("kernel_shape", 3), intsAttr("strides", 3), intAttr("ceil_mode", 1), intAttr("count_include_pad", 1))
 		}, "runtimes differ"},
 		"softmax of one":   {func(d *draft) string { return d.node("Softmax", d.dense("x", 1, 1, 2)) }, "a single value"},
+		"endless name":     {func(d *draft) string { return d.node(strings.Repeat("A", 5000), "x") }, "longer than"},
 		"training dropout": {func(d *draft) string { return d.node("Dropout", "x", d.number(0.5), d.ints(1)) }, "training mode"},
 		"unknown attribute": {func(d *draft) string {
 			return d.nodeWith("Tanh", []string{"x"}, intAttr("steep", 2))
@@ -103,6 +105,7 @@ func TestLookalikesAreRefused(t *testing.T) {
 
 func TestOddInputsAndOutputsAreRefused(t *testing.T) {
 	newDraft(-1, -1).refused(t, "no fixed shape", "x")
+	newDraft(-1, maxClasses+1).refused(t, "more than 10000 classes", "x")
 	newDraft(-1, 3, 4).refused(t, "not one score for each class", "x")
 	d := newDraft(-1, 2)
 	d.refused(t, "different classifiers", d.node("Tanh", "x"), d.node("Neg", "x"))

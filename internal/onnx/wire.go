@@ -65,8 +65,14 @@ func (f field) expect(kind protowire.Type) field {
 }
 
 func (f field) bytes() []byte { return f.expect(protowire.BytesType).data }
-func (f field) text() string  { return string(f.bytes()) }
 func (f field) int() int      { return int(int64(f.expect(protowire.VarintType).bits)) }
+
+func (f field) text() string {
+	if len(f.bytes()) > maxText {
+		refuse("a name or label is longer than %d bytes", maxText)
+	}
+	return string(f.data)
+}
 
 // each yields the bits of a repeated number, which may or may not be packed.
 func (f field) each(kind protowire.Type) iter.Seq[uint64] {
