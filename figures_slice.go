@@ -130,7 +130,7 @@ func (s *slicer) boundary(rows []Row) *BoundaryFigure {
 // surround returns a box around points, within the domain, or nil if it has no
 // area. Unless the features differ greatly in spread, discs are round in it at 4:3.
 func (s *slicer) surround(points [][2]float64) Box {
-	const margin, aspect, mostStretch = 1.25, 4.0 / 3, 4
+	const margin, aspect, mostStretch = 1.4, 4.0 / 3, 4
 	var centre, half [2]float64
 	for j := range centre {
 		lo, hi := math.Inf(1), math.Inf(-1)

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -13,12 +14,19 @@ func (c *Chart) Lines(ink Ink, lines ...[]Point) {
 		var path vg.Path
 		for _, line := range lines {
 			for _, part := range f.ClipLinesXY(f.all(line)) {
-				path = append(path, polyline(part)...)
+				if visible(part) {
+					path = append(path, polyline(part)...)
+				}
 			}
 		}
 		f.SetColor(ink)
 		f.Stroke(path)
 	})
+}
+
+// visible reports whether a line gets a tenth of a pixel away from its start.
+func visible(line []vg.Point) bool {
+	return slices.ContainsFunc(line, func(p vg.Point) bool { d := p.Sub(line[0]); return d.Dot(d) > 0.01 })
 }
 
 // Area fills rings. One that runs the other way round is a hole.
@@ -69,6 +77,7 @@ const (
 	Triangle
 	Diamond
 	Stroke
+	Bar
 	Patch
 )
 
@@ -105,12 +114,16 @@ func (s Shape) path(at vg.Point, r vg.Length) vg.Path {
 // Whisker adds an upright bar from lo to hi, moved right by shift pixels. An end
 // beyond the frame has no cap.
 func (c *Chart) Whisker(ink Ink, x, lo, hi, shift float64) {
-	const half = 3.5
 	c.marks = append(c.marks, func(f frame) {
-		aside, arm := vg.Point{X: vg.Length(shift)}, vg.Point{X: half}
-		a, b := f.at(Point{x, lo}).Add(aside), f.at(Point{x, hi}).Add(aside)
-		f.StrokeLines(pen(ink), f.ClipLinesXY([]vg.Point{a, b}, []vg.Point{a.Sub(arm), a.Add(arm)}, []vg.Point{b.Sub(arm), b.Add(arm)})...)
+		aside := vg.Point{X: vg.Length(shift)}
+		f.StrokeLines(pen(ink), f.ClipLinesXY(bar(f.at(Point{x, lo}).Add(aside), f.at(Point{x, hi}).Add(aside))...)...)
 	})
+}
+
+// bar returns a line with a cap at each end.
+func bar(a, b vg.Point) [][]vg.Point {
+	arm := vg.Point{X: 3.5}
+	return [][]vg.Point{{a, b}, {a.Sub(arm), a.Add(arm)}, {b.Sub(arm), b.Add(arm)}}
 }
 
 // Arrow adds an arrow of that length in pixels, along a direction in the axes' units.

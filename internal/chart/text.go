@@ -31,9 +31,10 @@ type textInk struct {
 
 // Draw implements [text.Handler].
 func (h anchored) Draw(c vg.Canvas, s string, style text.Style, at vg.Point) {
+	const lift = 0.8 // gonum centres the ascent, and the eye the digits
 	ink, _ := style.Color.(Ink)
 	face := h.Fonts.Lookup(style.Font, fontSize)
-	drop := face.Extents().Ascent - fontSize - style.Height(s)*vg.Length(style.YAlign)
+	drop := face.Extents().Ascent - fontSize - lift - style.Height(s)*vg.Length(style.YAlign)
 	c.SetColor(textInk{ink, style.XAlign, style.Rotation, drop})
 	c.FillString(face, at, s)
 }
@@ -67,9 +68,12 @@ func (c *Chart) drawLegend(page draw.Canvas, left vg.Length) vg.Length {
 	}
 	for i, k := range c.keys {
 		p := places[i].Add(vg.Point{Y: page.Max.Y - at.Y + leading - 2})
-		if page.SetColor(k.ink); k.shape == Stroke {
+		switch page.SetColor(k.ink); k.shape {
+		case Stroke:
 			page.Stroke(polyline([]vg.Point{p, p.Add(vg.Point{X: sample})}))
-		} else {
+		case Bar:
+			page.StrokeLines(pen(k.ink), bar(p.Add(vg.Point{X: sample / 2, Y: -5}), p.Add(vg.Point{X: sample / 2, Y: 5}))...)
+		default:
 			page.Fill(k.shape.path(p.Add(vg.Point{X: sample / 2}), 3.8))
 		}
 		page.FillText(style, p.Add(vg.Point{X: sample + space}), k.label)

@@ -229,9 +229,4 @@ func (a *audit) column(j int) string {
 }
 
 // unit is that of feature j, or 0 if it is frozen.
-func (a *audit) unit(j int) float64 {
-	if j < len(a.Options.Scale) {
-		return a.Options.Scale[j]
-	}
-	return 1
-}
+func (a *audit) unit(j int) float64 { return entry(a.Options.Scale, j, 1) }

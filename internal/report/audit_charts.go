@@ -57,15 +57,16 @@ func (a *audit) accuracy() {
 	c := chart.New(chart.Linear("ε, how far an input may move", 0, a.reach), chart.Percent(a.accuracyName()))
 	c.Area("proved wash", between([]chart.Point{{0, 0}, {a.reach, 0}}, lower))
 	c.Area("undecided tint", between(lower, upper))
-	c.Lines("attacked dashed", upper)
-	c.Lines("proved", lower)
 	c.Key("proved", chart.Stroke, "proved")
-	c.Key("undecided tint", chart.Patch, "undecided")
-	c.Key("attacked dashed", chart.Stroke, "under attack")
-	caption := "The truth lies between the share that is proved safe and the share that the witnesses leave."
-	if a.Summary.Exact == a.Summary.Total {
-		caption = "Every distance is known exactly, so the proved share and the share under attack are one line."
+	caption := "Every distance is known exactly, so the best attack leaves just this share."
+	if a.Summary.Exact < a.Summary.Total {
+		c.Lines("attacked thin", upper)
+		c.Key("undecided tint", chart.Patch, "undecided")
+		c.Key("attacked thin", chart.Stroke, "under attack")
+		caption = "The truth lies between the share that is proved and the share that attacks leave."
 	}
+	c.Lines("proved", lower)
+	c.Aspect = 0.6
 	b := a.page.chart(a.accuracyName()+" against ε", c, caption, proved)
 	b.Slider = &slider{Value: a.focus.Eps, Max: a.reach, Step: chart.RoundStep(a.reach / 250)}
 }
@@ -108,24 +109,26 @@ func (a *audit) distribution() {
 	}
 	_, names := a.namesOf(classes)
 	c := chart.New(chart.Linear("Distance to the boundary", 0, a.reach), chart.Names("", names))
-	c.Aspect = max(c.Aspect, 0.066*float64(len(classes)))
+	c.Aspect = max(0.62, 0.068*float64(len(classes)))
 	bins := min(max(16, int(3*math.Sqrt(float64(len(a.Rows)/len(counts))))), 48)
 	exact := a.Summary.Exact == len(a.Rows)
 	for i, class := range classes {
-		base := float64(len(classes)-1-i) - 0.45
+		base, height := float64(len(classes)-1-i), 0.44
+		if exact {
+			base, height = base-0.42, 0.8
+		}
 		lower, upper := a.histogram(lowers[class], bins), a.histogram(uppers[class], bins)
-		scale := 0.82 / float64(max(slices.Max(lower), slices.Max(upper)))
-		c.Area("proved tint", a.skyline(lower, base, scale))
-		if c.Lines("proved thin", a.skyline(lower, base, scale)); !exact {
-			c.Lines("attacked thin", a.skyline(upper, base, scale))
+		scale := height / float64(max(slices.Max(lower), slices.Max(upper)))
+		if c.Area("proved solid", a.skyline(lower, base, scale)); !exact {
+			c.Area("attacked solid", a.skyline(upper, base, -scale))
 		}
 		c.Lines("axis", []chart.Point{{0, base}, {a.reach, base}})
 	}
 	if exact {
-		c.Key("proved tint edged", chart.Patch, "exact distance")
+		c.Key("proved solid", chart.Patch, "exact distance")
 	} else {
-		c.Key("proved tint edged", chart.Patch, "proved lower end")
-		c.Key("attacked thin", chart.Stroke, "witness")
+		c.Key("proved solid", chart.Patch, "proved (above)")
+		c.Key("attacked solid", chart.Patch, "witness (below)")
 	}
 	a.page.chart("Distances by "+a.groupName(), c,
 		"Each class is drawn to its own height. The last bin also holds the rows beyond it."+onlyBusiest(len(classes), len(counts)), proved)
@@ -202,15 +205,15 @@ func (a *audit) conditionTail() {
 	floor := -math.Log10(rows) - 0.3
 	share := func(count int) float64 { return max(math.Log10(float64(count)/rows), floor-1) }
 	lower, upper := survival(lowers, lo, hi, share), survival(uppers, lo, hi, share)
-	c := chart.New(chart.Log("t", lo, hi), chart.Log("Share of rows above t", floor, 0.08))
+	c := chart.New(chart.Log("Condition number t", lo, hi), chart.Log("Share of rows above t", floor, 0.08))
 	c.Aspect = 0.6
 	// The line passes through the median, where the share is a half.
 	slices.Sort(finite)
 	level := finite[len(finite)/2] + math.Log10(0.5)
 	c.Lines("guide dashed", []chart.Point{{lo, level - lo}, {hi, level - hi}})
 	c.Area("proved tint", between(lower, upper))
-	c.Lines("proved", lower, upper)
-	c.Key("proved", chart.Stroke, "condition number")
+	c.Lines("proved thin", lower, upper)
+	c.Key("proved thin", chart.Stroke, "these rows")
 	c.Key("guide dashed", chart.Stroke, "slope −1")
 	a.page.chart("The tail of the condition number", c, fmt.Sprintf("A row's size over its distance, for %s; a band shows what is undecided. "+
 		"Inputs spread evenly across a smooth boundary give slope −1, and a steeper tail keeps clear of it.", phrase.Counted(len(lowers), "row")), proved)

@@ -3,6 +3,7 @@ package report
 import (
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/internal/chart"
@@ -74,15 +75,24 @@ func (a *audit) boundary(b *tubular.BoundaryFigure) {
 			points = append(points, b.Inputs[i])
 		}
 		if c.Markers(ink, shape, size, points...); points != nil && class < mostClasses {
-			c.Key(ink, shape, chart.Shorten(a.Subject.ClassNames[class], 16))
+			c.Key(ink, shape, a.keyName(class))
 		}
 	}
 	if c.Key("boundary", chart.Stroke, "boundary"); misses != nil {
 		c.Markers("ring", chart.Dot, size+2.5, misses...)
 		c.Key("ring", chart.Dot, "misclassified")
 	}
-	a.page.chart("The boundary, and what is proved around each row", c,
-		"The class cannot change within the shape around a row. The boundary is traced on a grid.", proved, drawn)
+	a.page.chart("The boundary and every row", c,
+		"Within the shaded ball around a row, its class is proved. The boundary is traced on a grid.", proved, drawn)
+}
+
+// keyName keeps a class that is only a number from looking like a value.
+func (a *audit) keyName(class int) string {
+	name := chart.Shorten(a.Subject.ClassNames[class], 16)
+	if _, err := strconv.ParseFloat(name, 64); err == nil {
+		return "class " + name
+	}
+	return name
 }
 
 // drawProved adds the balls around some rows of one class.
@@ -143,7 +153,7 @@ func (a *audit) plane(r *tubular.Row, p *tubular.Plane) *chart.Chart {
 	c.Text("label", input, -8, 0, "input")
 	c.Text("label", witness, 10, 0, "witness")
 	c.Key("proved wash edged", chart.Patch, "proved")
-	c.Key(ink(*r.NearestClass), chart.Patch, "class "+chart.Shorten(a.Subject.ClassNames[*r.NearestClass], 16))
+	c.Key(ink(*r.NearestClass), chart.Patch, a.keyName(*r.NearestClass))
 	if slices.ContainsFunc(p.Regions, func(g tubular.Region) bool { return g.Class != r.Class && g.Class != *r.NearestClass }) {
 		c.Key(ink(-1), chart.Patch, "other classes")
 	}

@@ -49,10 +49,11 @@ type listedRow struct {
 
 // A detail shows why one row is fragile.
 type detail struct {
-	Row    int
-	Images []picture
-	Moves  []move
-	Plane  template.HTML
+	Row     int
+	Images  []picture
+	Largest float64 // change of a pixel
+	Moves   []move
+	Plane   template.HTML
 }
 
 type move struct {
@@ -119,7 +120,7 @@ func (a *audit) detail(fig *tubular.RowFigure, g *gallery) detail {
 	if g == nil {
 		d.Moves = a.moves(fig)
 	} else if !a.page.Redact {
-		d.Images = g.compare(fig.Input, fig.Witness)
+		d.Images, d.Largest = g.compare(fig.Input, fig.Witness)
 	}
 	i, found := slices.BinarySearchFunc(a.Rows, fig.Row, func(r tubular.Row, n int) int { return r.Row - n })
 	if found && fig.Plane != nil {

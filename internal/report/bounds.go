@@ -53,6 +53,9 @@ func (c boundCurve) least() float64 {
 // extend adds the bounds at x to their curves, which are in order of first appearance.
 func extend(curves []boundCurve, x float64, bounds []bound.Applied) []boundCurve {
 	for _, b := range bounds {
+		if b.Value.Number == "0" {
+			continue // it is neither on a log axis nor too large
+		}
 		i := slices.IndexFunc(curves, func(c boundCurve) bool { return c.id == b.ID })
 		if i < 0 {
 			i, curves = len(curves), append(curves, boundCurve{id: b.ID})
@@ -73,23 +76,23 @@ func boundCurves(rungs []rung) (curves []boundCurve) {
 
 // undrawn puts into words the bounds on a probability that are never below 1.
 func undrawn(curves []boundCurve, symbol string) string {
-	var parts []string
-	for _, c := range curves {
-		switch least := c.least(); {
-		case least < 0:
-		case notFinite(least):
-			parts = append(parts, c.id+" has no finite value")
-		case least < 3:
-			parts = append(parts, fmt.Sprintf("%s is %.0f or more", c.id, math.Floor(math.Pow(10, least))))
-		default:
-			parts = append(parts, fmt.Sprintf("%s is over %s", c.id, chart.Power(math.Floor(least))))
-		}
+	vacuous := slices.DeleteFunc(slices.Clone(curves), func(c boundCurve) bool { return c.least() < 0 })
+	if len(vacuous) == 0 {
+		return ""
 	}
-	text := "A bar without a foot reaches down to 0."
-	if parts != nil {
-		text += " Vacuous at every " + symbol + ", and too large to draw: " + strings.Join(parts, ", ") + "."
+	return "Vacuous at every " + symbol + ", and too large to draw: " + phrase.Joined(vacuous, "; ", tooLarge) + "."
+}
+
+// tooLarge says how large a vacuous bound is where it is least.
+func tooLarge(c boundCurve) string {
+	switch least := c.least(); {
+	case notFinite(least):
+		return c.id + " has no finite value"
+	case least < 3:
+		return fmt.Sprintf("%s gives %.0f or more", c.id, math.Floor(math.Pow(10, least)))
+	default:
+		return c.id + " gives over " + chart.Power(math.Floor(least))
 	}
-	return text
 }
 
 func (p *page) bound(r *tubular.BoundResult) {

@@ -138,7 +138,7 @@ func (p *page) degree(r *tubular.DegreeResult) {
 			where = "on one line"
 		}
 	}
-	p.Verdict = fmt.Sprintf("The zero set has %s in the box %s, so %s ≥ %d.", s.count(r.Count, "point", "Points of the fibre"), where, degree, r.Count)
+	p.Verdict = fmt.Sprintf("The zero set has %s in the box %s, so %s\u00a0≥\u00a0%d.", s.count(r.Count, "point", "Points of the fibre"), where, degree, r.Count)
 	if len(r.Trials) > 1 {
 		p.say("That is the most of %s.", phrase.Counted(len(r.Trials), "random trial"))
 	}

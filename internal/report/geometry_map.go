@@ -1,6 +1,10 @@
 package report
 
 import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/tubular/tubular"
@@ -40,7 +44,7 @@ func (s *search) draw(title string, k sketch) {
 	case k.figures != nil || k.curves != nil:
 		caption, kinds = "Curves are drawn through the cells of the search.", append(kinds, drawn)
 		k.drawCurves(c)
-	case len(s.box) == 2 && k.components == nil && s.page.Command != "geometry components":
+	case len(s.box) == 2 && k.components == nil:
 		caption = "This result has no figures. To see the curve too, search with --html or --figures."
 	}
 	s.drawUndecided(c)
@@ -64,12 +68,12 @@ func corners(box tubular.Box) (lo, hi chart.Point) {
 }
 
 func (k *sketch) drawCurves(c *chart.Chart) {
-	behind := false
+	lines, behind := map[chart.Ink][][]chart.Point{}, false
 	stroke := func(ink chart.Ink, curve tubular.Curve) {
 		if curve.Leads == tubular.LeadNo {
 			ink, behind = ink+" thin dotted", true
 		}
-		c.Lines(ink, curve.Points)
+		lines[ink] = append(lines[ink], curve.Points)
 	}
 	if k.figures != nil {
 		for i, curves := range k.figures.Curves {
@@ -84,29 +88,44 @@ func (k *sketch) drawCurves(c *chart.Chart) {
 			}
 		}
 	}
-	// Each component is numbered beside the point of it that is nearest the middle.
-	labels := make([]*chart.Point, len(k.components))
-	offCentre := func(p chart.Point) float64 {
-		x, y := (p[0]-c.X.Min)/(c.X.Max-c.X.Min)-0.5, (p[1]-c.Y.Min)/(c.Y.Max-c.Y.Min)-0.5
-		return x*x + y*y
-	}
 	for _, curve := range k.curves {
 		ink, _ := series(curve.Component)
 		stroke(ink, curve)
-		for _, p := range curve.Points {
-			if i := curve.Component; i >= 0 && i < len(labels) && (labels[i] == nil || offCentre(p) < offCentre(*labels[i])) {
-				labels[i] = &p
-			}
-		}
 	}
-	for i, p := range labels {
-		if p != nil && len(labels) <= mostLabels {
-			c.Markers("paper", chart.Dot, 8, *p)
-			c.Text("label", *p, 0, 0, strconv.Itoa(i))
-		}
+	for _, ink := range slices.Sorted(maps.Keys(lines)) {
+		c.Lines(ink, lines[ink]...)
 	}
 	if behind {
 		c.Key("ink thin dotted", chart.Stroke, "behind another class")
+	}
+	if len(k.components) <= mostLabels {
+		k.numberComponents(c)
+	}
+}
+
+// numberComponents labels each where it is furthest from the frame and the earlier labels.
+func (k *sketch) numberComponents(c *chart.Chart) {
+	var taken []chart.Point
+	width, height := c.X.Max-c.X.Min, c.Y.Max-c.Y.Min
+	room := func(p chart.Point) float64 {
+		least := min((p[0]-c.X.Min)/width, (c.X.Max-p[0])/width, (p[1]-c.Y.Min)/height, (c.Y.Max-p[1])/height)
+		for _, q := range taken {
+			least = min(least, math.Hypot((p[0]-q[0])/width, (p[1]-q[1])/height))
+		}
+		return least
+	}
+	for i := range k.components {
+		var points []chart.Point
+		for _, curve := range k.curves {
+			if curve.Component == i {
+				points = append(points, curve.Points...)
+			}
+		}
+		if points != nil {
+			p := slices.MaxFunc(points, func(p, q chart.Point) int { return cmp.Compare(room(p), room(q)) })
+			c.Text("label haloed", p, 0, 0, strconv.Itoa(i))
+			taken = append(taken, p)
+		}
 	}
 }
 

@@ -3,19 +3,16 @@ package report
 import (
 	"bytes"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"image"
 	"image/color"
 	"image/png"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular"
-	"github.com/tubular/tubular/internal/chart"
 )
 
 type picture struct {
@@ -41,12 +38,13 @@ func newGallery(f *tubular.Figures) *gallery {
 	return g
 }
 
-// The colours of a rise and a fall, as in the style sheet. They suit either theme.
+// The colours of a rise and a fall, which suit either theme.
 var rise, fall = color.NRGBA{R: 0xe0, G: 0x62, B: 0x0d}, color.NRGBA{R: 0x1f, G: 0x83, B: 0xd1}
 
-func (g *gallery) compare(input, witness []float64) []picture {
+// compare also returns the change that has the full colour.
+func (g *gallery) compare(input, witness []float64) (pictures []picture, largest float64) {
 	step := floats.SubTo(make([]float64, len(input)), witness, input)
-	largest := floats.Norm(step, math.Inf(1))
+	largest = floats.Norm(step, math.Inf(1))
 	difference := g.draw(step, func(channels [3]float64) color.NRGBA {
 		c, by := rise, slices.Max(channels[:])
 		if least := slices.Min(channels[:]); -least > by {
@@ -55,10 +53,7 @@ func (g *gallery) compare(input, witness []float64) []picture {
 		c.A = level(by / largest)
 		return c
 	})
-	return []picture{
-		{"Input", g.draw(input, g.plain)}, {"Witness", g.draw(witness, g.plain)},
-		{fmt.Sprintf("Change, to ±%.2g", largest), difference},
-	}
+	return []picture{{"Input", g.draw(input, g.plain)}, {"Witness", g.draw(witness, g.plain)}, {"Difference", difference}}, largest
 }
 
 func (g *gallery) plain(channels [3]float64) color.NRGBA {
@@ -91,18 +86,4 @@ func (g *gallery) draw(row []float64, paint func([3]float64) color.NRGBA) templa
 	var file bytes.Buffer
 	_ = png.Encode(&file, img) // the image has pixels, and a buffer cannot fail
 	return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes()))
-}
-
-// runs covers the given pixels of a picture, whose rows go down a box, with rectangles.
-func runs(rows []string, pixels string, box tubular.Box) (rings [][]chart.Point) {
-	for i, row := range rows {
-		x := func(j int) float64 { return box[0].Lo + (box[0].Hi-box[0].Lo)*float64(j)/float64(len(row)) }
-		y := func(i int) float64 { return box[1].Hi - (box[1].Hi-box[1].Lo)*float64(i)/float64(len(rows)) }
-		for j := 0; j < len(row); j++ {
-			if end := len(row) - len(strings.TrimLeft(row[j:], pixels)); end > j {
-				rings, j = append(rings, chart.Rectangle(x(j), y(i+1), x(end), y(i))), end
-			}
-		}
-	}
-	return rings
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
@@ -15,14 +16,15 @@ import (
 
 // A ladder is what the pages of tube and tail have in common.
 type ladder struct {
-	page    *page
-	symbol  string // of the level
-	event   string // a format that takes the level
-	subject tubular.SubjectInfo
-	options tubular.Sampling
-	rungs   []rung
-	flip    *tubular.Flip
-	picture *tubular.Picture
+	page      *page
+	symbol    string // of the level
+	event     string // a format that takes the level
+	eventName string
+	subject   tubular.SubjectInfo
+	options   tubular.Sampling
+	rungs     []rung
+	flip      *tubular.Flip
+	picture   *tubular.Picture
 }
 
 type rung struct {
@@ -32,7 +34,7 @@ type rung struct {
 }
 
 func (p *page) tube(r *tubular.TubeResult) {
-	l := ladder{p, "ε", "a random point lies within %s of the boundary", r.Subject, r.Options.Sampling, nil, r.Flip, r.Picture}
+	l := ladder{p, "ε", "a random point lies within %s of the boundary", "the tube", r.Subject, r.Options.Sampling, nil, r.Flip, r.Picture}
 	for _, level := range r.Results {
 		l.rungs = append(l.rungs, rung{level.Eps, level.Bounds, level.Probability})
 	}
@@ -45,7 +47,7 @@ func (p *page) tube(r *tubular.TubeResult) {
 }
 
 func (p *page) tail(r *tubular.TailResult) {
-	l := ladder{p, "t", "a random point has a condition number above %s", r.Subject, r.Options.Sampling, nil, r.Flip, r.Picture}
+	l := ladder{p, "t", "a random point has a condition number above %s", "above t", r.Subject, r.Options.Sampling, nil, r.Flip, r.Picture}
 	if r.Options.Weak != 0 {
 		l.event = "a random point has a weak condition number above %s"
 		p.fact("Weak", "The distance is the one within which a share "+phrase.Exactly(r.Options.Weak)+" of random directions change class.")
@@ -72,13 +74,17 @@ func (l *ladder) compose() {
 	event := fmt.Sprintf(l.event, phrase.Radius(first.level))
 	p.Verdict = "Only the theorems speak of the chance that " + event + "."
 	if k, value, detail := best(first.Probability); k != "" {
-		p.Verdict = fmt.Sprintf("The chance that %s is %s, %s.", event, value, detail)
+		claim := value
+		if lo, hi, found := strings.Cut(value, " to "); found {
+			claim = "between " + lo + " and " + hi
+		}
+		p.Verdict = fmt.Sprintf("The chance that %s is %s, %s.", event, claim, detail)
 		p.stat(k, "Chance at "+l.at(first), value, detail)
 	}
 	if len(first.bounds) > 0 {
 		b := first.bounds[0]
 		if b.Vacuous {
-			p.stat(bounded, "Best theorem", "vacuous", b.ID+" gives "+brief(b.Value))
+			p.stat(bounded, "Best theorem", "vacuous", phrase.Joined(extend(nil, 0, first.bounds[:1]), "", tooLarge))
 		} else {
 			p.stat(bounded, "Best theorem", "≤ "+brief(b.Value), b.ID)
 		}
@@ -173,13 +179,19 @@ func (l *ladder) chart() {
 			ys = append(ys, min(p[1], 0))
 		}
 	}
+	caption := undrawn(curves, l.symbol)
+	if slices.Contains(ys, math.Inf(-1)) {
+		caption += " A bar without a foot reaches down to 0."
+	}
 	if ys = slices.DeleteFunc(ys, notFinite); len(ys) == 0 {
 		return
 	}
 	left, right := padded(xs)
 	bottom, top := padded(ys)
 	c := chart.New(chart.Log(l.symbol, left, right), chart.Log("Probability", bottom, min(top, 0.04*-bottom)))
-	c.Aspect = 0.8
+	if c.Aspect = 0.75; l.picture != nil {
+		c.Aspect = 1
+	}
 	kinds := drawRungs(c, rungs)
 	for i, curve := range drawable {
 		c.Lines("bound "+boundInks[i], curve.points)
@@ -189,7 +201,7 @@ func (l *ladder) chart() {
 	if len(drawable) > 0 {
 		kinds = append(kinds, bounded)
 	}
-	l.page.chart("The chance against "+l.symbol, c, undrawn(curves, l.symbol), kinds...)
+	l.page.chart("The chance against "+l.symbol, c, caption, kinds...)
 }
 
 // logs returns the logarithm of every number that is drawn for a rung.
@@ -206,68 +218,56 @@ func (r rung) logs() (logs []float64) {
 	return logs
 }
 
-// drawRungs sets the kinds of one level side by side, and returns those it drew.
-func drawRungs(c *chart.Chart, rungs []rung) (kinds []kind) {
-	const aside = 8
-	var lower, upper, estimates []chart.Point
-	anySampled := false
-	for _, r := range rungs {
-		x := math.Log10(r.level)
-		if s := r.Sampled; s != nil {
-			c.Whisker("sampled", x, math.Log10(s.Lower), math.Log10(s.Upper), aside)
-			anySampled = true
-		}
-		if p := r.Proved; p != nil {
-			lo, hi := math.Log10(float64(p.Lower)), math.Log10(float64(p.Upper))
-			lower, upper = append(lower, chart.Point{x, lo}), append(upper, chart.Point{x, hi})
-			c.Whisker("proved", x, lo, hi, 0)
-		}
-		if e := r.Estimate; e != nil && e.Value > 0 {
-			estimates = append(estimates, chart.Point{x, math.Log10(e.Value)})
-			c.Whisker("estimate thin", x, math.Log10(max(0, e.Value-e.StdErr)), math.Log10(e.Value+e.StdErr), 0)
-		}
+// likely returns one value that stands for a rung, or 0 if there is none.
+func (r rung) likely() float64 {
+	switch k, _, _ := best(r.Probability); k {
+	case proved:
+		return math.Sqrt(float64(r.Proved.Lower * r.Proved.Upper))
+	case sampled:
+		return math.Sqrt(r.Sampled.Lower * r.Sampled.Upper)
+	case estimated:
+		return r.Estimate.Value
+	default:
+		return 0
 	}
-	if upper != nil {
-		c.Area("proved wash", between(lower, upper))
-		c.Lines("proved thin", upper)
-		c.Key("proved", chart.Stroke, "proved")
-		kinds = append(kinds, proved)
-	}
-	if anySampled {
-		c.Key("sampled", chart.Stroke, "sampled")
-		kinds = append(kinds, sampled)
-	}
-	if estimates != nil {
-		c.Markers("estimate", chart.Dot, 3, estimates...)
-		c.Key("estimate", chart.Dot, "estimate")
-		kinds = append(kinds, estimated)
-	}
-	return kinds
 }
 
-// draw shows the event of the first level in two variables.
-func (l *ladder) draw() {
-	pic := l.picture
-	if pic == nil || len(pic.Box) != 2 || len(pic.Rows) == 0 {
-		return
-	}
-	box, names := slices.Clone(pic.Box), [2]string{}
-	for i, j := range pic.Axes {
-		names[i] = coordinate(l.subject, j)
-		if centre := l.options.Distribution.Center; l.page.Redact && j >= 0 && j < len(centre) {
-			box[i], names[i] = tubular.Range{Lo: box[i].Lo - centre[j], Hi: box[i].Hi - centre[j]}, names[i]+", from the centre"
+// drawRungs sets the kinds of one level side by side, and returns those it drew.
+func drawRungs(c *chart.Chart, rungs []rung) (kinds []kind) {
+	const aside = 8 // pixels
+	var trend []chart.Point
+	for _, r := range rungs {
+		if y := r.likely(); y > 0 {
+			trend = append(trend, chart.Point{math.Log10(r.level), math.Log10(y)})
 		}
 	}
-	c := newMap(names[0], names[1], box, 1)
-	for _, layer := range []struct {
-		pixels string
-		ink    chart.Ink
-		name   string
-	}{{"#*", "proved tint", "the event"}, {"?", "undecided tint", "undecided"}, {"*", "ink", "boundary"}} {
-		if rings := runs(pic.Rows, layer.pixels, box); rings != nil {
-			c.Area(layer.ink, rings...)
-			c.Key(layer.ink, chart.Patch, layer.name)
+	c.Lines("axis", trend)
+	present := map[kind]bool{}
+	for _, r := range rungs {
+		x, shift := math.Log10(r.level), 0.0
+		if p := r.Proved; p != nil {
+			c.Whisker("proved", x, math.Log10(float64(p.Lower)), math.Log10(float64(p.Upper)), 0)
+			present[proved], shift = true, aside
+		}
+		if s := r.Sampled; s != nil {
+			c.Whisker("sampled thin", x, math.Log10(s.Lower), math.Log10(s.Upper), shift)
+			present[sampled] = true
+		}
+		if e := r.Estimate; e != nil && e.Value > 0 {
+			c.Whisker("estimate thin", x, math.Log10(max(0, e.Value-e.StdErr)), math.Log10(e.Value+e.StdErr), 0)
+			c.Markers("estimate", chart.Dot, 3.5, chart.Point{x, math.Log10(e.Value)})
+			present[estimated] = true
 		}
 	}
-	l.page.chart("The event at "+l.at(l.rungs[0]), c, "Where "+fmt.Sprintf(l.event, phrase.Radius(l.rungs[0].level))+", pixel by pixel.", drawn)
+	for _, key := range []struct {
+		kind  kind
+		ink   chart.Ink
+		shape chart.Shape
+	}{{proved, "proved", chart.Bar}, {sampled, "sampled thin", chart.Bar}, {estimated, "estimate", chart.Dot}} {
+		if present[key.kind] {
+			c.Key(key.ink, key.shape, string(key.kind))
+			kinds = append(kinds, key.kind)
+		}
+	}
+	return kinds
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -210,4 +211,12 @@ func signed(number string) string {
 		return "−" + rest
 	}
 	return number
+}
+
+var exponent = regexp.MustCompile(`(\d)e(?:\+|(-))0*(\d+)`)
+
+// typeset raises the powers of ten in some numbers.
+func typeset(numbers string) template.HTML {
+	raised := exponent.ReplaceAllString(template.HTMLEscapeString(numbers), "$1×10<sup>$2$3</sup>")
+	return template.HTML(strings.ReplaceAll(raised, "<sup>-", "<sup>−"))
 }

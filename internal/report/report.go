@@ -40,9 +40,10 @@ var pageTemplate = sync.OnceValue(func() *template.Template {
 	// The browser itself then refuses any request, and any script but ours.
 	policy := "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	return template.Must(template.New("page").Funcs(template.FuncMap{
-		"policy": func() string { return policy },
-		"style":  func() template.CSS { return template.CSS(pageCSS + chartsCSS) },
-		"script": func() template.JS { return template.JS(script) },
+		"policy":  func() string { return policy },
+		"style":   func() template.CSS { return template.CSS(pageCSS + chartsCSS) },
+		"typeset": typeset,
+		"script":  func() template.JS { return template.JS(script) },
 	}).Parse(pageHTML))
 })
 

@@ -161,17 +161,17 @@ class Explorer {
     this.chosen = row;
     byId('detail-title').textContent = `Row ${row.row}${row.id ? `: ${row.id}` : ''}`;
     const label = row.truth === undefined || row.truth === row.class ? '' : `, but labelled ${this.className(row.truth)}`;
+    const why = byId(`why-${row.row}`);
     const lines = [
       ['Class', this.className(row.class) + label], ['Flips to', this.className(row.nearest)],
       ['Distance', row.distance, 'proved'], ['Condition', row.condition, 'proved'],
-      ['Status', STATUS_WORDS[row.status]], ['Moves most', row.feature && `${row.feature} ${row.by}`],
+      ['Status', STATUS_WORDS[row.status]], ['Moves most', !why && row.feature && `${row.feature} ${row.by}`],
     ];
     byId('detail-numbers').replaceChildren(...lines.filter(([, text]) => text).flatMap(([name, text, kind]) => {
       const value = element('dd', text);
       if (kind) value.append(kindBadge(kind));
       return [element('dt', name), value];
     }));
-    const why = byId(`why-${row.row}`);
     byId('why').replaceChildren(why ? why.content.cloneNode(true) : '');
     byId('absent').hidden = why !== null;
   }
