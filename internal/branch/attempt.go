@@ -23,6 +23,9 @@ const (
 	// Narrowing pays only if the bound is positive on a ball of this share of the
 	// radius: the steps that are left then lie in a cap.
 	narrowFrom = 0.05
+	// The tuner's steps in a small cell stay this share of what they were in the
+	// whole region, or it would never find that splits contradict each other.
+	scaleShare = 0.3
 )
 
 // A node is an open cell, with what the search knows of it.
@@ -32,7 +35,9 @@ type node struct {
 	m     multipliers
 	// reach is the radius at which its last bound vanishes; it may be negative.
 	reach float64
-	split split
+	// leastScale is the tuner's, as the first cell of its rival set it.
+	leastScale float64
+	split      split
 }
 
 // A queue is a heap of nodes, least reach first.
@@ -55,7 +60,7 @@ func (s *Searcher) newNode(cell proof.Cell, rival int, m multipliers) *node {
 	}
 	n := s.spare[len(s.spare)-1]
 	s.spare = s.spare[:len(s.spare)-1]
-	n.cell, n.rival = cell, rival
+	n.cell, n.rival, n.leastScale = cell, rival, 0
 	n.m.set(m)
 	return n
 }
@@ -120,6 +125,7 @@ func (s *Searcher) attempt(ctx context.Context, allowed int64) bool {
 		}
 		cut := lower.split
 		upper := s.newNode(s.cover.Split(lower.cell, cut.layer, cut.unit, cut.at), lower.rival, lower.m)
+		upper.leastScale = lower.leastScale
 		s.settle(lower, hopeful)
 		s.settle(upper, hopeful)
 	}
@@ -130,6 +136,7 @@ func (s *Searcher) attempt(ctx context.Context, allowed int64) bool {
 func (s *Searcher) enter(n *node) {
 	s.tuner.goal = relax.Goal{Layer: len(s.tuner.z), Plus: s.query.Class, Minus: n.rival}
 	s.cover.Ranges(s.tuner.z, n.cell)
+	s.tuner.leastScale = n.leastScale
 }
 
 // settle tunes a cell's bound and narrows its ranges in turn, for as long as that
@@ -138,6 +145,9 @@ func (s *Searcher) settle(n *node, hopeful func() bool) {
 	t := s.tuner
 	s.enter(n)
 	bound := t.tune(n.m, cellSteps)
+	if n.leastScale == 0 {
+		n.leastScale = scaleShare * t.scale(bound)
+	}
 	for round := 0; ; round++ {
 		least, open := s.bound(n, narrowFrom)
 		if !open {
@@ -185,4 +195,3 @@ func (s *Searcher) bound(n *node, narrowFrom float64) (least float64, open bool)
 
 // enough reports whether a node is proved as far as a known crossing allows.
 func (s *Searcher) enough(n *node) bool { return n.reach*(1-1e-12) > s.upper*closeEnough }
-

@@ -51,6 +51,7 @@ type Searcher struct {
 	tuner   *tuner
 	chooser chooser
 	pass    *network.Pass
+	shrunk  []float64
 
 	net   *network.Network
 	query Query
@@ -69,16 +70,16 @@ func New(f *network.Frame, r *relax.Relaxer) *Searcher {
 	t := newTuner(f, r)
 	return &Searcher{
 		frame: f, relaxer: r, cover: proof.NewCover(r), tuner: t, chooser: newChooser(t), pass: network.NewPass(f.Step),
-		plain: newMultipliers(f.Step), scratch: newMultipliers(f.Step),
+		shrunk: make([]float64, f.B.Rows), plain: newMultipliers(f.Step), scratch: newMultipliers(f.Step),
 	}
 }
 
 func (s *Searcher) work() int64 { return s.cover.Work() + s.relaxer.Work() + s.tuner.work }
 
 // Budget returns the work that a row of the frame deserves: about a second for a
-// small network, and some six for a large one.
+// small network, and some five for a large one.
 func Budget(f *network.Frame) int64 {
-	return min(max(1e6*Weights(f.Step), 1e10), 6.5e10)
+	return min(max(1e6*Weights(f.Step), 1e10), 5.5e10)
 }
 
 // Weights counts those that a network stores.
@@ -100,10 +101,10 @@ func (s *Searcher) Widen(ctx context.Context, net *network.Network, q Query) {
 		return
 	}
 	s.net, s.query, s.upper, s.end = net, q, orInf(q.Upper), s.work()+q.Budget
-	ladder := ladder{step: firstStep}
+	ladder, whole := ladder{step: firstStep}, relax.WholeBox(q.Region)
 	for range maxAttempts {
 		lower := slices.Min(q.Proved)
-		top := min(s.upper*closeEnough, orInf(q.Region.Radius), farthest)
+		top := min(s.upper*closeEnough, orInf(q.Region.Radius), whole, farthest)
 		if !(0 < lower && lower < top) || !ladder.affordable(s.end-s.work()) || ctx.Err() != nil {
 			return
 		}

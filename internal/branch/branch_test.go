@@ -96,7 +96,7 @@ func TestReachesTheTrueDistanceInThePlaneAndNoFurther(t *testing.T) {
 			}
 			p := newProblem(n, region, 3e8)
 			got, want := p.widen(context.Background()), p.scan(limit)
-			if got > want || got < slices.Min(p.query.Proved) {
+			if min(got, limit) > want || got < slices.Min(p.query.Proved) {
 				t.Fatalf("%s, case %d: proved %v, from %v, but there is a crossing at %v", act.Name(), i, got, p.query.Proved, want)
 			}
 			if total++; got > 0.98*want {
@@ -135,6 +135,43 @@ func TestStopsAtAPlantedPocket(t *testing.T) {
 				t.Errorf("%s, maximum norm %v: proved %v, want just under 1", act.Name(), maxNorm, got)
 			}
 		}
+	}
+}
+
+// The margin tanh(x) − tanh(x + 0.01) + 0.05 is positive everywhere, but lines over
+// the whole box cannot show it.
+func TestProvesAWholeBoxFreeOfBoundary(t *testing.T) {
+	n := &network.Network{Inputs: 1, Layers: []network.Layer{
+		testnet.Layer(network.Input, activation.Tanh, [][]float64{{1}, {1}}, 0, 0.01),
+		testnet.Layer(0, nil, [][]float64{{1, -1}, {0, 0}}, 0.05, 0),
+	}}
+	p := newProblem(n, network.Region{Lo: []float64{-2}, Hi: []float64{1.5}}, 3e8)
+	if got := p.widen(context.Background()); !math.IsInf(got, 1) || p.query.Proved[0] > 1 {
+		t.Errorf("from %v, proved %v, want +Inf", p.query.Proved[0], got)
+	}
+}
+
+// Sparse smooth layers bound their curvature by other means, which cells inherit.
+func TestStopsAtTheBoundaryOfASparseNetwork(t *testing.T) {
+	const n = 40
+	var index []int32
+	for i := range int32(n + 1) {
+		index = append(index, i)
+	}
+	diagonal := func(from int, act activation.Func, w float64) network.Layer {
+		m := network.Sparse(n, n, index, index[:n], slices.Repeat([]float64{w}, n), nil)
+		return network.Layer{Terms: []network.Term{{From: from, W: m}}, Bias: make([]float64, n), Act: act}
+	}
+	out := slices.Repeat([]float64{0.1}, n)
+	out[0] = 1
+	p := newProblem(&network.Network{Inputs: n, Layers: []network.Layer{
+		diagonal(network.Input, activation.Tanh, 1), diagonal(0, activation.Gaussian, 2),
+		testnet.Layer(1, nil, [][]float64{out, make([]float64, n)}, 0.2-1-0.1*(n-1), 0),
+	}}, network.Region{}, 1e9)
+	want := math.Atanh(math.Sqrt(-math.Log(0.8)) / 2)
+	p.query.Proved[0] /= 2
+	if got := p.widen(context.Background()); got > want || got < 0.8*want {
+		t.Errorf("from %v, proved %v of the distance %v", p.query.Proved[0], got, want)
 	}
 }
 

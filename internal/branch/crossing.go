@@ -1,15 +1,15 @@
 package branch
 
-// lookForCrossing tries the step at which the tuner's bound is least. If the rival
-// wins there, it is drawn back towards the boundary, and reported.
+// lookForCrossing tries the tuner's probe. If the rival wins there, the step is
+// drawn back towards the boundary, and reported.
 func (s *Searcher) lookForCrossing(rival int) {
 	t := s.tuner
 	wins := func(share float64) bool {
-		for i, r := range t.reach {
-			t.shrunk[i] = share * r
+		for i, r := range t.probe.reach {
+			s.shrunk[i] = share * r
 		}
 		t.work += t.passWork[len(t.z)]
-		scores := s.pass.ForwardReach(s.frame, s.net, t.shrunk)
+		scores := s.pass.ForwardReach(s.frame, s.net, s.shrunk)
 		return scores[rival] >= scores[s.query.Class]
 	}
 	if !wins(1) {
@@ -23,10 +23,8 @@ func (s *Searcher) lookForCrossing(rival int) {
 			safe = middle
 		}
 	}
-	step := t.worstStep()
-	for j := range step {
-		step[j] *= crossed
-	}
+	step := t.probe.step()
+	shrink(step, crossed)
 	length := t.region.Length(step) * witnessRoom
 	if !(length < s.upper) {
 		return
@@ -40,8 +38,8 @@ func (s *Searcher) lookForCrossing(rival int) {
 func (s *Searcher) suggestWeakest() {
 	n := s.queue[0]
 	s.enter(n)
-	s.tuner.tune(n.m, 0)
-	s.suggest(s.tuner.worstStep(), n.rival)
+	s.tuner.tune(n.m, carefulSteps)
+	s.suggest(s.tuner.probe.step(), n.rival)
 }
 
 func (s *Searcher) suggest(step []float64, rival int) {

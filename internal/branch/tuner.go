@@ -38,7 +38,7 @@ func (m multipliers) set(from multipliers) {
 type tuner struct {
 	frame   *network.Frame
 	relaxer *relax.Relaxer
-	descent relax.Descent
+	probe   probe
 
 	net    *network.Network
 	region network.Region
@@ -48,12 +48,11 @@ type tuner struct {
 	trial  multipliers
 
 	// adjH and adjZ hold the coefficients of outputs and pre-activations, and at
-	// and out the values of the relaxed network at the step v, where it is least.
+	// and out the values of the relaxed network at the probe.
 	adjH, adjZ, at, out [][]float64
-	// stacked holds adjZ by the rows of the frame's B, and reach is B·v.
-	stacked, reach, shrunk, normal, v []float64
-	// drop is how far the bound falls from the centre to v.
-	drop float64
+	// drop is how far the bound falls over the region, and leastScale the least
+	// size of a margin's variation that steps are fitted to.
+	drop, leastScale float64
 	// passWork is the cost of one evaluation of a goal in each layer, and work the
 	// cost so far.
 	passWork []int64
@@ -80,9 +79,7 @@ func newTuner(f *network.Frame, r *relax.Relaxer) *tuner {
 	t := &tuner{
 		frame: f, relaxer: r, z: relax.NewRanges(n), trial: newMultipliers(n),
 		adjH: n.PerUnit(), adjZ: n.PerUnit(), at: n.PerUnit(), out: n.PerUnit(),
-		stacked: make([]float64, f.B.Rows), reach: make([]float64, f.B.Rows),
-		shrunk: make([]float64, f.B.Rows),
-		normal: make([]float64, n.Inputs), v: make([]float64, n.Inputs),
+		probe: newProbe(f),
 	}
 	for _, layer := range n.Hidden() {
 		t.units = append(t.units, make([]unit, layer.Width()))
@@ -94,7 +91,7 @@ func newTuner(f *network.Frame, r *relax.Relaxer) *tuner {
 // leave least area.
 func (t *tuner) start(net *network.Network, region network.Region, m multipliers) {
 	t.net, t.region = net, region
-	t.descent.Reset(region, net.Inputs)
+	t.probe.setRegion(region)
 	t.price()
 	for l, units := range t.units {
 		for k := range units {
@@ -118,10 +115,7 @@ const (
 
 // price sets passWork for the region.
 func (t *tuner) price() {
-	work := 2*productWork(t.frame.B) + sparseWork*int64(t.net.Inputs)
-	if t.byGram() {
-		work = denseWork * int64(len(t.frame.G.Data))
-	}
+	work := t.probe.cost()
 	t.passWork = t.passWork[:0]
 	for _, layer := range t.net.Layers {
 		t.passWork = append(t.passWork, work)
@@ -140,9 +134,6 @@ func productWork(w *network.Matrix) int64 {
 	}
 	return sparseWork * int64(len(w.Val))
 }
-
-// byGram reports whether the Gram matrix can stand in for both products with B.
-func (t *tuner) byGram() bool { return relax.InRowSpace(t.frame, t.region) }
 
 func (t *tuner) outline(l, k, side int) *relax.Outline {
 	u, z := &t.units[l][k], t.z[l][k]
@@ -163,16 +154,18 @@ func (t *tuner) tune(m multipliers, steps int) float64 {
 			units[k].velocity = 0
 		}
 	}
+	t.probe.centre()
 	rate, best, last := firstRate, math.Inf(-1), math.Inf(-1)
 	for step := 0; ; step++ {
 		bound := t.backward(t.trial)
-		t.descend()
+		t.drop = t.probe.aim()
 		bound -= t.drop
 		t.work += t.passWork[t.goal.Layer]
 		if bound > best {
 			best = bound
 			below.set(t.trial)
 		}
+		t.probe.move(t.scale(best))
 		t.forward(t.trial)
 		if step == steps || t.goal.Layer == len(m) && !(bound < clearly*t.drop) {
 			return best
@@ -194,7 +187,7 @@ func (t *tuner) scale(best float64) float64 {
 		z := t.z[t.goal.Layer][max(t.goal.Plus, t.goal.Minus)]
 		return max(t.drop, (z.Hi-z.Lo)/10)
 	}
-	return max(t.drop, -best)
+	return max(t.drop, -best, t.leastScale)
 }
 
 // backward substitutes the lines of m, and returns the bound at the centre. It
@@ -205,7 +198,7 @@ func (t *tuner) backward(m multipliers) float64 {
 		clear(t.adjH[l])
 	}
 	clear(t.adjZ[last])
-	clear(t.stacked)
+	clear(t.probe.stacked)
 	if t.goal.Plus >= 0 {
 		t.adjZ[last][t.goal.Plus] = 1
 	}
@@ -219,7 +212,7 @@ func (t *tuner) backward(m multipliers) float64 {
 		}
 		layer := &t.net.Layers[l]
 		bound += kernel.Dot(t.adjZ[l], layer.Bias)
-		copy(t.frame.Block(t.stacked, l), t.adjZ[l])
+		copy(t.frame.Block(t.probe.stacked, l), t.adjZ[l])
 		for _, term := range layer.Terms {
 			if term.From != network.Input {
 				term.W.AddMulT(t.adjH[term.From], t.adjZ[l])
@@ -246,30 +239,6 @@ func (t *tuner) throughLines(l int, m []relax.Multiplier) (constant float64) {
 	return constant
 }
 
-// descend sets reach and drop for the step at which the bound is least.
-func (t *tuner) descend() {
-	if !t.byGram() {
-		clear(t.reach)
-		t.frame.B.AddMul(t.reach, t.worstStep())
-		t.drop = -kernel.Dot(t.stacked, t.reach)
-		return
-	}
-	kernel.MulVec(t.reach, t.frame.G, t.stacked)
-	length := math.Sqrt(max(kernel.Dot(t.stacked, t.reach), 1e-300))
-	for i := range t.reach {
-		t.reach[i] *= -t.region.Radius / length
-	}
-	t.drop = t.region.Radius * length
-}
-
-// worstStep returns the step at which the last bound is least.
-func (t *tuner) worstStep() []float64 {
-	clear(t.normal)
-	t.frame.B.AddMulT(t.normal, t.stacked)
-	t.descent.Step(t.v, t.normal)
-	return t.v
-}
-
 // forward evaluates the hidden layers at reach, with lines for activations.
 func (t *tuner) forward(m multipliers) {
 	for l := range t.goal.Layer {
@@ -277,7 +246,7 @@ func (t *tuner) forward(m multipliers) {
 		copy(at, layer.Bias)
 		for _, term := range layer.Terms {
 			if term.From == network.Input {
-				kernel.Axpy(1, t.frame.Block(t.reach, l), at)
+				kernel.Axpy(1, t.frame.Block(t.probe.reach, l), at)
 			} else {
 				term.W.AddMul(at, t.out[term.From])
 			}

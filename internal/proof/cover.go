@@ -1,6 +1,7 @@
 package proof
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/interval"
@@ -159,7 +160,7 @@ func (c *Cover) Bound(id Cell, m [][]relax.Multiplier, narrowFrom float64) relax
 }
 
 // Radius returns a radius within which the class is proved to beat a rival, or 0
-// if there is none. It is at most the region's.
+// if there is none. It is at most the region's, or +Inf if that holds its box.
 func (c *Cover) Radius(rival int) float64 {
 	if !slices.Contains(c.rivals, rival) {
 		return 0
@@ -169,6 +170,9 @@ func (c *Cover) Radius(rival int) float64 {
 		if cell := &c.cells[i]; cell.open && cell.rival == rival {
 			radius = min(radius, cell.radius)
 		}
+	}
+	if radius >= relax.WholeBox(c.region) {
+		return math.Inf(1)
 	}
 	return radius
 }

@@ -69,26 +69,29 @@ func (d *Descent) Reset(region network.Region, inputs int) {
 	}
 }
 
-// Step sets v to roughly the step of the region at which a·v is least.
-func (d *Descent) Step(v, a []float64) {
+// Step sets v to roughly the step of the region at which a·v + ½·pull·|v|² is
+// least, where |v| is Euclidean.
+func (d *Descent) Step(v, a []float64, pull float64) {
 	region := d.edges.region
-	level := 0.0
-	if !region.MaxNorm {
-		level = network.Norm(a) / region.Radius
-		if region.Lo != nil {
-			level = d.edges.level(a, d.coords)
-		}
+	switch {
+	case region.MaxNorm:
+	case region.Lo == nil:
+		pull = max(pull, network.Norm(a)/region.Radius)
+	default:
+		pull = max(pull, d.edges.level(a, d.coords))
 	}
+	give := 1 / max(pull, 1e-300)
 	for j, x := range a {
-		size := region.Radius
-		if x == 0 {
-			size = 0
-		} else if level > 0 {
-			size = math.Abs(x) / level
-		}
+		room := region.Radius
 		if region.Lo != nil {
-			size = min(size, d.edges.room[against(int32(j), x)])
+			room = min(room, d.edges.room[against(int32(j), x)])
 		}
-		v[j] = math.Copysign(size, -x)
+		v[j] = math.Copysign(min(math.Abs(x)*give, room), -x)
 	}
+}
+
+// Drop returns about how far a·v falls over the region.
+func (d *Descent) Drop(a []float64) float64 {
+	boxed, slope := d.edges.split(a, d.coords)
+	return boxed + slope*d.edges.region.Radius
 }

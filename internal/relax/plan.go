@@ -16,6 +16,8 @@ type plan struct {
 	layers []layerPlan
 	// gamma bounds the relative rounding of any sum in a pass.
 	gamma float64
+	// batchUnits is the most units whose ranges are found together.
+	batchUnits int
 	// all counts from 0 through the widest of the layers and the step.
 	all []int32
 }
@@ -52,10 +54,11 @@ type termPlan struct {
 func newPlan(f *network.Frame) *plan {
 	net := f.Step
 	p := &plan{
-		frame:  f,
-		layers: make([]layerPlan, len(net.Layers)),
-		all:    count(0, net.Inputs+net.Units()),
-		gamma:  interval.Gamma(2*(net.Inputs+net.Units()+net.Classes()) + 32),
+		frame:      f,
+		layers:     make([]layerPlan, len(net.Layers)),
+		batchUnits: min(manyUnits, 1+maxSheetValues/(2*(net.Inputs+net.Units()+net.Classes()))),
+		all:        count(0, net.Inputs+net.Units()),
+		gamma:      interval.Gamma(2*(net.Inputs+net.Units()+net.Classes()) + 32),
 	}
 	for l := range net.Layers {
 		layer, lp := &net.Layers[l], &p.layers[l]

@@ -65,7 +65,7 @@ func (p *plan) planPool(l int) {
 		return
 	}
 	n := float64(layer.Width())
-	lp.fits = n*n*(float64(p.frame.Step.Inputs)/2+2*batchUnits) <= maxGramWork
+	lp.fits = n*n*(float64(p.frame.Step.Inputs)/2+2*manyUnits) <= maxGramWork
 }
 
 // overlaps returns the row sums of the squared entries of w·wᵀ, or nil if that

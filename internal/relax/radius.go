@@ -82,10 +82,11 @@ func (r *Relaxer) Radius(ctx context.Context, net *network.Network, q Query) Pro
 	s.start(r.frame, net, q)
 	tolerance := radiusTolerance
 	if q.Thorough {
-		tolerance, r.thorough = thoroughTolerance, true
-		defer func() { r.thorough = false }()
+		tolerance = thoroughTolerance
 	}
-	whole := wholeBox(q.Region)
+	r.thorough, r.stop = q.Thorough, ctx.Done()
+	defer func() { r.thorough, r.stop = false, nil }()
+	whole := WholeBox(q.Region)
 	limit := min(whole, farthest)
 	if q.Region.Radius > 0 {
 		limit = min(limit, q.Region.Radius)
@@ -120,7 +121,7 @@ func (r *Relaxer) Radius(ctx context.Context, net *network.Network, q Query) Pro
 	if passed > 0 && passed >= proof.Radius {
 		proof.Ranges, proof.Within = s.inner, passed
 	}
-	if proof.Radius > 0 && proof.Radius >= whole {
+	if proof.Radius >= whole {
 		proof.Radius, proof.Within = math.Inf(1), math.Inf(1)
 	}
 	return proof
@@ -222,8 +223,8 @@ func least(values []float64, limit float64) float64 {
 	return limit
 }
 
-// wholeBox returns a positive radius whose ball holds the region's box.
-func wholeBox(region network.Region) float64 {
+// WholeBox returns a positive radius whose ball holds the region's box, or +Inf.
+func WholeBox(region network.Region) float64 {
 	if region.Lo == nil {
 		return math.Inf(1)
 	}

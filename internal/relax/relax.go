@@ -84,7 +84,9 @@ type Relaxer struct {
 	fitting bool
 	// thorough has pools pay for eigenvalues, where otherwise they bound them cheaply.
 	thorough bool
-	eigen    eigenScratch
+	// Once stop is closed, a pass leaves its remaining ranges to intervals.
+	stop  <-chan struct{}
+	eigen eigenScratch
 	// tiny bounds all that underflow can take from one bound of this pass.
 	tiny float64
 	// step holds the batch's coefficients of the step, and consts its constants.
@@ -173,7 +175,7 @@ func (r *Relaxer) Margins(class int, rivals []int) []Cone {
 	r.cones = r.cones[:0]
 	last := len(r.layers) - 1
 	for len(rivals) > 0 {
-		n := min(len(rivals), 2*batchUnits)
+		n := min(len(rivals), 2*r.batchUnits)
 		r.begin(n)
 		for i, rival := range rivals[:n] {
 			r.seed(i, 1, last, int32(class))

@@ -7,10 +7,10 @@ import (
 )
 
 const (
-	// batchUnits is the most units whose ranges are found together, and
-	// fewUnits the fewest, unless they are all that is left.
-	batchUnits = 48
-	fewUnits   = 4
+	// The ranges of up to manyUnits are found together, as far as sheets of
+	// maxSheetValues allow. A batch of fewUnits or more ends with its block.
+	manyUnits, fewUnits = 48, 4
+	maxSheetValues      = 1 << 25
 	// maxLayerWork caps the substitution for one layer's ranges, at some
 	// seconds. Units beyond it keep what intervals gave them.
 	maxLayerWork = 1 << 35
@@ -30,15 +30,24 @@ func (r *Relaxer) narrowBySubstitution(l int) {
 		if r.IsLinear(l, r.z[l][k]) {
 			continue
 		}
-		if n := len(r.batch); n == batchUnits || n >= fewUnits && leading.owner[k] != leading.owner[r.batch[n-1]] {
+		if n := len(r.batch); n == r.batchUnits || n >= fewUnits && leading.owner[k] != leading.owner[r.batch[n-1]] {
 			r.narrowBatch(l)
-			if r.work > limit {
+			if r.work > limit || r.stopped() {
 				return
 			}
 		}
 		r.batch = append(r.batch, k)
 	}
 	r.narrowBatch(l)
+}
+
+func (r *Relaxer) stopped() bool {
+	select {
+	case <-r.stop:
+		return true
+	default:
+		return false
+	}
 }
 
 // narrowBatch bounds z and −z from below for each unit in the batch, and empties it.
