@@ -75,13 +75,41 @@ func TestCheckPaysForDrift(t *testing.T) {
 	}
 }
 
-// A weight of 0 ± 1 on an output of 0 ± 100 can take 100 from the margin.
-func TestCheckMultipliesRadiusByDeviation(t *testing.T) {
-	net, cert := chain(1, 0), NewCertificate(1)
-	net.Layers[0].Dev, net.Output().Terms[0].W = 100, network.Dense(2, 1, []float64{0, 0}, []float64{0, 1})
-	cert.Rival, cert.Mu = 1, 1
-	if bound, _, _ := checkWithin(net, cert, 1); bound > -100 || math.IsInf(bound, -1) {
-		t.Errorf("proved %v, and the least value can be −100", bound)
+// A weight of 0 ± 1 on an output that can reach 1000 can take that from the margin,
+// wherever the certificate puts the output's size.
+func TestCheckMultipliesRadiusBySize(t *testing.T) {
+	for name, c := range map[string]struct{ weight, bias, dev, anchor, slope float64 }{
+		"deviation": {dev: 1000},
+		"remainder": {bias: 1000},
+		"anchor":    {bias: 1000, anchor: 1000},
+		"slope":     {weight: 1000, slope: 1},
+	} {
+		net, cert := chain(1, c.weight), NewCertificate(1)
+		net.Layers[0].Bias[0], net.Layers[0].Dev = c.bias, c.dev
+		net.Output().Terms[0].W = network.Dense(2, 1, []float64{0, 0}, []float64{0, 1})
+		cert.Rival, cert.Mu, cert.Anchor[0], cert.Slope[0] = 1, 1, c.anchor, c.slope
+		if bound, _, _ := checkWithin(net, cert, 1); bound > -999.5 || math.IsInf(bound, -1) {
+			t.Errorf("%s: proved %v, and the value can be −999.5", name, bound)
+		}
+	}
+}
+
+// The form must stay nonnegative when any unit is given a further curvature of 1/V.
+func TestVariancesLeaveTheFormPositive(t *testing.T) {
+	rng := rand.New(rand.NewPCG(12, 12))
+	for i := range 60 {
+		net, cert := wildCertificate(rng, 0.5+0.49*rng.Float64())
+		f := NewForm(network.NewFrame(net, nil))
+		if !f.Factor(cert.Curve, cert.Slope, cert.Tension) {
+			t.Fatalf("case %d: a positive form was not proved", i)
+		}
+		for k, v := range f.variances() {
+			curve := cert.Curve[k]
+			if cert.Curve[k] += 1 / v; explicitTop(net, cert) > 1 {
+				t.Fatalf("case %d: the variance %v of unit %d is too small", i, v, k)
+			}
+			cert.Curve[k] = curve
+		}
 	}
 }
 
@@ -115,6 +143,9 @@ func TestFormBoundsTheRoundingOfJ(t *testing.T) {
 		parts := testnet.Normal(rng, 3, 1e-9)
 		parts[i%3] *= 1e9
 		skip, m, tau, w := parts[0], parts[1], 1/(parts[2]*parts[2]), rng.NormFloat64()
+		if i%10 == 0 {
+			skip, w = 0, w*0x1p-1040
+		}
 		net := chain(2, 1)
 		net.Layers[1].Terms = []network.Term{
 			{From: 0, W: network.Dense(1, 1, []float64{w}, nil)}, {From: network.Input, W: network.Dense(1, 1, []float64{skip}, nil)},
@@ -152,36 +183,76 @@ func TestScanPaysForEachTerm(t *testing.T) {
 	}
 }
 
-// On a short cell the remainder is nearly attained, once the quadratic part of φ is
-// cancelled. Each part of the fourth derivative's bound is then needed in full.
-func TestScanNeedsTheWholeFourthDerivative(t *testing.T) {
-	rng := rand.New(rand.NewPCG(11, 11))
-	var s scanner
-	for i := range 1500 {
-		act, z, half := scanActivations[i%8], 1.5*rng.NormFloat64(), 0.02+0.2*rng.Float64()
-		h, d := make([]float64, 3), make([]float64, 3)
-		act.Eval(h, d, []float64{z - half, z, z + half})
-		u := unit{lo: z - half, hi: z + half, centre: z - half, m: d[1], tau: 1}
-		switch i / 8 % 4 {
-		case 0:
-			u.tau, u.q = 0, rng.NormFloat64()
-		case 1:
-			u.m += 5 * rng.NormFloat64()
-		case 2:
-			u.anchor = 5 * rng.NormFloat64()
+// A monomial is the activation zⁿ. Its bounds are attained, unlike a table's.
+type monomial struct {
+	activation.Func
+	n int
+}
+
+func (m monomial) derivative(order int, z float64) float64 {
+	factor := 1.0
+	for k := range order {
+		factor *= float64(m.n - k)
+	}
+	return factor * math.Pow(z, float64(max(m.n-order, 0)))
+}
+
+func (m monomial) Eval(h, d, z []float64) {
+	for i := range z {
+		if h[i] = m.derivative(0, z[i]); d != nil {
+			d[i] = m.derivative(1, z[i])
 		}
-		u.anchor += h[1] - u.m*half
-		// Choose a and p so that φ has equal slopes, and equal values, at both ends.
-		var phi, slope [3]float64
-		for k := range phi {
-			rest := h[k] - u.anchor - u.m*half*float64(k)
-			phi[k], slope[k] = u.q*h[k]-u.tau*rest*rest/2, u.q*d[k]-u.tau*rest*(d[k]-u.m)
+	}
+}
+
+func (m monomial) Bounds(lo, hi float64) (sup [5]float64) {
+	for k := range sup {
+		sup[k] = m.derivative(k, max(-lo, hi))
+	}
+	return sup
+}
+
+// The remainder matters most where φ starts level and bends down very slightly: the
+// case of a curvature that is just too small. In each of these, one part of the
+// fourth derivative's bound is all of it.
+func TestScanSeesAShallowDipBesideTheCentre(t *testing.T) {
+	for name, c := range map[string]struct {
+		n int
+		u unit
+	}{
+		"pull":      {4, unit{q: -1}},
+		"remainder": {4, unit{tau: 1e-4, anchor: -1e4}},
+		"slope":     {3, unit{tau: 1e-4, m: -1e4}},
+		"bend":      {2, unit{tau: 1}},
+	} {
+		act, u := monomial{activation.Tanh, c.n}, c.u
+		u.lo, u.centre, u.hi = -2, -2, -1
+		rest, steep := act.derivative(0, u.centre)-u.anchor, act.derivative(1, u.centre)-u.m
+		u.p = u.q*act.derivative(1, u.centre) - u.tau*rest*steep
+		level := u.tau*steep*steep - (u.q-u.tau*rest)*act.derivative(2, u.centre)
+		for bend := 0.01; bend < 10; bend *= 1.2 {
+			u.a = level - bend
+			units := []unit{u}
+			if least, _ := sampledPhi(act, u); !new(scanner).minimise(act, units, 1e9) || units[0].least > least {
+				t.Fatalf("%s: %+v, but φ reaches %v", name, units[0], least)
+			}
 		}
-		u.a = (slope[0] - slope[2]) / (2 * half)
-		u.p = (phi[2]-phi[0])/(2*half) + u.a*half
-		units := []unit{u}
-		if least, _ := sampledPhi(act, u); !s.minimise(act, units, 1e9) || units[0].least > least {
-			t.Fatalf("%s: %+v, but φ reaches %v", act.Name(), units[0], least)
-		}
+	}
+}
+
+func TestScanBoundsTheSlopeBetweenNodes(t *testing.T) {
+	// S′ = 3z² − 3 vanishes at both ends.
+	units := []unit{{lo: -1, hi: 1, centre: -1, m: 3}}
+	if !new(scanner).minimise(monomial{activation.Tanh, 3}, units, 1e9) || units[0].steep < 3 {
+		t.Errorf("%+v, but S′ reaches −3", units[0])
+	}
+}
+
+// The scan keeps such cells tiny, but their bound must hold at any width.
+func TestCellWithAKinkIsBounded(t *testing.T) {
+	// With σ = |z| on [−1, 1], φ = η = S = |z| − 1 vanishes at both ends.
+	u := unit{lo: -1, hi: 1, far: 1, q: 1, anchor: 1}
+	if least, rest, _ := u.over(&node{z: -1}, &node{z: 1}, [5]float64{1: 1}, true); least > -1 || rest < 1 {
+		t.Errorf("got %v and %v, but φ and S reach −1", least, rest)
 	}
 }
