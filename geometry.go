@@ -181,9 +181,11 @@ func (o *GeometryOptions) limits() subdivide.Limits {
 	return subdivide.Limits{Cells: o.MaxCells, Threads: o.threads()}
 }
 
-func (o *GeometryOptions) cell() subdivide.Box {
-	b := subdivide.Box{N: len(o.Box)}
-	for j, r := range o.Box {
+func (o *GeometryOptions) cell() subdivide.Box { return cellOf(o.Box) }
+
+func cellOf(box Box) subdivide.Box {
+	b := subdivide.Box{N: len(box)}
+	for j, r := range box {
 		b.X[j] = interval.I(r)
 	}
 	return b
@@ -210,4 +212,17 @@ func newCoverage(l geometry.Leftover) Coverage {
 		c.Undecided = append(c.Undecided, publicBox(b))
 	}
 	return c
+}
+
+// mergeUndecided replaces the undecided boxes that touch by their hull.
+func (c *Coverage) mergeUndecided() {
+	cells := make([]subdivide.Box, len(c.Undecided))
+	for i, b := range c.Undecided {
+		cells[i] = cellOf(b)
+	}
+	hulls, _ := subdivide.NewIndex(cells).Clusters()
+	c.Undecided = c.Undecided[:len(hulls)]
+	for i, b := range hulls {
+		c.Undecided[i] = publicBox(b)
+	}
 }

@@ -14,7 +14,7 @@ type ComponentsResult struct {
 	Subject SubjectInfo     `json:"subject"`
 	Options GeometryOptions `json:"options"`
 	// Count takes pieces that touch one undecided cluster as one. Closed counts the
-	// components proved to be closed.
+	// components proved to be closed. Unless Complete, both are minima.
 	Count  int `json:"count"`
 	Closed int `json:"closed"`
 	Coverage

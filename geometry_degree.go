@@ -84,6 +84,9 @@ func Degree(ctx context.Context, s Subject, o DegreeOptions) (*DegreeResult, err
 		r.add(z.fibre(ctx, &o, dim, rand.New(rand.NewPCG(o.Seed, uint64(trial)))))
 		o.report(trial+1, o.Trials)
 	}
+	if dim == z.inputs {
+		r.mergeUndecided() // a singular point stops every direction
+	}
 	r.Figures = o.figures(ctx, s)
 	r.finish(start)
 	return r, nil

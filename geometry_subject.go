@@ -27,7 +27,11 @@ type zeroSet struct {
 func newZeroSet(s Subject, o *GeometryOptions, maxDim int) (*zeroSet, error) {
 	z := &zeroSet{inputs: s.Inputs()}
 	if z.inputs > maxDim {
-		return nil, fmt.Errorf("there are %d variables, and the limit is %d; geometry degree --section studies slices of larger models", z.inputs, maxDim)
+		advice := ""
+		if _, isModel := s.(*Model); isModel {
+			advice = "; geometry degree --section studies slices of larger models"
+		}
+		return nil, fmt.Errorf("there are %d variables, and the limit is %d%s", z.inputs, maxDim, advice)
 	}
 	if err := o.resolve(z.inputs); err != nil {
 		return nil, err

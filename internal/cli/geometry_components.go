@@ -65,7 +65,7 @@ func drawingFor(path string, n int) (func(io.Writer, *tubular.ComponentsResult) 
 }
 
 func (p *page) components(r *tubular.ComponentsResult) {
-	p.heading("%s %s in the box, %d of them closed (proved)", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "component"), r.Closed)
+	p.heading("%s %s in the box, %s (proved)", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "component"), phrase.ClosedCount(r))
 	n := r.Subject.Inputs
 	header, show := append([]string{"component", "kind"}, phrase.CoordinateNames(n)...), phrase.RangeText
 	if n == 1 {

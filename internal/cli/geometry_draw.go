@@ -25,7 +25,7 @@ var leadDashes = map[tubular.Lead][]vg.Length{tubular.LeadNo: {4, 4}, tubular.Le
 // writeSVG draws each component in a colour, and the undecided boxes in grey.
 func writeSVG(w io.Writer, r *tubular.ComponentsResult) error {
 	p := plot.New()
-	p.Title.Text = fmt.Sprintf("%s %s, %d closed", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "component"), r.Closed)
+	p.Title.Text = fmt.Sprintf("%s %s, %s", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "component"), phrase.ClosedCount(r))
 	p.X.Label.Text, p.Y.Label.Text = "x", "y"
 	if len(r.Subject.ClassNames) > 2 {
 		p.Title.Text += "; dashed where another class leads"

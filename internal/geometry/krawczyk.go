@@ -66,7 +66,7 @@ func (e *equations) krawczyk(b subdivide.Box) (image subdivide.Box, blurred bool
 func (e *equations) preconditioner(n int) (y [maxDim][maxDim]float64) {
 	var a [maxDim][maxDim]float64
 	for i := range n {
-		size := 0x1p-200
+		size := 0x1p-900 // leaves room to divide by a small pivot
 		for _, d := range e.jacobian[i][:n] {
 			size = max(size, math.Abs(d.Mid()))
 		}

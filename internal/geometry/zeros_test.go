@@ -103,6 +103,9 @@ func TestHardZeros(t *testing.T) {
 		{"a line of roots", "x-y;2*x-2*y", -1, 1, 0, &subdivide.Point{0.5, 0.5}, quick.Cells},
 		{"overflow", "exp(exp(x))-3", -1000, 1000, 1, nil, 500},
 		{"a huge box", "x^3-x", -1e15, 1e15, 3, nil, 500},
+		{"the largest box", "x^2-2", -1e100, 1e100, 2, nil, 1000},
+		{"a faint function", "(x-20)*exp(-x^2)", 10, 24, 1, nil, 500},
+		{"equations of unlike size", "1e-200*(x-0.5);1e100*(y-x)", -1, 1, 1, nil, 100},
 		{"four variables", "x1^2+x2^2+x3^2+x4^2-1;x1*x2-0.1;x3-x4;x3^2-0.04", -2, 2, 8, nil, 20000},
 	} {
 		sources := strings.Split(c.system, ";")

@@ -184,6 +184,15 @@ func ExactlyOrAtLeast(complete bool) string {
 	return "At least"
 }
 
+// ClosedCount gives the number of closed components, which is only a minimum while
+// boxes are undecided.
+func ClosedCount(r *tubular.ComponentsResult) string {
+	if r.Complete {
+		return fmt.Sprintf("%d of them closed", r.Closed)
+	}
+	return fmt.Sprintf("at least %d of them closed", r.Closed)
+}
+
 // CoordinateNames heads the columns of a point in n variables.
 func CoordinateNames(n int) []string {
 	if n <= 3 {

@@ -51,12 +51,20 @@ func coordinate(s tubular.SubjectInfo, j int) string {
 
 // count words a count, which is only a minimum while boxes are undecided.
 func (s *search) count(n int, noun, label string) string {
+	where := "in the box"
 	if s.Complete {
-		s.page.stat(proved, label, strconv.Itoa(n), "exactly, in the box")
-	} else {
-		s.page.stat(proved, label, "≥ "+strconv.Itoa(n), "in the box")
+		where = "exactly, in the box"
 	}
+	s.page.stat(proved, label, s.figure(n), where)
 	return strings.ToLower(phrase.ExactlyOrAtLeast(s.Complete)) + " " + phrase.Counted(n, noun)
+}
+
+// figure is a count in signs.
+func (s *search) figure(n int) string {
+	if s.Complete {
+		return strconv.Itoa(n)
+	}
+	return "≥ " + strconv.Itoa(n)
 }
 
 // finish adds what the search left, and what the theorems allow.
@@ -121,7 +129,7 @@ func (p *page) smooth(r *tubular.SmoothResult) {
 		p.Verdict = "The zero set is smooth throughout the box."
 		p.stat(proved, "Smooth", "yes", "the gradient is not 0 at any zero")
 	} else {
-		p.Verdict = "The zero set is not proved smooth in " + phrase.Counted(len(r.Undecided), "small box") + ". Elsewhere it is."
+		p.Verdict = "The zero set is not proved smooth in " + phrase.Counted(len(r.Undecided), "undecided box") + ". Elsewhere it is."
 	}
 	s.draw("The zero set", sketch{figures: r.Figures})
 	s.undecided()
@@ -149,8 +157,8 @@ func (p *page) degree(r *tubular.DegreeResult) {
 
 func (p *page) components(r *tubular.ComponentsResult) {
 	s := p.search(r.Subject, &r.Options, r.Coverage)
-	p.Verdict = fmt.Sprintf("The zero set has %s in the box, %d of them closed.", s.count(r.Count, "component", "Components"), r.Closed)
-	p.stat(proved, "Closed", strconv.Itoa(r.Closed), "whole and bounded")
+	p.Verdict = fmt.Sprintf("The zero set has %s in the box, %s.", s.count(r.Count, "component", "Components"), phrase.ClosedCount(r))
+	p.stat(proved, "Closed", s.figure(r.Closed), "whole and bounded")
 	if len(s.box) == 1 {
 		s.draw("The components", sketch{points: r.Points, pointName: "zero"})
 	} else {
@@ -160,7 +168,7 @@ func (p *page) components(r *tubular.ComponentsResult) {
 	for i, c := range r.Components {
 		t.row(append([]string{strconv.Itoa(i), phrase.ComponentKind(c)}, s.cells(c.Box, rangeText)...)...)
 	}
-	p.table("Each component, and a box that holds it", t, "").Wide = len(s.box) > 2
+	p.table("Each component, and a box that holds its decided part", t, "").Wide = len(s.box) > 2
 	s.finish("Bounds on the closed components", r.Bounds)
 }
 

@@ -2,7 +2,9 @@ package subdivide
 
 import (
 	"context"
+	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -28,8 +30,17 @@ type Judge[T any] func(cell Box, jets []Jet) (Verdict, T)
 // DefaultCells is the budget of a walk unless Limits sets another.
 const DefaultCells = 1 << 20
 
-// maxCuts limits the cuts across one axis. Only near zero do floats allow more.
+// maxCuts limits the cuts across one axis, once a cell is shorter than 1. Only near
+// zero do floats allow more.
 const maxCuts = 72
+
+// maxDepth is how deep a walk from root may go. A huge box gets as fine cells as a
+// unit one.
+func maxDepth(root Box) int {
+	reach := root.Reach()
+	_, doublings := math.Frexp(slices.Max(reach[:]))
+	return (maxCuts + max(doublings-1, 0)) * root.N
+}
 
 // block is how many cells a worker takes at a time.
 const block = 32
@@ -74,7 +85,7 @@ func Walk[T any](ctx context.Context, f Field, root Box, lim Limits, newJudge fu
 		rulings := make([]ruling[T], (len(level)+block-1)/block)
 		for len(workers) < min(lim.Threads, len(rulings)) {
 			enc := f.NewEncloser()
-			workers = append(workers, &worker[T]{enc, newJudge(enc), make([]Jet, block*f.Outputs())})
+			workers = append(workers, &worker[T]{enc, newJudge(enc), make([]Jet, block*f.Outputs()), maxDepth(root)})
 		}
 		ruleLevel(ctx, workers, level, rulings)
 		level = out.collect(rulings)
@@ -120,9 +131,10 @@ func ruleLevel[T any](ctx context.Context, workers []*worker[T], level []Box, ru
 }
 
 type worker[T any] struct {
-	enc   Encloser
-	judge Judge[T]
-	jets  []Jet
+	enc      Encloser
+	judge    Judge[T]
+	jets     []Jet
+	maxDepth int
 }
 
 func (w *worker[T]) rule(cells []Box) ruling[T] {
@@ -137,7 +149,7 @@ func (w *worker[T]) rule(cells []Box) ruling[T] {
 		case GiveUp:
 			r.undecided = append(r.undecided, cell)
 		case Split:
-			if lo, hi, ok := cell.Split(); ok && cell.Depth < maxCuts*cell.N {
+			if lo, hi, ok := cell.Split(); ok && cell.Depth < w.maxDepth {
 				r.next = append(r.next, lo, hi)
 			} else {
 				r.undecided = append(r.undecided, cell)
