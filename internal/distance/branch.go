@@ -17,7 +17,7 @@ const (
 // branchBriefly branches a little, except on large smooth networks in a Euclidean
 // ball: there the bounds on curvature are far better value.
 func (r *row) branchBriefly(ctx context.Context) {
-	served := !r.region.MaxNorm && r.region.Lo == nil && r.net.Smooth()
+	served := !r.region.MaxNorm && r.net.Smooth()
 	budget := max(branch.Budget(r.frame)/briefShare, briefPasses*r.passWork)
 	if budget <= maxBrief && (!served || branch.Weights(r.net) <= smallWeights) {
 		r.branchFor(ctx, budget)

@@ -75,10 +75,10 @@ func (r *row) stages(effort Effort) []stage {
 	case Normal:
 		return []stage{
 			r.attack(nearest.Local), r.linearAtGoal, r.anchored, r.subdivided(normalCellWork),
-			r.attack(nearest.Normal), r.anchoredAgain, r.linearThoroughly, r.branchBriefly,
+			r.attack(nearest.Normal), r.anchoredAgain, r.tilted(Normal), r.linearThoroughly, r.branchBriefly,
 		}
 	default:
-		return []stage{r.attack(nearest.Max), r.subdivided(maxCellWork), r.anchoredAgain, r.free, r.branchFully}
+		return []stage{r.attack(nearest.Max), r.subdivided(maxCellWork), r.anchoredAgain, r.free, r.tilted(Max), r.branchFully}
 	}
 }
 

@@ -95,3 +95,15 @@ func (d *Descent) Drop(a []float64) float64 {
 	boxed, slope := d.edges.split(a, d.coords)
 	return boxed + slope*d.edges.region.Radius
 }
+
+// Held sets held to the part of a that the box holds back, where a·v is least in a
+// Euclidean ball with a box.
+func (d *Descent) Held(held, a []float64) {
+	level := d.edges.level(a, d.coords)
+	for j, x := range a {
+		held[j] = 0
+		if excess := math.Abs(x) - level*d.edges.room[against(int32(j), x)]; excess > 0 {
+			held[j] = math.Copysign(excess, x)
+		}
+	}
+}
