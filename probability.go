@@ -28,7 +28,8 @@ type Sampling struct {
 	Metric
 	// Data, if not nil, names the features and gives ScaleBy its spreads.
 	Data *Data `json:"-"`
-	// Samples is the number of samples. Zero takes enough for a width of 0.01.
+	// Samples is the number of samples. Zero takes enough for a width of 0.01, or
+	// fewer if so many could not be decided.
 	Samples int64 `json:"samples"`
 	// Confidence is that of each sampled interval by itself. Zero means 0.999.
 	Confidence float64 `json:"confidence"`
@@ -109,8 +110,6 @@ func (o *Sampling) resolve(s Subject, levels int) error {
 	}
 	if slices.Contains(o.Skip, RungSampled) {
 		o.Samples = 0
-	} else if o.Samples == 0 {
-		o.Samples = measure.DefaultSamples(o.Confidence)
 	}
 	if err := o.Distribution.resolve(s.Inputs()); err != nil {
 		return err
@@ -130,8 +129,11 @@ type ladder struct {
 	partial bool
 }
 
-// climb solves a problem that [Sampling.problem] made.
+// climb solves a problem that [Sampling.problem] made, and records the number of samples.
 func (o *Sampling) climb(ctx context.Context, s Subject, p *measure.Problem) ladder {
+	if o.Samples == 0 && !slices.Contains(o.Skip, RungSampled) {
+		o.Samples = p.Affordable(measure.DefaultSamples(o.Confidence))
+	}
 	a := p.Solve(ctx, measure.Plan{
 		Samples: o.Samples, Shard: o.Shard.Index, Shards: max(o.Shard.Count, 1),
 		Estimate: !slices.Contains(o.Skip, RungEstimate), Prove: !slices.Contains(o.Skip, RungProved),

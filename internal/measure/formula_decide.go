@@ -38,22 +38,70 @@ func (f *formula) newDecider() decider {
 
 func (d *formulaDecider) decide(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat, _ float64) {
 	d.known = nil
+	// In few directions an atlas finds the distances.
+	many := d.k > maxDirections
+	var bends interval.I
+	if many {
+		bends = d.bends(d.hull(points, radii))
+	}
 	for i := range out {
 		b, x := &out[i], points.Row(i)
-		*b = proof.NoBracket()
-		if ctx.Err() != nil {
-			continue
-		}
-		if d.expr.IsZero() {
+		switch *b = proof.NoBracket(); {
+		case d.expr.IsZero():
 			b.Upper = 0
-			continue
+		case !many:
+			b.Class = classOf(d.ev.Enclose(d.around(x, 0)))
+		case ctx.Err() == nil:
+			d.expand(b, x, radii.Row(i), bends)
+			for r := b.LargestOpen(radii.Row(i), math.Inf(1)); r > 0 && b.Class >= 0; r = b.LargestOpen(radii.Row(i), r) {
+				d.settle(b, x, r)
+			}
 		}
-		// In few directions an atlas does the rest.
-		if b.Class = classOf(d.ev.Enclose(d.around(x, 0))); b.Class < 0 || d.k <= maxDirections {
-			continue
+	}
+}
+
+// hull returns a box of the variables that holds the ball about every point.
+func (d *formulaDecider) hull(points, radii kernel.Mat) []interval.I {
+	for i := range points.Rows {
+		r := proof.Outer(floats.Max(radii.Row(i)))
+		for j, x := range points.Row(i) {
+			if i == 0 {
+				d.sides[j] = interval.Point(x)
+			}
+			d.sides[j] = d.sides[j].Hull(interval.Ball(x, r))
 		}
-		for r := b.LargestOpen(radii.Row(i), math.Inf(1)); r > 0; r = b.LargestOpen(radii.Row(i), r) {
-			d.settle(b, x, r)
+	}
+	return d.over(func(j int) interval.I { return d.sides[j] })
+}
+
+// bends holds 0 and every second derivative along a unit step, over a box.
+func (d *formulaDecider) bends(box []interval.I) interval.I {
+	return d.bender.Eigenvalues(box).Hull(interval.I{}).Scale(d.unit).Scale(d.unit)
+}
+
+// expand settles what Taylor's formula at x can, given the bends of the whole block.
+func (d *formulaDecider) expand(b *proof.Bracket, x, radii []float64, bends interval.I) {
+	value := d.ev.EncloseGradient(d.g, d.around(x, 0))
+	if b.Class = classOf(value); b.Class < 0 {
+		return
+	} else if b.Class == 0 {
+		value, bends = value.Neg(), bends.Neg()
+	}
+	var least, most float64
+	for _, a := range d.axes {
+		lo, hi := d.g[a.variable].Mig()*a.scale, d.g[a.variable].Mag()*a.scale
+		least, most = least+lo*lo, most+hi*hi
+	}
+	gamma := interval.Gamma(d.k + 8)
+	slope := interval.I{Lo: max(0, rootDown(least*(1-gamma))), Hi: rootUp(most * (1 + gamma))}
+	// steepest holds the signed formula at the distance r down its gradient, and
+	// its lower end holds throughout the ball.
+	steepest := func(r float64) interval.I { return bends.Scale(r).Scale(0.5).Sub(slope).Scale(r).Add(value) }
+	for _, r := range radii {
+		if outer := proof.Outer(r); outer > b.Lower && steepest(outer).Lo > 0 {
+			b.Lower = outer
+		} else if inner := proof.Inner(r); inner < b.Upper && slope.Lo > 0 && steepest(inner).Hi < 0 {
+			b.Upper = inner
 		}
 	}
 }
@@ -96,8 +144,7 @@ func (d *formulaDecider) clears(b *proof.Bracket, x []float64, r float64) bool {
 	const tries = 6
 	sign := float64(2*b.Class - 1)
 	// The most that g can bend down, in a box that holds every y and the ball.
-	bend := -d.bender.Eigenvalues(d.around(x, r*(1+1e-6)+0x1p-50*norm(x))).Scale(sign).Lo
-	bend = interval.Point(max(bend, 0)).Scale(d.unit).Scale(d.unit).Hi
+	bend := -d.bends(d.around(x, r*(1+1e-6)+0x1p-50*norm(x))).Scale(sign).Lo
 	copy(d.y, x)
 	for range tries {
 		d.scores(d.y)

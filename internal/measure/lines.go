@@ -79,10 +79,11 @@ func (l *lineSampler) draw(b *bundle, typical float64) (value, offset float64) {
 
 // try draws a pilot of b. It returns the widening that fits the paths that counted.
 func (l *lineSampler) try(ctx context.Context, b *bundle, typical, budget float64) (widen float64) {
-	const fewest, most = 24, 512
+	const fewest, most = 48, 512
 	b.pilot = moments{}
 	start, offsets := l.work, 0.0
-	for b.pilot.count < most && ctx.Err() == nil && (b.pilot.count < fewest || l.work < start+budget) {
+	// Work beyond the budget goes only to the first few paths.
+	for b.pilot.count < 4 || b.pilot.count < most && !l.tired(ctx, start+budget*max(1, 5*(1-b.pilot.count/fewest))) {
 		value, offset := l.draw(b, max(typical, b.pilot.mean))
 		b.pilot.add(value)
 		offsets += value * offset
@@ -95,8 +96,9 @@ func (l *lineSampler) try(ctx context.Context, b *bundle, typical, budget float6
 // longer or shorter than any that chance provides, so their spread is adapted.
 func (l *lineSampler) tune(ctx context.Context, b *bundle, typical, budget float64) {
 	const manyDimensions, rounds, poor = 16, 8, 4
+	limit := l.work + rounds*budget
 	widen := l.try(ctx, b, typical, budget)
-	for range rounds {
+	for round := 0; round < rounds && !l.tired(ctx, limit); round++ {
 		shift := math.Abs(widen/b.widen-1) * math.Sqrt(2*float64(l.Space.K))
 		if b.axis == nil || l.Space.K < manyDimensions || !(b.pilot.relativeVariance() > poor && shift > 0.5) {
 			return
@@ -108,7 +110,7 @@ func (l *lineSampler) tune(ctx context.Context, b *bundle, typical, budget float
 
 // axes returns the directions, as latents, of the boundary points that are
 // locally nearest to the middle of the distribution, most probable first.
-func (l *lineSampler) axes(ctx context.Context) [][]float64 {
+func (l *lineSampler) axes(ctx context.Context, budget float64) [][]float64 {
 	const randomStarts, most, apart = 24, 6, 0.9
 	type foot struct {
 		axis  []float64
@@ -119,9 +121,11 @@ func (l *lineSampler) axes(ctx context.Context) [][]float64 {
 	r := l.radius(l.event, l.length(middle, l.Space.place(middle, &origin)))
 	scores := l.scores(middle)
 	class, classes := floats.MaxIdx(scores), len(scores)
+	order := upTo(classes) // the likeliest rivals first
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 	var feet []foot
-	for start := 0; start < classes+randomStarts && ctx.Err() == nil; start++ {
-		y, rival := slices.Clone(middle), start%classes
+	for start := 0; start < classes+randomStarts && !l.tired(ctx, budget); start++ {
+		y, rival := slices.Clone(middle), order[start%classes]
 		if rival == class {
 			continue
 		}
@@ -152,10 +156,10 @@ func (l *lineSampler) axes(ctx context.Context) [][]float64 {
 }
 
 // families returns the ways to cover the space with bundles.
-func (l *lineSampler) families(ctx context.Context) [][]*bundle {
+func (l *lineSampler) families(ctx context.Context, budget float64) [][]*bundle {
 	axes := [][]float64{{1}}
 	if l.Space.K > 1 {
-		axes = l.axes(ctx)
+		axes = l.axes(ctx, budget)
 	}
 	var parallel []*bundle
 	law := l.Space.newLaw(1, true)
@@ -169,35 +173,47 @@ func (l *lineSampler) families(ctx context.Context) [][]*bundle {
 	return [][]*bundle{parallel, {{law: l.Space.newLaw(l.Space.K, false)}}}
 }
 
-// survey draws the pilots of a family. It returns their estimate, and the work
-// that a relative variance of 1 would take with paths shared out at best.
-func (l *lineSampler) survey(ctx context.Context, family []*bundle, budget float64) (value, price float64) {
+// A survey is what the pilots of a family found.
+type survey struct {
+	family        []*bundle
+	value, stdErr float64
+	// price is the work that a relative variance of 1 would take, with paths shared out at best.
+	price float64
+}
+
+func (l *lineSampler) survey(ctx context.Context, family []*bundle, budget float64) survey {
+	s := survey{family: family}
 	for _, b := range family {
-		l.tune(ctx, b, value, budget/float64(len(family)))
-		value += b.pilot.mean
+		l.tune(ctx, b, s.value, budget/float64(len(family)))
+		s.value, s.stdErr = s.value+b.pilot.mean, math.Hypot(s.stdErr, b.pilot.stdErr())
 	}
 	for _, b := range family {
-		price += b.pilot.deviation() / value * math.Sqrt(b.pilot.work/b.pilot.count)
+		s.price += b.pilot.deviation() / s.value * math.Sqrt(b.pilot.work/b.pilot.count)
 	}
-	if !(value > 0) {
-		return 0, math.Inf(1)
+	s.price *= s.price
+	return s
+}
+
+// beats prefers the cheaper survey, unless one finds clearly less than the other
+// and so has missed part of the event.
+func (s survey) beats(other survey) bool {
+	if math.Abs(s.value-other.value) > 4*math.Hypot(s.stdErr, other.stdErr) || s.value == 0 || other.value == 0 {
+		return s.value > other.value
 	}
-	return value, price * price
+	return s.price < other.price
 }
 
 // estimate picks the family with the best pilot, and draws fresh paths from it,
 // in numbers fixed beforehand so that the mean is unbiased.
 func (l *lineSampler) estimate(ctx context.Context, budget float64) *Estimate {
 	const fewest = 200
-	var best []*bundle
-	typical, price := 0.0, math.Inf(1)
-	for _, family := range l.families(ctx) {
-		// A pilot that finds far less than another has missed part of the event.
-		v, p := l.survey(ctx, family, budget/20)
-		if v > 0 && (p < price && v > typical/2 || v > 2*typical && (p < budget/25 || price > budget/25)) {
-			best, typical, price = family, v, p
+	var chosen survey
+	for _, family := range l.families(ctx, budget/4) {
+		if s := l.survey(ctx, family, budget/20); s.beats(chosen) {
+			chosen = s
 		}
 	}
+	best, typical, price := chosen.family, chosen.value, chosen.price
 	if best == nil {
 		return nil
 	}

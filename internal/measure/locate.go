@@ -42,12 +42,12 @@ func newLocator(p *Problem) *locator {
 }
 
 // settle tries every radius that is still open in a block of samples.
-func (l *locator) settle(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat) {
+func (l *locator) settle(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat, effort float64) {
 	if l.atlas == nil || l.atlas.charts > maxCharts/4 {
 		l.atlas = l.newAtlas(l.support(), l.Levels)
 	}
 	l.block++
-	l.budget = max(locateWork/l.chartCost(), 200) * l.Effort
+	l.budget = min(max(locateWork/l.chartCost(), 200)*effort, maxCharts/4)
 	for i := range out {
 		copy(l.at.lo[:], points.Row(i))
 		l.at.hi, l.bracket = l.at.lo, &out[i]

@@ -80,14 +80,19 @@ type event struct {
 	class int // the centre's
 }
 
-// Solve answers the problem. If ctx ends, what is done by then still holds.
-// Sampling comes first, since it serves every level at once.
-func (p *Problem) Solve(ctx context.Context, plan Plan) *Answer {
-	a := &Answer{Class: -1}
+func (p *Problem) events() []event {
 	events := make([]event, len(p.Levels))
 	for i, level := range p.Levels {
 		events[i].level = level
 	}
+	return events
+}
+
+// Solve answers the problem. If ctx ends, what is done by then still holds.
+// Sampling comes first, since it serves every level at once.
+func (p *Problem) Solve(ctx context.Context, plan Plan) *Answer {
+	a := &Answer{Class: -1}
+	events := p.events()
 	if p.Flip {
 		if a.Class = p.centreClass(); a.Class >= 0 {
 			events = append(events, event{flip: true, class: a.Class})
@@ -124,7 +129,11 @@ func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding
 		})
 	}
 	if plan.Estimate {
-		pilot, _ := p.sample(ctx, events, forPilot, Plan{Samples: pilotSamples, Shards: 1, Threads: plan.Threads})
+		size := int64(pilotSamples)
+		if p.Subject.cost() > largeCost {
+			size = blockSize
+		}
+		pilot, _ := p.sample(ctx, events, forPilot, Plan{Samples: size, Shards: 1, Threads: plan.Threads})
 		for i, e := range events {
 			run(func() { findings[i].Estimate = p.estimate(ctx, e, pilot[i]) })
 		}
@@ -144,6 +153,11 @@ func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding
 		}
 	}
 	_ = tasks.Wait() // no task fails
+	for i, f := range findings {
+		if e := f.Estimate; e != nil && f.Proved != nil && f.Proved.Meet(interval.Ball(e.Value, 5*e.StdErr)).Empty() {
+			findings[i].Estimate = nil // proved wrong
+		}
+	}
 }
 
 // length returns the norm of a tail's condition number at a step.

@@ -94,7 +94,7 @@ func (p *netProbe) classify(classes []int, points kernel.Mat) {
 }
 
 // solveWork is the work that a block may spend on samples that the screen leaves.
-const solveWork = 1e8
+const solveWork = 2e8
 
 func (s *netSubject) newDecider() decider {
 	return &netDecider{netSubject: s, cheap: s.screen().Clone()}

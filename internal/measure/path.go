@@ -96,7 +96,7 @@ func (p *path) between(a, b station, depth int) float64 {
 		return p.law.mass(a.t, b.t)
 	case (a.gap <= 0) != (b.gap <= 0):
 		gap := func(t float64) float64 { return p.at(t).gap }
-		edge := findRoot(gap, a.t, a.gap, b.t, b.gap, 1e-5*min(-min(a.gap, b.gap), math.Abs(a.gap-b.gap)))
+		edge := findRoot(gap, a.t, a.gap, b.t, b.gap, -1e-5*min(a.gap, b.gap), 1e-3)
 		if a.gap <= 0 {
 			return p.law.mass(a.t, edge)
 		}
@@ -120,7 +120,7 @@ func (p *path) across(a, b station, depth int) float64 {
 		return scores[a.class] - scores[b.class]
 	}
 	fa, fb := margin(a.t), margin(b.t)
-	t := findRoot(margin, a.t, fa, b.t, fb, 0)
+	t := findRoot(margin, a.t, fa, b.t, fb, 0, 0)
 	r := p.moveTo(t)
 	if class := floats.MaxIdx(p.scores(p.v)); class != a.class && class != b.class {
 		middle := p.at(t)

@@ -14,6 +14,11 @@ const (
 	blockSize = 256
 	// pilotSamples is the size of the separate run that decides what to estimate.
 	pilotSamples = 8 * blockSize
+	// A subject whose cost is above largeCost gets a pilot of one block.
+	largeCost = 1e5
+	// usualBlocks is about the length of a default run. Limits on work are per block,
+	// and a shorter run shares out as much among its fewer blocks.
+	usualBlocks = 400
 )
 
 // A decider proves what it can of a batch of points.
@@ -36,6 +41,33 @@ func (p *Problem) centreClass() int {
 	var out [1]proof.Bracket
 	p.Subject.newDecider().decide(context.Background(), out[:], kernel.NewMat(1, p.Space.K), kernel.NewMat(1, 1), 0)
 	return out[0].Class
+}
+
+// Affordable returns the number of samples, at most most, that is likely to give
+// the narrowest interval. Where many need the solver, and each solve is dear, a
+// few samples that are all decided say more than many that are not.
+func (p *Problem) Affordable(most int64) int64 {
+	net, ok := p.Subject.(*netSubject)
+	if !ok || p.Space.K <= maxDirections {
+		return most
+	}
+	solves := p.Effort * usualBlocks * solveWork / net.solveCost()
+	// A small pilot, with the screen alone, shows how many samples are hard.
+	const pilot = blockSize / 4
+	s := sampler{Problem: p, decider: net.newDecider(), events: p.events()}
+	s.block(context.Background(), forSizing, 0, pilot)
+	hard := 0.0
+	for i, b := range s.brackets[:pilot] {
+		if b.LargestOpen(s.radii.Row(i), math.Inf(1)) >= 0 {
+			hard += 1.0 / pilot
+		}
+	}
+	fewer := max(solves/hard, pilot)
+	width := func(n float64) float64 { return 0.01*math.Sqrt(float64(most)/n) + max(0, hard-solves/n) }
+	if fewer < float64(most) && width(fewer) < width(float64(most)) {
+		return int64(fewer)
+	}
+	return most
 }
 
 // A ledger deals out a shard's blocks and adds up their tallies in order, so
@@ -77,10 +109,14 @@ func (p *Problem) sample(ctx context.Context, events []event, use purpose, plan 
 			plan.Progress(int(samples), int(share))
 		}
 	}
+	effort := p.Effort
+	if use == forSamples {
+		effort *= max(1, usualBlocks/float64(blocks(plan.Samples)))
+	}
 	var workers sync.WaitGroup
 	for range min(int64(plan.Threads), turns) {
 		workers.Go(func() {
-			s := sampler{Problem: p, decider: p.Subject.newDecider(), events: events}
+			s := sampler{Problem: p, decider: p.Subject.newDecider(), events: events, effort: effort}
 			if p.Space.K <= maxDirections {
 				s.locator = newLocator(p)
 			}
@@ -105,6 +141,7 @@ type sampler struct {
 	decider       decider
 	locator       *locator // in few directions
 	events        []event
+	effort        float64
 	points, radii kernel.Mat
 	brackets      [blockSize]proof.Bracket
 }
@@ -120,9 +157,9 @@ func (s *sampler) block(ctx context.Context, use purpose, block int64, size int)
 			s.radii.Row(i)[j] = min(s.radius(s.events[j], length), math.MaxFloat64)
 		}
 	}
-	s.decider.decide(ctx, s.brackets[:size], s.points, s.radii, s.Effort)
+	s.decider.decide(ctx, s.brackets[:size], s.points, s.radii, s.effort)
 	if s.locator != nil {
-		s.locator.settle(ctx, s.brackets[:size], s.points, s.radii)
+		s.locator.settle(ctx, s.brackets[:size], s.points, s.radii, s.effort)
 	}
 
 	tallies := make([]Tally, len(s.events))

@@ -87,6 +87,9 @@ func lead(scores []float64, class int) float64 {
 	return scores[class] - best
 }
 
+// tolerances end the search for a distance. They loosen, as kinks stop convergence.
+var tolerances = [...]float64{1e-5, 1e-3, 1e-2}
+
 // distance guesses the class of x and its distance to the boundary, by
 // projecting on the linearised boundary again and again. The guess is close if
 // it is near r, and rough beyond 3r.
@@ -109,7 +112,7 @@ func (s *scout) distance(x []float64, r float64) (class int, distance float64) {
 		case !(next > 0 && next <= math.MaxFloat64) || margin < 0 && next > step:
 			t = step / 2 // the linear model fails this far out
 			continue
-		case math.Abs(next-t) <= 1e-5*t+noise:
+		case math.Abs(next-t) <= tolerances[min(try/3, 2)]*t+noise:
 			return class, next
 		}
 		// Full turns oscillate where the boundary curves sharply away.
@@ -152,15 +155,17 @@ func (s *scout) project(y, x []float64, a, b int, stride float64) bool {
 }
 
 // findRoot returns a zero of f between a and b, where it takes the values fa
-// and fb of opposite signs. It stops at a value within tolerance of zero.
-func findRoot(f func(float64) float64, a, fa, b, fb, tolerance float64) float64 {
+// and fb of opposite signs. It stops at a value within tolerance of zero or, if
+// f proves rough, within the given share of the distance to the nearer end.
+func findRoot(f func(float64) float64, a, fa, b, fb, tolerance, share float64) float64 {
+	start, end := a, b
 	x0, f0, x1, f1 := a, fa, b, fb
 	if math.Abs(f0) < math.Abs(f1) {
 		x0, f0, x1, f1 = x1, f1, x0, f0
 	}
 	for try := 0; try < 80 && !(math.Abs(f1) <= tolerance); try++ {
 		x := x1 - f1*(x1-x0)/(f1-f0)
-		if x == x1 && !math.IsInf(f0, 0) && try > 0 {
+		if x == x1 && !math.IsInf(f0, 0) && try > 0 || try > 5 && math.Abs(b-a) <= share*min(math.Abs(x1-start), math.Abs(x1-end)) {
 			break
 		}
 		if !(min(a, b) < x && x < max(a, b)) || try > 8 && try%2 == 0 {

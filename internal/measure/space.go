@@ -39,6 +39,7 @@ const (
 	forEstimate
 	forCrofton
 	forWeak
+	forSizing
 )
 
 // stream returns the random numbers of one block, whoever computes it.

@@ -143,6 +143,9 @@ func (s *splitter) ladder(ctx context.Context, budget float64) (rungs []rung, ok
 // unbiased estimate, and their spread gives the error.
 func (s *splitter) estimate(ctx context.Context, budget float64) *Estimate {
 	const fewest = 8
+	if s.cost*particles*moves*fewest*10 > budget {
+		return nil // even a short ladder would take too long
+	}
 	rungs, ok := s.ladder(ctx, 2*budget/fewest)
 	if !ok {
 		return nil

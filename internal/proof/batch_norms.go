@@ -15,8 +15,8 @@ const (
 	floorNorm = 0x1p-200
 	// ceilingNorm is the largest weight for which floorNorm suffices.
 	ceilingNorm = 0x1p100
-	// maxScreenGram is the largest order of a Gram matrix that a screen forms.
-	maxScreenGram = 1024
+	// A screen forms Gram matrices up to this order, of matrices of so many entries.
+	maxScreenGram, maxScreenValues = 1024, 1 << 23
 )
 
 // termNorms bounds how far one matrix W can stretch a vector.
@@ -41,12 +41,24 @@ func newTermNorms(w *network.Matrix, gamma float64) termNorms {
 		n.slack = math.Inf(1)
 	}
 	n.spectral = min(frobenius, schurBound(w)*(1+gamma)+floorNorm)
-	if !w.IsDense() || len(w.Val) == 0 || w.Rows > maxScreenGram {
+	small, large := min(w.Rows, w.Cols), max(w.Rows, w.Cols)
+	if len(w.Val) == 0 || small > maxScreenGram || small*large > maxScreenValues {
 		return n
 	}
-	g := network.Gram(w.Mat())
+	a := w.Mat()
+	var g kernel.Mat
+	if w.Rows <= w.Cols {
+		g = network.Gram(a)
+	} else {
+		g = kernel.NewMat(small, small)
+		kernel.Gemm(true, false, 1, a, a, 0, g)
+	}
 	n.spectral = min(n.spectral, math.Sqrt(largestEigenvalue(g)+gamma*frobenius*frobenius)*(1+gamma)+floorNorm)
-	if w.Rows <= 8*w.Cols+64 {
+	// A dense product is worth several times the work of the layer itself.
+	if w.Rows <= maxScreenGram && w.Rows*w.Rows <= 16*len(w.Val)+4096 {
+		if w.Rows > w.Cols {
+			g = network.Gram(a)
+		}
 		for i := range g.Rows {
 			for j, v := range g.Row(i) {
 				v = math.Abs(v) + gamma*n.rows[i]*n.rows[j]
