@@ -85,7 +85,7 @@ func (s *Section) draw(rng *rand.Rand) []float64 {
 func (s *Section) place(u []float64) []float64 {
 	x := make([]float64, len(u))
 	for i := range u {
-		x[i] = s.lo[i]*(1-u[i]) + s.hi[i]*u[i]
+		x[i] = min(max(s.lo[i]*(1-u[i])+s.hi[i]*u[i], s.lo[i]), s.hi[i])
 	}
 	return x
 }

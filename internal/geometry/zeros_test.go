@@ -254,3 +254,16 @@ func benchmarkGridFibre(b *testing.B, n, m, want int) {
 
 func BenchmarkGridFibre2(b *testing.B) { benchmarkGridFibre(b, 2, 30, 512) }
 func BenchmarkGridFibre3(b *testing.B) { benchmarkGridFibre(b, 3, 4, 54) }
+
+// The cover of a section assumes an origin in the box, however thin a side is.
+func TestSectionStartsInAThinBox(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 300 {
+		at := 1 + rng.Float64()
+		lo, hi := []float64{at, 0}, []float64{math.Nextafter(at, 2), 1}
+		s := RandomSection(rng, lo, hi, 1, func(_, _ []float64) float64 { return 1 })
+		if s.Origin[0] < lo[0] || s.Origin[0] > hi[0] {
+			t.Fatalf("the origin %v is outside %v to %v", s.Origin, lo, hi)
+		}
+	}
+}
