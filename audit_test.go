@@ -1,6 +1,7 @@
 package tubular
 
 import (
+	"slices"
 	"strings"
 	"testing"
 )
@@ -22,7 +23,7 @@ func TestSummaryOnAPlane(t *testing.T) {
 	if s.At[0].Counts != (Counts{2, 2, 1, 5}) || s.At[0].ByClass[1].Counts != (Counts{1, 1, 1, 3}) || *s.Correct != 3 {
 		t.Errorf("summary %+v", s)
 	}
-	if m := s.Median; m.Lower > 2 || m.Upper < 2 || m.Upper-m.Lower > 0.01 || len(s.Fragile) != 3 || s.Fragile[0] != 0 || s.Movers[0].Name != "b" {
+	if m := s.Median; m.Lower > 2 || m.Upper < 2 || m.Upper-m.Lower > 2e-6 || len(s.Fragile) != 3 || s.Fragile[0] != 0 || s.Movers[0].Name != "b" {
 		t.Errorf("median %v, fragile %v, movers %v", m, s.Fragile, s.Movers)
 	}
 	for i, want := range [][2]bool{{true, false}, {false, false}, {false, true}, {true, false}} {
@@ -61,6 +62,37 @@ func TestAuditWarns(t *testing.T) {
 		}
 		if got := append(r.Warnings, r.Summary.Warnings...); len(got) != min(len(want), 1) || !strings.Contains(strings.Join(got, ""), want) {
 			t.Errorf("warnings %q, want one with %q", got, want)
+		}
+	}
+}
+
+func TestSpreadsOfPixelsAreQuestionedToo(t *testing.T) {
+	const n = 64
+	m := linearModel(t, ModelOptions{}, [][]float64{make([]float64, n), slices.Repeat([]float64{1}, n)}, 0, -9)
+	data := &Data{Rows: [][]float64{make([]float64, n), slices.Repeat([]float64{1}, n)}}
+	data.Rows[1][0] = 1.0 / 255
+	r, err := Audit(t.Context(), m, data, AuditOptions{})
+	if err != nil || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "--scale 1") {
+		t.Fatalf("warnings %q, error %v", r.Warnings, err)
+	}
+	var o AuditOptions
+	o.Scale = []float64{1}
+	if r, err = Audit(t.Context(), m, data, o); err != nil || r.Warnings != nil {
+		t.Errorf("warnings %q, error %v", r.Warnings, err)
+	}
+}
+
+func TestEditedRowsAreRefused(t *testing.T) {
+	r, err := Distance(t.Context(), planeModel(t, ModelOptions{}), &Data{Rows: [][]float64{{3, 4}}, Truth: []int{0}}, DistanceOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for old, edit := range map[string]string{
+		`"class_name":"1"`: `"class_name":"0"`, `"correct":false`: `"correct":true`, `"lower":4`: `"lower":9`, `"exact"`: `"tie"`,
+	} {
+		_, err := ReadResult(strings.NewReader(strings.Replace(timeless(t, r), old, edit, 1)))
+		if err == nil || !strings.Contains(err.Error(), "contradicts") {
+			t.Errorf("%s: error %v", edit, err)
 		}
 	}
 }

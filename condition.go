@@ -9,6 +9,34 @@ import (
 // length encloses the norm of x − from over the free features, each in units
 // of its scale. A nil from is the origin, and a nil scale is all ones.
 func length(x, from, scale []float64, norm Norm) interval.I {
+	// Each step is rounded twice, its square once more, and a sum n − 1 times.
+	// Within these limits nothing overflows, and what underflows does not show.
+	sum, largest := 0.0, 0.0
+	for j, v := range x {
+		if from != nil {
+			v -= from[j]
+		}
+		if scale != nil {
+			if scale[j] == 0 {
+				continue
+			}
+			v /= scale[j]
+		}
+		if sum += v * v; math.Abs(v) > largest {
+			largest = math.Abs(v)
+		}
+	}
+	switch {
+	case !(largest > 0x1p-400 && largest < 0x1p400):
+		return extremeLength(x, from, scale, norm)
+	case norm == NormMax:
+		return interval.Ball(1, interval.Gamma(4)).Scale(largest)
+	}
+	return interval.Sqrt(interval.Ball(1, interval.Gamma(len(x)+8)).Scale(sum))
+}
+
+// extremeLength is length for steps whose squares might overflow or underflow.
+func extremeLength(x, from, scale []float64, norm Norm) interval.I {
 	step := func(j int) interval.I {
 		d := interval.Point(x[j])
 		if from != nil {

@@ -29,6 +29,10 @@ type DataOptions struct {
 	// Columns lists the features in the model's order. By default they are the
 	// remaining columns, in the file's order.
 	Columns []string `json:"columns,omitempty"`
+	// Like is a table whose features this one should have, such as the data beside
+	// a training set. If the header has all of their names, and
+	// NoLabels is set, no other column is read.
+	Like *Data `json:"-"`
 	// Array names the array of rows in an NPZ file where several fit.
 	Array string `json:"array,omitempty"`
 	// Decimal is "point" or "comma", for a file that leaves its decimal mark in doubt.
@@ -74,15 +78,18 @@ func ReadData(name string, r io.Reader, s Subject, o DataOptions) (*Data, error)
 		Shape: []int{s.Inputs()}, Label: o.Label, ID: o.ID, Ignore: o.Ignore, Columns: o.Columns,
 		Array: o.Array, Decimal: mark, SkipBad: o.SkipBadRows,
 	}
+	if o.Like != nil && o.NoLabels {
+		layout.Like = o.Like.Columns
+	}
 	labelled := layout
 	if m, ok := s.(*Model); ok {
 		layout.Shape, layout.Inputs = m.shape(), m.featureNames()
 		if !o.NoLabels {
-			labelled.Class = m.class
+			labelled.Class, labelled.Names = m.class, m.names
 		}
 	}
 	if o.Labels == "" {
-		layout.Class = labelled.Class
+		layout.Class, layout.Names = labelled.Class, labelled.Names
 	}
 	var t *table.Table
 	source, err := hashed("data", name, r, func(r io.Reader) (err error) {

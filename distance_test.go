@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tubular/tubular/internal/network"
 	"github.com/tubular/tubular/internal/onnx"
@@ -81,7 +82,7 @@ func TestEveryIdeaOfNearOnAPlane(t *testing.T) {
 			t.Fatalf("%s: %v", name, err)
 		}
 		r := result.Rows[0]
-		near := func(lo, x, hi float64) bool { return lo <= x*(1+1e-15) && x*(1-1e-15) <= hi && hi <= lo*1.01 }
+		near := func(lo, x, hi float64) bool { return lo <= x*(1+1e-15) && x*(1-1e-15) <= hi && hi <= lo*(1+1e-6+1e-14) }
 		if !near(r.Lower, c.distance, float64(r.Upper)) || (r.Class == 0) != c.model.SmallestWins {
 			t.Errorf("%s: class %d at %v to %v, want %v", name, r.Class, r.Lower, r.Upper, c.distance)
 		}
@@ -132,7 +133,7 @@ func TestOneOutputAsABinaryModel(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if row := r.Rows[0]; row.Class != 1 || row.Lower > 1.5 || row.Upper < 1.5 || row.Lower < 1.49 {
+	if row := r.Rows[0]; row.Class != 1 || row.Lower > 1.5 || row.Upper < 1.5 || row.Status != StatusExact {
 		t.Errorf("row %+v", row)
 	}
 }
@@ -221,5 +222,67 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		if _, err := Distance(t.Context(), planeModel(t, ModelOptions{}), &c.Data, c.DistanceOptions); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %q", err, want)
 		}
+	}
+}
+
+// A countdown is a context that ends once it has been asked so many times.
+type countdown struct {
+	context.Context
+	left int
+}
+
+func (c *countdown) Err() error {
+	if c.left--; c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestRowThatIsCutOffKeepsItsBracket(t *testing.T) {
+	for _, c := range [][2]string{{"breast-cancer-tanh-16-8", "breast-cancer"}, {"moons-tanh-16-16", "moons"}} {
+		m, data := zooCase(t, c[0], c[1])
+		for _, norm := range []Norm{NormEuclidean, NormMax} {
+			o := DistanceOptions{Norm: norm, Rows: RowRange{0, 1}}
+			whole, err := Distance(t.Context(), m, data, o)
+			if err != nil {
+				t.Fatal(err)
+			}
+			kept, want := 0, whole.Rows[0]
+			for calls, partial := 0, true; partial; calls += 1 + calls/3 {
+				r, err := Distance(&countdown{t.Context(), calls}, m, data, o)
+				if err != nil {
+					t.Fatal(err)
+				}
+				row := r.Rows[0]
+				if row.Class != want.Class || Limit(row.Lower) > want.Upper || row.Upper < Limit(want.Lower) {
+					t.Errorf("%s after %d calls: %+v contradicts %+v", c[0], calls, row, want)
+				}
+				if partial = r.Partial; partial && row.Lower > 0 {
+					kept++
+				}
+			}
+			if kept == 0 {
+				t.Errorf("%s: no run that was cut off kept a lower end", c[0])
+			}
+		}
+	}
+}
+
+func TestStoppedRunSoonGivesUpClassifying(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	o := AuditOptions{Require: []Requirement{{Eps: 0, Share: 0.5}}}
+	o.Run = Run{Threads: 1, Progress: func(done, _ int) {
+		if done == 1 {
+			time.Sleep(grace + grace/2)
+		}
+	}}
+	r, err := Audit(ctx, planeModel(t, ModelOptions{}), &Data{Rows: [][]float64{{3, 4}, {5, 4}}, Truth: []int{1, 1}}, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !r.Partial || len(r.Skipped) == 0 || r.Summary.Requirements[0].Counts != (Counts{Undecided: 2, Total: 2}) {
+		t.Errorf("skipped %v, summary %+v", r.Skipped, r.Summary)
 	}
 }

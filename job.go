@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/tubular/tubular/internal/distance"
@@ -137,14 +138,34 @@ func (j *rowJob) header(command string, start time.Time) Header {
 	return h
 }
 
+// grace is how long a stopped run goes on finding the classes of the rows that are left.
+const grace = 2 * time.Second
+
 // run solves the shard's rows, and reports whether ctx cut that short.
 func (j *rowJob) run(ctx context.Context) (set RowSet, partial bool) {
 	read, skipped := j.data.split(j.options.Rows.pick(len(j.data.Rows), j.options.Shard))
 	rows := make([]Row, len(read))
+	var cut, late atomic.Bool
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { late.Store(true) }) })
+	defer stop()
 	j.options.each(len(read), func() func(int) {
 		w := j.newWorker()
-		return func(k int) { rows[k] = w.row(ctx, read[k]) }
+		return func(k int) {
+			finished := false
+			if !late.Load() {
+				rows[k], finished = w.row(ctx, read[k])
+			}
+			if !finished {
+				cut.Store(true)
+			}
+		}
 	})
-	partial = slices.ContainsFunc(rows, func(r Row) bool { return r.Status == StatusNotRun })
-	return RowSet{Subject: j.model.info(), Data: j.data.info(), Rows: rows, Skipped: skipped}, partial
+	for k, i := range read {
+		if rows[k].Status == "" {
+			skipped = append(skipped, j.data.skip(i, "the run was stopped long before it"))
+		}
+	}
+	slices.SortFunc(skipped, func(a, b SkippedRow) int { return a.Row - b.Row })
+	rows = slices.DeleteFunc(rows, func(r Row) bool { return r.Status == "" })
+	return RowSet{Subject: j.model.info(), Data: j.data.info(), Rows: rows, Skipped: skipped}, cut.Load()
 }

@@ -35,8 +35,12 @@ func (m *Metric) resolve(n int, data *Data) error {
 		return nil
 	}
 	if m.ScaleFrom != nil {
-		if data != nil && data.Columns != nil && m.ScaleFrom.Columns != nil && !slices.Equal(data.Columns, m.ScaleFrom.Columns) {
-			return errors.New("--scale-from: its columns are not those of the data, in the same order")
+		if data != nil && data.Columns != nil && m.ScaleFrom.Columns != nil && len(data.Columns) == len(m.ScaleFrom.Columns) {
+			for j, name := range m.ScaleFrom.Columns {
+				if table.Fold(name) != table.Fold(data.Columns[j]) {
+					return fmt.Errorf("--scale-from: its column %q stands where the data has %q", name, data.Columns[j])
+				}
+			}
 		}
 		if data == nil || data.Columns == nil {
 			data = m.ScaleFrom

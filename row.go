@@ -69,11 +69,18 @@ type Witness struct {
 	Distance float64 // rounded up
 }
 
-// A SkippedRow could not be read.
+// A SkippedRow could not be read, or a stopped run had no time even to classify it.
 type SkippedRow struct {
 	Row    int    `json:"row"`
 	Truth  *int   `json:"truth,omitempty"`
 	Reason string `json:"reason"`
+}
+
+// consistent reports whether a stored row's keys agree. Its class must be one of names.
+func (r *Row) consistent(names []string) bool {
+	unproved := r.Status == StatusTie || r.Status == StatusNotRun
+	return r.ClassName == names[r.Class] && r.Lower >= 0 && Limit(r.Lower) <= r.Upper && (!unproved || r.Lower == 0) &&
+		(r.Truth == nil) == (r.Correct == nil) && (r.Truth == nil || *r.Correct == (*r.Truth == r.Class))
 }
 
 // wrong reports whether the row is known to be misclassified.

@@ -31,7 +31,7 @@ func (r RowRange) check(n int) error {
 
 func (d *Data) info() DataInfo {
 	o := d.options
-	o.Labels, o.NoLabels = "", false // the header lists the file
+	o.Labels, o.NoLabels, o.Like = "", false, nil // the header lists the file
 	return DataInfo{Rows: len(d.Rows), Columns: d.Columns, Labelled: d.Truth != nil, Options: o}
 }
 
@@ -40,15 +40,19 @@ func (d *Data) split(rows []int) (read []int, skipped []SkippedRow) {
 	for _, i := range rows {
 		if d.Rows[i] != nil {
 			read = append(read, i)
-			continue
+		} else {
+			skipped = append(skipped, d.skip(i, d.skipped[i]))
 		}
-		row := SkippedRow{Row: i, Reason: d.skipped[i]}
-		if d.Truth != nil && d.Truth[i] >= 0 {
-			row.Truth = new(d.Truth[i])
-		}
-		skipped = append(skipped, row)
 	}
 	return read, skipped
+}
+
+func (d *Data) skip(i int, reason string) SkippedRow {
+	row := SkippedRow{Row: i, Reason: reason}
+	if d.Truth != nil && d.Truth[i] >= 0 {
+		row.Truth = new(d.Truth[i])
+	}
+	return row
 }
 
 func (d *Data) id(i int) string {
@@ -66,13 +70,16 @@ type rowResult interface {
 
 func (s *RowSet) rowSet() *RowSet { return s }
 
-// check refuses a stored result whose rows refer to classes that it lacks.
+// check refuses a stored result whose rows refer to classes that it lacks, or make no sense.
 func (s *RowSet) check() error {
 	classes := len(s.Subject.ClassNames)
 	fits := func(class *int) bool { return class == nil || *class >= 0 && *class < classes }
 	for _, r := range s.Rows {
 		if !fits(&r.Class) || !fits(r.NearestClass) || !fits(r.Truth) || (r.Truth != nil) != s.Data.Labelled {
 			return fmt.Errorf("row %d does not fit the model's %d classes", r.Row, classes)
+		}
+		if !r.consistent(s.Subject.ClassNames) {
+			return fmt.Errorf("row %d contradicts itself", r.Row)
 		}
 	}
 	for _, r := range s.Skipped {

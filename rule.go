@@ -33,6 +33,9 @@ func (m *Model) applyRule() error {
 	switch {
 	case o.SmallestWins && (o.Threshold != 0 || o.Output != ""):
 		return errors.New("--smallest-wins is for costs, and cannot go with --threshold or --output")
+	case head == onnx.LabelOnly && (o.SmallestWins || o.Threshold != 0):
+		return errors.New("--threshold and --smallest-wins do not apply: this model makes its own decision, or gives a probability " +
+			"that is not a sigmoid. Export it up to its logits or costs")
 	case o.SmallestWins:
 		m.net, m.rule = withScores(m.own, -1, indices(m.own.Classes())), "the smallest score wins"
 	case o.Threshold != 0 && head == onnx.Sigmoids:
@@ -74,13 +77,19 @@ func (m *Model) setThreshold(p float64) error {
 	if m.options.Output != "" {
 		m.rule += " of output " + m.options.Output
 	}
-	if p == 0.5 {
-		return nil
-	}
 	q := interval.Rounded(p)
 	logit := interval.Log(q).Sub(interval.Log1p(q.Neg()))
 	if !Limit(logit.Width()).Finite() {
 		return fmt.Errorf("--threshold %v is too near to 0 or 1", p)
+	}
+	if head := m.source.Head; (head == onnx.Logits || head == onnx.SingleLogit) && (p != 0.5 || m.options.Output != "") {
+		if err := m.checkLogits(logit); err != nil {
+			return err
+		}
+		m.rule += ", with the outputs read as logits"
+	}
+	if p == 0.5 {
+		return nil
 	}
 	m.net = withScores(m.own, 1, indices(2))
 	out := m.net.Output()
@@ -90,6 +99,44 @@ func (m *Model) setThreshold(p float64) error {
 	bias := interval.Ball(out.Bias[1], out.BiasRad[1]).Sub(logit)
 	out.Bias[1], out.BiasRad[1] = bias.Mid(), bias.Rad()
 	return nil
+}
+
+// checkLogits refuses to cut the gap of two scores at a logit if they are bounded
+// as probabilities are. The user never meant that rule, and under it often no row
+// can change class, so that everything would be proved.
+func (m *Model) checkLogits(logit interval.I) error {
+	const noise = 1e-6
+	scores := scoreRanges(m.own)
+	both, gap := scores[0].Hull(scores[1]), scores[1].Sub(scores[0])
+	if both.Lo > -noise && Limit(both.Hi).Finite() {
+		return fmt.Errorf("--threshold and --output need logits, a sigmoid or a softmax, but this model's outputs stay between 0 and %.3g. "+
+			"Export it up to its logits", both.Hi)
+	}
+	if gap.Lo >= logit.Lo || gap.Hi <= logit.Hi {
+		m.warnings = append(m.warnings, "the outputs are read as logits, and never cross the threshold; if they are something else, export the logits")
+	}
+	return nil
+}
+
+// scoreRanges roughly covers each score over all inputs, by the ranges of the activations that it reads.
+func scoreRanges(n *network.Network) []interval.I {
+	last := n.Output()
+	ranges := make([]interval.I, last.Width())
+	for c, bias := range last.Bias {
+		ranges[c] = interval.Point(bias)
+		for _, t := range last.Terms {
+			source := interval.Whole()
+			if t.From != network.Input {
+				source = n.Layers[t.From].Act.Enclose(0, source)
+			}
+			for p, end := t.W.Span(c); p < end; p++ {
+				if w := t.W.Val[p]; w != 0 {
+					ranges[c] = ranges[c].Add(source.Scale(w))
+				}
+			}
+		}
+	}
+	return ranges
 }
 
 // withScores returns n with score i replaced by sign times score rows[i], or

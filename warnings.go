@@ -7,11 +7,10 @@ import (
 	"strconv"
 )
 
-// spreadWarning says if distances in raw units would mislead. Columns of an
-// image share their unit, however little the corners vary, so they are exempt.
+// spreadWarning says if distances in raw units would mislead.
 func (j *rowJob) spreadWarning(metric Metric) []string {
 	const tolerated = 100
-	if metric.Scale != nil || metric.ScaleBy != "" || !j.table {
+	if metric.Scale != nil || metric.ScaleBy != "" {
 		return nil
 	}
 	data, n := j.data, j.model.Inputs()
@@ -34,13 +33,17 @@ func (j *rowJob) spreadWarning(metric Metric) []string {
 	if widest < 0 || spreads[widest] <= tolerated*spreads[narrowest] {
 		return nil
 	}
+	ratio := fmt.Sprintf("%q varies %.0f times as much as %q", data.Column(widest), spreads[widest]/spreads[narrowest], data.Column(narrowest))
+	if !j.table {
+		return []string{"raw distances mislead unless the columns share one unit: " + ratio +
+			". If they do, as pixels do, say so with --scale 1; if not, add --scale std"}
+	}
 	remedy := "--scale std"
 	if flat != nil {
 		remedy += " --freeze " + indexRanges(flat)
 	}
-	return []string{fmt.Sprintf("raw distances mislead here: %q varies %.0f times as much as %q, yet a step of 1 counts the same in both. "+
-		"Add %s to measure each feature in its own standard deviations",
-		data.Column(widest), spreads[widest]/spreads[narrowest], data.Column(narrowest), remedy)}
+	return []string{"raw distances mislead here: " + ratio + ", yet a step of 1 counts the same in both. " +
+		"Add " + remedy + " to measure each feature in its own standard deviations"}
 }
 
 // rowWarnings says what the rows give reason to doubt.

@@ -14,46 +14,48 @@ import (
 // A rowWorker solves rows on one goroutine.
 type rowWorker struct {
 	*rowJob
-	solver   *distance.Solver
-	encloser *network.Encloser
-	runtime  *nearest.Runtime
+	solver  *distance.Solver
+	pass    *network.Pass
+	runtime *nearest.Runtime
 }
 
 func (j *rowJob) newWorker() *rowWorker {
 	rules := proof.WitnessRules{MaxNorm: j.search.MaxNorm, Lo: j.search.Lo, Hi: j.search.Hi, To: j.search.To}
-	arithmetic := nearest.Arithmetic{Round: j.model.source.InputType.Round, Unit: j.model.source.Precision.Unit()}
+	input := j.model.source.InputType
+	arithmetic := nearest.Arithmetic{Round: input.Round, Unit: j.model.source.Precision.Unit(), Float: input.IsFloat()}
 	return &rowWorker{
-		rowJob: j, solver: j.problem.NewSolver(), encloser: network.NewEncloser(j.model.net),
+		rowJob: j, solver: j.problem.NewSolver(), pass: network.NewPass(j.model.net),
 		runtime: nearest.NewRuntime(j.problem.Frame(), rules, arithmetic),
 	}
 }
 
-func (w *rowWorker) row(ctx context.Context, i int) Row {
+// row reports whether it finished, before ctx ended.
+func (w *rowWorker) row(ctx context.Context, i int) (r Row, finished bool) {
 	x := w.data.Rows[i]
 	r, err := w.solve(ctx, x)
-	if err != nil {
+	if err != nil && r.Lower == 0 && r.NearestClass == nil {
 		unknown := Limit(math.Inf(1))
 		r = Row{Status: StatusNotRun, Upper: unknown, Condition: Span{Upper: unknown}}
-		r.Class, _ = network.Leader(w.encloser.Scores(w.model.net, x))
+		r.Class = network.Best(w.pass.Forward(w.model.net, x))
 	}
 	r.Row, r.ID, r.ClassName = i, w.data.id(i), w.model.names[r.Class]
 	if w.data.Truth != nil {
 		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)
 	}
-	return r
+	return r, err == nil
 }
 
-// solve fails only if ctx ends first.
+// solve fails only if ctx ends first, and then returns what was proved so far.
 func (w *rowWorker) solve(ctx context.Context, x []float64) (Row, error) {
 	found, err := w.solver.Solve(ctx, x)
-	if err != nil {
+	if found.Status == "" {
 		return Row{}, err
 	}
 	r := Row{Class: found.Class, Status: Status(found.Status), Lower: found.Lower, Upper: Limit(found.Upper)}
 	size := length(x, w.options.Center, w.options.Scale, w.options.Norm)
 	r.Condition = condition(size, &r)
 	w.explain(&r, x, found)
-	if w.rays != nil && r.Status != StatusTie {
+	if err == nil && w.rays != nil && r.Status != StatusTie {
 		r.WeakCondition, err = w.weakCondition(ctx, x, size.Mid(), &r)
 	}
 	return r, err
@@ -65,19 +67,22 @@ func (w *rowWorker) weakCondition(ctx context.Context, x []float64, size float64
 		return &Estimate{}, nil
 	}
 	along, stdErr, err := w.rays.WeakDistance(ctx, x, w.options.Weak, r.Lower)
+	if err != nil {
+		return nil, err
+	}
 	if math.IsInf(along, 1) {
-		return &Estimate{}, err
+		return &Estimate{}, nil
 	}
 	value := size / along
 	if stdErr *= value / along; !Limit(value + stdErr).Finite() {
-		return nil, err
+		return nil, nil
 	}
-	return &Estimate{Value: value, StdErr: stdErr}, err
+	return &Estimate{Value: value, StdErr: stdErr}, nil
 }
 
 // explain adds what the point on the boundary tells.
 func (w *rowWorker) explain(r *Row, x []float64, found distance.Result) {
-	r.RoundingSensitive = r.Status == StatusTie || w.runtime.Fragile(x, r.Class)
+	r.RoundingSensitive = r.Status == StatusTie || !w.runtime.Beyond(x, found.Lead) && w.runtime.Fragile(x, r.Class)
 	if found.Point == nil {
 		return
 	}

@@ -37,3 +37,20 @@ func TestInterruptWritesThePartialResult(t *testing.T) {
 		t.Errorf("partial is %v, with %d rows", r.Partial, len(r.Rows))
 	}
 }
+
+func TestInterruptEndsAWaitForInput(t *testing.T) {
+	t.Parallel()
+	cmd := newSite(t).command("tubular", "distance", "model.onnx", "-")
+	in, err := cmd.StdinPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _ = io.WriteString(in, strings.Repeat("5.8,2.7,5.1,1.9\n", 10000))
+	_ = cmd.Process.Signal(os.Interrupt)
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+		t.Fatalf("the program ended with %v", err)
+	}
+}

@@ -17,7 +17,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"tubular": main})
 }
 
-// TestScript runs testdata/script. There, $ZOO is the repository's testdata/zoo.
+// TestScript runs testdata/script. There, $ZOO and $SMALL are the repository's
+// testdata/zoo and testdata/small.
 func TestScript(t *testing.T) {
 	zoo, err := filepath.Abs("../../testdata/zoo")
 	if err != nil {
@@ -27,6 +28,7 @@ func TestScript(t *testing.T) {
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ZOO", zoo)
+			env.Setenv("SMALL", filepath.Join(zoo, "..", "small"))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -60,7 +60,7 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 		p.paragraph("The run stopped before %s, where nothing is proved.", phrase.Counted(s.NotRun, "row"))
 	}
 	if len(r.Skipped) > 0 {
-		p.paragraph("%s could not be read, and nothing is proved there.", phrase.Counted(len(r.Skipped), "row"))
+		p.paragraph("%s had to be skipped, and nothing is proved there.", phrase.Counted(len(r.Skipped), "row"))
 	}
 }
 

@@ -40,8 +40,9 @@ type app struct {
 	shard     shardFlag
 	html      htmlFlags
 
-	bar       *progressBar
-	stopTimer context.CancelFunc
+	interrupted <-chan struct{}
+	bar         *progressBar
+	stopTimer   context.CancelFunc
 }
 
 // Main runs the program and returns its exit code.
@@ -51,7 +52,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, stopTimer: func() {}}
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, interrupted: ctx.Done(), stopTimer: func() {}}
 	root := a.rootCommand()
 	root.SetArgs(shieldFormula(args))
 	err := root.ExecuteContext(ctx)

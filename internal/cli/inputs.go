@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -123,11 +124,28 @@ func (f *dataFlags) add(cmd *cobra.Command) {
 }
 
 // loadData reads a table, from standard input if path is "-", and prints its warnings.
-func (a *app) loadData(path string, s tubular.Subject, o tubular.DataOptions) (data *tubular.Data, err error) {
-	if path == "-" {
-		data, err = tubular.ReadData("standard input", a.stdin, s, o)
-	} else {
-		data, err = tubular.LoadData(path, s, o)
+func (a *app) loadData(path string, s tubular.Subject, o tubular.DataOptions) (*tubular.Data, error) {
+	var (
+		data *tubular.Data
+		err  error
+	)
+	read := make(chan struct{})
+	go func() { // a pipe may stay open for ever, and Ctrl-C must still work
+		defer close(read)
+		if path == "-" {
+			data, err = tubular.ReadData("standard input", a.stdin, s, o)
+		} else {
+			data, err = tubular.LoadData(path, s, o)
+		}
+	}()
+	select {
+	case <-read:
+	case <-a.interrupted:
+		select {
+		case <-read:
+		case <-time.After(2 * time.Second):
+			return nil, errors.New("interrupted before the data was read")
+		}
 	}
 	if err != nil {
 		return nil, err

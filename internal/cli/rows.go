@@ -51,8 +51,9 @@ func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Dat
 	if err != nil {
 		return nil, nil, err
 	}
-	o := &f.options
-	if o.Metric, err = a.metric(f.metric, m, f.data.DataOptions); err != nil {
+	o, alike := &f.options, f.data.DataOptions
+	alike.Like = data
+	if o.Metric, err = a.metric(f.metric, m, alike); err != nil {
 		return nil, nil, err
 	}
 	spellings := map[string]tubular.Norm{"l2": tubular.NormEuclidean, "linf": tubular.NormMax, "max": tubular.NormMax}
@@ -62,7 +63,7 @@ func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Dat
 	return m, data, nil
 }
 
-// warnSkipped lists the rows that could not be read.
+// warnSkipped lists the rows that were skipped.
 func (a *app) warnSkipped(skipped []tubular.SkippedRow) {
 	const listed = 20
 	for _, row := range skipped[:min(len(skipped), listed)] {

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -35,31 +38,48 @@ func parseNumber(s string) (float64, error) {
 	return x, nil
 }
 
-// splitList returns the items of "A,B,..", or of "@FILE", where line ends
-// separate items too.
+// splitList returns the items of "A,B,..", or of "@FILE".
 func splitList(s string) ([]string, error) {
+	lines, err := splitLines(s)
+	return slices.Concat(lines...), err
+}
+
+// splitLines returns the items of each line that has any. They may be quoted, and
+// set off by semicolons or tabs, as a spreadsheet saves them.
+func splitLines(s string) (lines [][]string, err error) {
 	if path, ok := strings.CutPrefix(s, "@"); ok {
-		var err error
 		if s, err = readList(path); err != nil {
 			return nil, err
 		}
 	}
-	var items []string
-	for _, line := range strings.FieldsFunc(s, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if line = strings.TrimRight(strings.TrimSpace(line), ","); line == "" {
-			continue
+	in := csv.NewReader(strings.NewReader(strings.ReplaceAll(s, "\r", "\n")))
+	in.FieldsPerRecord, in.LazyQuotes = -1, true
+	if i := strings.IndexAny(s, ";\t"); i >= 0 && (s[i] == ';' || !strings.Contains(s, ",")) {
+		in.Comma = rune(s[i])
+	}
+	in.TrimLeadingSpace = in.Comma != '\t'
+	records, err := in.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	for _, items := range records {
+		for i := range items {
+			items[i] = strings.TrimSpace(items[i])
 		}
-		for item := range strings.SplitSeq(line, ",") {
-			if item = strings.TrimSpace(item); item == "" {
-				return nil, fmt.Errorf("item %d of the list is empty", len(items)+1)
-			}
-			items = append(items, item)
+		for len(items) > 0 && items[len(items)-1] == "" {
+			items = items[:len(items)-1]
+		}
+		if i := slices.Index(items, ""); i >= 0 {
+			return nil, fmt.Errorf("item %d of the list is empty", len(slices.Concat(lines...))+i+1)
+		}
+		if len(items) > 0 && !strings.HasPrefix(items[0], "sep=") {
+			lines = append(lines, items)
 		}
 	}
-	if len(items) == 0 {
+	if len(lines) == 0 {
 		return nil, errors.New("the list is empty")
 	}
-	return items, nil
+	return lines, nil
 }
 
 func readList(path string) (string, error) {
@@ -75,15 +95,47 @@ func readList(path string) (string, error) {
 	return string(text), err
 }
 
+var (
+	decimalComma = regexp.MustCompile(`^[-−+]?\d+,\d+([eE][-+]?\d+)?$`)
+	thousands    = regexp.MustCompile(`^[-−+]?[1-9]\d{0,2},\d{3}$`)
+	paddedDigits = regexp.MustCompile(`^0\d+$`)
+)
+
+// checkCommas refuses a list that was split at what look like decimal commas: one
+// with 0,05 in it, or a column that has 0,5 and no decimal point.
+func checkCommas(lines [][]string) error {
+	column, pair := len(lines) > 1, ""
+	for _, items := range lines {
+		for i := 1; i < len(items); i++ {
+			if both := items[i-1] + "," + items[i]; decimalComma.MatchString(both) {
+				if pair = both; paddedDigits.MatchString(items[i]) {
+					return fmt.Errorf("%q looks like a decimal comma; write a point", pair)
+				}
+			}
+		}
+		column = column && len(items) <= 2 && !strings.Contains(strings.Join(items, ""), ".")
+	}
+	if column && pair != "" {
+		return fmt.Errorf("%q could be one number or two; write a decimal point, or one number to a line", pair)
+	}
+	return nil
+}
+
 // parseNumbers reads a list of numbers. Spaces separate them as commas do, and
 // the brackets of a list pasted from Python are dropped.
 func parseNumbers(s string) ([]float64, error) {
-	items, err := splitList(s)
+	lines, err := splitLines(s)
+	if err == nil {
+		err = checkCommas(lines)
+	}
 	if err != nil {
 		return nil, err
 	}
 	var list []float64
-	for _, item := range items {
+	for _, item := range slices.Concat(lines...) {
+		if decimalComma.MatchString(item) && !thousands.MatchString(item) {
+			item = strings.Replace(item, ",", ".", 1)
+		}
 		words := strings.FieldsFunc(item, func(r rune) bool { return unicode.IsSpace(r) || r == '[' || r == ']' })
 		if strings.Contains(item, " / ") {
 			words = []string{item}

@@ -15,12 +15,12 @@ func TestNumberLists(t *testing.T) {
 	if err := os.WriteFile(file, []byte("\ufeff0.5,\r\n\r\n-2 1/4\r\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for _, text := range []string{"0.5,-2,1/4", "[.5, −2, 0.25]", "5e-1 -2,1 / 4", "@" + file} {
+	for _, text := range []string{"0.5,-2,1/4", "[.5, −2, 0.25]", "5e-1 -2,1 / 4", "sep=;\n0,5;-2;0,25", `"0.5", "-2","0,25"`, "0.5\t-2\t.25", "@" + file} {
 		if got, err := parseNumbers(text); err != nil || !slices.Equal(got, []float64{0.5, -2, 0.25}) {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
 	}
-	for _, text := range []string{"", "1,,2", "1/0", "nan", "inf", "1e999", "x", "[]", "@" + file + "x"} {
+	for _, text := range []string{"", "1,,2", "0,05", "0,5\n2\n", "1,250;2", "1/0", "nan", "inf", "1e999", "x", "[]", "@" + file + "x"} {
 		if got, err := parseNumbers(text); err == nil {
 			t.Errorf("%q was read as %v", text, got)
 		}

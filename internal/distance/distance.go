@@ -70,6 +70,8 @@ type Result struct {
 	// proved to tie or lead there. They are nil and −1 without one.
 	Nearest int
 	Point   []float64
+	// Lead is about how far the class's score is ahead of the next, at the row itself.
+	Lead float64
 }
 
 // A Problem holds the set-up that all rows share. It is immutable.
@@ -124,7 +126,8 @@ func (p *Problem) NewSolver() *Solver {
 	return s
 }
 
-// Solve brackets the distance from x. It fails only if ctx ends first.
+// Solve brackets the distance from x. It fails only if ctx ends first. The result
+// then holds what was proved so far, or has no Status if the row was not begun.
 func (s *Solver) Solve(ctx context.Context, x []float64) (Result, error) {
 	return s.Decide(ctx, x, s.options.Decide)
 }
@@ -135,9 +138,16 @@ func (s *Solver) Decide(ctx context.Context, x, eps []float64) (Result, error) {
 		return Result{}, err
 	}
 	net := s.frame.At(x)
-	class, sure := network.Leader(s.encloser.Scores(net, nil))
+	scores := s.encloser.Scores(net, nil)
+	class, sure := network.Leader(scores)
 	if !sure {
 		return Result{Class: class, Status: Tie, Upper: math.Inf(1), Nearest: -1}, nil
+	}
+	lead := math.Inf(1)
+	for rival, score := range scores {
+		if rival != class {
+			lead = min(lead, scores[class].Lo-score.Hi)
+		}
 	}
 	r := s.newRow(x, net, class, eps)
 	var whole *row
@@ -151,8 +161,7 @@ func (s *Solver) Decide(ctx context.Context, x, eps []float64) (Result, error) {
 		}
 		r.run(ctx, effort)
 	}
-	if err := ctx.Err(); err != nil {
-		return Result{}, err
-	}
-	return r.result(), nil
+	result := r.result()
+	result.Lead = lead
+	return result, ctx.Err()
 }

@@ -14,6 +14,8 @@ type Arithmetic struct {
 	Round func(float64) float64
 	// Unit is the unit roundoff of the model's own operations.
 	Unit float64
+	// Float is set if the input type is a floating-point one, no coarser than Unit.
+	Float bool
 }
 
 // A Runtime relates proved results to what a runtime of limited precision will
@@ -28,6 +30,7 @@ type Runtime struct {
 
 	size       [][]float64 // of the terms in each unit's sum
 	x, step, h []float64
+	ceilings   map[int]float64 // by the power of two above a row's features
 }
 
 // NewRuntime returns a workspace for the frame's network. It reads only the
@@ -36,7 +39,7 @@ func NewRuntime(f *network.Frame, rules proof.WitnessRules, arith Arithmetic) *R
 	return &Runtime{
 		frame: f, rules: rules, arith: arith, witnesser: proof.NewWitnesser(f, rules),
 		encloser: network.NewEncloser(f.Net), pass: network.NewPass(f.Net), size: f.Net.PerUnit(),
-		x: make([]float64, f.Net.Inputs), step: make([]float64, len(f.Free)),
+		x: make([]float64, f.Net.Inputs), step: make([]float64, len(f.Free)), ceilings: map[int]float64{},
 	}
 }
 
@@ -133,7 +136,7 @@ func (r *Runtime) room(x []float64, a, b int) float64 {
 	p.Backward(net, a, b, nil)
 	variance := 1.0 // of a softmax or sigmoid head
 	for l := range net.Layers {
-		layer, size, fan := &net.Layers[l], r.size[l], 0
+		layer, size := &net.Layers[l], r.size[l]
 		for k, bias := range layer.Bias {
 			size[k] = math.Abs(bias)
 		}
@@ -143,11 +146,10 @@ func (r *Runtime) room(x []float64, a, b int) float64 {
 				r.h = append(r.h, math.Abs(v))
 			}
 			t.W.AddAbs(size, r.h)
-			fan += t.W.Fan
 		}
-		growth := 1 + math.Sqrt(float64(fan))/4
+		grown := growth(layer)
 		for k := range size {
-			sum, act := p.AdjZ[l][k]*size[k]*growth, 2*p.AdjH[l][k]*(1+math.Abs(p.H[l][k]))
+			sum, act := p.AdjZ[l][k]*size[k]*grown, 2*p.AdjH[l][k]*(1+math.Abs(p.H[l][k]))
 			variance += sum*sum + act*act
 		}
 	}

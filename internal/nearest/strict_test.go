@@ -12,7 +12,7 @@ import (
 	"github.com/tubular/tubular/internal/testnet"
 )
 
-var single = Arithmetic{Round: func(x float64) float64 { return float64(float32(x)) }, Unit: 0x1p-24}
+var single = Arithmetic{Round: func(x float64) float64 { return float64(float32(x)) }, Unit: 0x1p-24, Float: true}
 
 // singleClass evaluates a chain of layers as a plain float32 runtime would.
 func singleClass(net *network.Network, x []float64) int {
@@ -81,5 +81,36 @@ func TestNoStrictWitnessWhereTheClassesOnlyTouch(t *testing.T) {
 	f := network.NewFrame(oneInput(activation.ReLU, []float64{1, -1}, []float64{1, 1}, 0), nil)
 	if got, ok := NewRuntime(f, proof.WitnessRules{}, single).Strict([]float64{1}, 1, []float64{0}); ok {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestRowsBeyondTheCeilingAreNeverFragile(t *testing.T) {
+	rng := rand.New(rand.NewPCG(6, 6))
+	spared, fragile := 0, 0
+	for i := range 30 {
+		net := testnet.Random(rng, []activation.Func{activation.Tanh, activation.ReLU, activation.GELU}[i%3], 2, 20, 10, 6, 3)
+		x0 := testnet.Normal(rng, 20, math.Pow(10, float64(i%4-1)))
+		s, runtime := begin(net, x0, Query{}), NewRuntime(network.NewFrame(net, nil), proof.WitnessRules{}, single)
+		step := s.Run(t.Context(), Local).Step
+		for short := 1.0; short > 1e-9 && step != nil; short /= 3 {
+			x := slices.Clone(x0)
+			for j := range x {
+				x[j] += (1 - short) * step[j]
+			}
+			scores := network.NewPass(net).Forward(net, x)
+			class, sorted := network.Best(scores), slices.Sorted(slices.Values(scores))
+			beyond, near := runtime.Beyond(x, sorted[2]-sorted[1]), runtime.Fragile(x, class)
+			switch {
+			case beyond && near:
+				t.Fatalf("case %d: a fragile row with the scores %v is passed over", i, scores)
+			case beyond:
+				spared++
+			case near:
+				fragile++
+			}
+		}
+	}
+	if spared < 50 || fragile < 50 {
+		t.Errorf("only %d rows were spared, and %d fragile", spared, fragile)
 	}
 }

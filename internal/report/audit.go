@@ -134,7 +134,7 @@ func (a *audit) notices() {
 		p.notice("Time ran out before %s, where nothing is proved.", phrase.Counted(a.Summary.NotRun, "row"))
 	}
 	if len(a.Skipped) > 0 {
-		p.notice("%s could not be read, and nothing is proved there.", phrase.Counted(len(a.Skipped), "row"))
+		p.notice("%s had to be skipped, and nothing is proved there.", phrase.Counted(len(a.Skipped), "row"))
 	}
 	if a.Options.Decide {
 		p.notice("Each row was stopped once the radii asked for were settled, so brackets are wide elsewhere.")

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -43,6 +42,9 @@ func readCSV(r io.Reader, o Options) (*Table, error) {
 	numbered := header.count(isText) == 0
 	if header.cells != nil && numbered {
 		t.Notes = append(t.Notes, fmt.Sprintf("line %d only numbers the columns, and is taken for the header", header.line))
+	}
+	if first := body[0]; header.cells == nil && len(body) > 1 && len(first.cells) > 2 && countsUp(len(first.cells), first.cell) {
+		t.Notes = append(t.Notes, fmt.Sprintf("line %d is taken for a row; if it only numbers the columns, remove it", first.line))
 	}
 	if header.cells != nil && header.width < len(names) && !slices.Contains(roles.features, 0) {
 		t.Notes = append(t.Notes, "the first column has no heading, and is taken for the rows' names")
@@ -129,18 +131,20 @@ func namesColumns(r record, o Options) bool {
 	})
 }
 
-// numbersColumns recognises 0,1,2,..., which pandas writes for unnamed columns.
-// A short run could be data, unless enough rows below it are not whole numbers.
+// numbersColumns recognises 0,1,2,..., which pandas writes for unnamed columns, and
+// 1,2,3,..., perhaps before the label's name. A short run could be data, unless
+// enough rows below it are not whole numbers.
 func numbersColumns(r record, below []record) bool {
 	const beyondChance = 8
 	cells := r.cells
 	if cells[0] == "" {
 		cells = cells[1:]
 	}
-	for j, cell := range cells {
-		if cell != strconv.Itoa(j) {
-			return false
-		}
+	if last := len(cells) - 1; last > 0 && labelName.MatchString(cells[last]) && len(cells[last]) > 1 {
+		cells = cells[:last]
+	}
+	if !countsUp(len(cells), func(j int) string { return cells[j] }) {
+		return false
 	}
 	if len(cells) < len(r.cells) || len(cells) >= beyondChance {
 		return len(below) > 0

@@ -70,7 +70,9 @@ func TestSavedFormsGiveTheCleanTable(t *testing.T) {
 		"told mark":       {"a;b;c;label\n1,500;-2;1.230,25;cat\n0,125;4;5;dog\n", Options{Decimal: ','}},
 		"chosen columns":  {"label,c,z,b,a\ncat,1230.25,9,-2,1.5\ndog,5,9,4,0.125\n", Options{Columns: []string{"a", "3", "C"}}},
 		"model's names":   {"label,c,b,a\ncat,1230.25,-2,1.5\ndog,5,4,0.125\n", Options{Inputs: []string{"a", "b", "c"}}},
-		"other names":     {cleanPets, Options{Inputs: []string{"b", "a", "z"}}},
+		"other names":     {cleanPets, Options{Inputs: []string{"a", "y", "z"}}},
+		"exported names":  {"label,c,B (cm),a\ncat,1230.25,-2,1.5\ndog,5,4,0.125\n", Options{Inputs: []string{"a", "b__cm_", "c"}}},
+		"numbers, target": {text: "0,1,2,target\n1.5,-2,1230.25,cat\n0.125,4,5,dog\n"},
 		"id and remarks": {
 			"key,a,b,note 1,c,note 2,label\n7,1.5,-2,\"x;\ny\",1230.25,,cat\n8,0.125,4,,5,z,dog\n",
 			Options{ID: "KEY", Ignore: []string{"note*"}},
@@ -132,11 +134,36 @@ func TestSkippedRowsKeepTheirNumbers(t *testing.T) {
 	}
 }
 
-func TestNumberedColumnsOutOfOrderAreNoted(t *testing.T) {
-	for header, notes := range map[string]int{"x1,x10,x2": 1, "x1,x2,x10": 0, "a2,b1,c0": 0} {
+func TestDoubtfulHeadersAreNoted(t *testing.T) {
+	for header, notes := range map[string]int{"x1,x10,x2": 1, "id,a,b": 1, "a,b,Target": 1, "x,y,z": 0, "0,1,2": 1, "x1,x2,x10": 0, "a2,b1,c0": 0} {
 		if got, err := Read(strings.NewReader(header+"\n1,2,3\n"), pets(Options{})); err != nil || len(got.Notes) != notes {
 			t.Errorf("%s: %+v, %v", header, got, err)
 		}
+	}
+}
+
+func TestNamesOutOfPlaceAreRefused(t *testing.T) {
+	_, err := Read(strings.NewReader(cleanPets), pets(Options{Inputs: []string{"b", "a", "z"}}))
+	if err == nil || !strings.Contains(err.Error(), `no column is named "z"`) {
+		t.Errorf("error %v", err)
+	}
+}
+
+func TestTableLikeAnother(t *testing.T) {
+	o := Options{Shape: []int{2}, Like: []string{"a (cm)", "b"}, Label: "absent"}
+	got, err := Read(strings.NewReader("B,note,A（cm）\n2,hi,1\n"), o)
+	if err != nil || !slices.Equal(got.Rows[0], []float64{1, 2}) {
+		t.Errorf("%+v, %v", got, err)
+	}
+}
+
+func TestOneHotColumnsAreClassesInOrder(t *testing.T) {
+	names := []string{"1", "2", "3"}
+	o := Options{Names: names, Class: func(label string) (int, error) { return slices.Index(names, label), nil }}
+	table := Table{Rows: [][]float64{{1}, {2}}}
+	err := table.ReadLabels(strings.NewReader(npyFile("|u1", false, "(2, 3)", []uint8{0, 1, 0, 0, 0, 1})), o)
+	if err != nil || !slices.Equal(table.Truth, []int{1, 2}) {
+		t.Errorf("classes %v, error %v", table.Truth, err)
 	}
 }
 
@@ -156,6 +183,7 @@ func TestOneColumnOfDecimalCommasIsNotTwo(t *testing.T) {
 
 func TestCountingLineIsAHeaderOnlyBeyondChance(t *testing.T) {
 	for text, rows := range map[string]int{
+		"1,2\n" + strings.Repeat("0.5,2\n", 9): 9,
 		"0,1\n" + strings.Repeat("0.5,2\n", 9): 9, "0,1\n0.5,0.25\n": 2, "0,1\n" + strings.Repeat("5,2\n", 9): 10,
 	} {
 		if got, err := Read(strings.NewReader(text), Options{Shape: []int{2}}); err != nil || len(got.Rows) != rows {
@@ -184,7 +212,7 @@ func TestSelect(t *testing.T) {
 
 func TestLabelFiles(t *testing.T) {
 	for _, text := range []string{
-		"cat\ndog\n", "0,1", "label\n0\n1\n", ",0\n0,cat\n1,dog\n", "id;Label\n7;0\n8;1\n",
+		"cat\ndog\n", "0,1", "label\n0\n1\n", ",0\n0,cat\n1,dog\n", "id;Label\n7;0\n8;1\n", "Pets\n# of 2024\n\nlabel\n0\n1\n",
 		npyFile("<i8", false, "(2,)", []int64{0, 1}),
 		npyFile("|u1", false, "(2, 2)", []uint8{1, 0, 0, 1}),
 		npyFile(">U3", false, "(2, 1)", []rune("catdog")),
@@ -194,7 +222,7 @@ func TestLabelFiles(t *testing.T) {
 			t.Errorf("%q: classes %v, error %v", text, table.Truth, err)
 		}
 	}
-	for _, text := range []string{"0\n1\n0\n", "0\n", "0,1\n1,0\n", "cat\ncow\n"} {
+	for _, text := range []string{"0\n1\n0\n", "0\nlabel\n1\n0\n", "label\n0\n1\n0\n", "0\n", "0,1\n1,0\n", "cat\ncow\n"} {
 		table := Table{Rows: [][]float64{{1}, {2}}}
 		if table.ReadLabels(strings.NewReader(text), pets(Options{})) == nil {
 			t.Errorf("%q was accepted", text)

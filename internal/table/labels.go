@@ -18,7 +18,7 @@ func (t *Table) ReadLabels(r io.Reader, o Options) error {
 	}
 	var labels []string
 	if startsWith(in, npyMagic) {
-		labels, err = arrayLabels(in, len(t.Rows))
+		labels, err = arrayLabels(in, len(t.Rows), o.Names)
 	} else {
 		labels, err = textLabels(in, len(t.Rows), o)
 	}
@@ -45,7 +45,7 @@ func (t *Table) ReadLabels(r io.Reader, o Options) error {
 	return nil
 }
 
-func arrayLabels(r io.Reader, rows int) ([]string, error) {
+func arrayLabels(r io.Reader, rows int, names []string) ([]string, error) {
 	a, err := readHeader(r)
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func arrayLabels(r io.Reader, rows int) ([]string, error) {
 		return nil, err
 	}
 	if len(shape) == 2 && len(a.data) > 0 {
-		return oneHotLabels(a, shape[0], shape[1])
+		return oneHotLabels(a, shape[0], shape[1], names)
 	}
 	labels := make([]string, product(shape))
 	for k := range labels {
@@ -67,27 +67,34 @@ func arrayLabels(r io.Reader, rows int) ([]string, error) {
 	return labels, nil
 }
 
-func oneHotLabels(a *array, rows, classes int) ([]string, error) {
+// oneHotLabels takes column j for class j, whatever number that class is named by.
+func oneHotLabels(a *array, rows, classes int, names []string) ([]string, error) {
+	if names != nil && len(names) != classes {
+		return nil, fmt.Errorf("an array of shape %s cannot hold one-hot labels of %d classes", tuple(a.shape), len(names))
+	}
 	labels := make([]string, rows)
 	for i := range labels {
 		hot := where(classes, func(j int) bool { return a.number(i*classes+j) != 0 })
 		if len(hot) != 1 || a.number(i*classes+hot[0]) != 1 {
 			return nil, fmt.Errorf("an array of shape %s must be one-hot to hold labels, and row %d is not", tuple(a.shape), i)
 		}
-		labels[i] = strconv.Itoa(hot[0])
+		if labels[i] = strconv.Itoa(hot[0]); names != nil {
+			labels[i] = names[hot[0]]
+		}
 	}
 	return labels, nil
 }
 
-// textLabels reads one column, or one line, of labels. A header and pandas' index may come with them.
+// textLabels reads one column, or one line, of labels. Titles, a header and pandas' index may come with them.
 func textLabels(r io.Reader, rows int, o Options) ([]string, error) {
 	in, err := newRecords(r)
 	if err != nil {
 		return nil, err
 	}
+	const mostTitles = 50
 	var lines []record
 	err = in.each(nil, func(rec record) error {
-		if lines = append(lines, rec); len(lines) > rows+1 {
+		if lines = append(lines, rec); len(lines) > rows+mostTitles {
 			return fmt.Errorf("there are more labels than the %d rows", rows)
 		}
 		return nil
@@ -100,6 +107,7 @@ func textLabels(r io.Reader, rows int, o Options) ([]string, error) {
 	case len(lines) == 1:
 		return lines[0].cells, nil
 	}
+	lines = withoutTitles(lines, rows, o)
 	first := lines[0]
 	column := slices.IndexFunc(first.cells, labelName.MatchString)
 	if column < 0 {
@@ -118,4 +126,16 @@ func textLabels(r io.Reader, rows int, o Options) ([]string, error) {
 		}
 	}
 	return labels, nil
+}
+
+// withoutTitles keeps one line above the labels of the rows, if no line that
+// this drops could be a label.
+func withoutTitles(lines []record, rows int, o Options) []record {
+	titles := max(0, len(lines)-rows-1)
+	for _, line := range lines[:titles] {
+		if _, err := o.Class(line.cells[len(line.cells)-1]); err == nil && len(line.cells) == len(lines[len(lines)-1].cells) {
+			return lines
+		}
+	}
+	return lines[titles:]
 }

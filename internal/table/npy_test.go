@@ -85,6 +85,15 @@ func TestArchivePairsRowsWithTheirLabels(t *testing.T) {
 	}
 }
 
+func TestArchiveFindsLabelsByTheirName(t *testing.T) {
+	for rows, labels := range map[string]string{"test_images": "test_labels", "test_x": "test_y", "X": "Y", "data": "target", "arr_0": "labels"} {
+		got, err := Read(strings.NewReader(npzFile(rows, plainArray, labels, npyFile("<i8", false, "(2,)", []int64{1, 0}))), pets(Options{}))
+		if err != nil || !slices.Equal(got.Truth, []int{1, 0}) {
+			t.Errorf("%s and %s: %v, %v", rows, labels, got, err)
+		}
+	}
+}
+
 func TestBadArraysAreRefusedWithTheCause(t *testing.T) {
 	for file, want := range map[string]string{
 		plainArray[:20]:                                            "header",

@@ -97,12 +97,16 @@ func fittingShape(file *zip.File, o Options) []int {
 	return a.shape
 }
 
-// labelsArray returns the array that labels rows: y_test for x_test, else y or
-// the like. It returns "" if there is none.
+// inputWord is the part of an array's name that says it holds inputs.
+var inputWord = regexp.MustCompile(`(?i)^x|x$|images?|inputs?|features|data`)
+
+// labelsArray returns the array that labels rows: y_test for x_test, test_labels
+// for test_images, else y or the like. It returns "" if there is none.
 func (a *archive) labelsArray(rows string) string {
-	for _, name := range a.names {
-		if rest, ok := strings.CutPrefix(strings.ToLower(rows), "x"); ok && strings.EqualFold(name, "y"+rest) {
-			return name
+	for _, word := range []string{"y", "labels", "label", "targets", "target"} {
+		want := inputWord.ReplaceAllLiteralString(rows, word)
+		if i := slices.IndexFunc(a.names, func(name string) bool { return strings.EqualFold(name, want) }); i >= 0 && want != rows {
+			return a.names[i]
 		}
 	}
 	if i := slices.IndexFunc(a.names, labelArray.MatchString); i >= 0 && a.names[i] != rows {

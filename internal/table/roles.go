@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -27,6 +26,10 @@ var (
 func assign(names []string, sample []record, o Options) (*roles, error) {
 	r := &roles{names: names, label: -1, id: -1}
 	r.features = where(len(names), func(int) bool { return true })
+	if found := locate(names, r.features, o.Like); o.Like != nil && !slices.Contains(found, -1) {
+		r.features = found
+		return r, nil
+	}
 	for _, ref := range o.Ignore {
 		found, err := Select(names, ref)
 		if err != nil {
@@ -66,10 +69,13 @@ func (r *roles) chooseFeatures(sample []record, o Options) error {
 	if len(r.features) == o.features()+1 && r.label < 0 {
 		r.inferLabel(sample, o)
 	}
-	if o.Inputs == nil || r.arrange(o.Inputs) != nil {
-		r.noteDisorder()
+	if found := locate(r.names, r.features, o.Inputs); o.Inputs != nil && !slices.Contains(found, -1) {
+		r.features = found
+		return nil
 	}
-	return nil
+	r.noteDisorder()
+	r.noteStrays(sample)
+	return r.checkPlaces(o.Inputs)
 }
 
 // arrange makes the features those that refs mean. If it fails, nothing changes.
@@ -93,27 +99,6 @@ func (r *roles) arrange(refs []string) error {
 	}
 	r.features = features
 	return nil
-}
-
-var numberedName = regexp.MustCompile(`^(\D*)(\d{1,9})$`)
-
-// noteDisorder warns of numbered columns out of order, as x10 before x2 after sorting.
-func (r *roles) noteDisorder() {
-	stem, previous, disorder := "", -1, ""
-	for i, j := range r.features {
-		parts := numberedName.FindStringSubmatch(r.names[j])
-		if parts == nil || i > 0 && parts[1] != stem {
-			return
-		}
-		number, _ := strconv.Atoi(parts[2])
-		if number < previous && disorder == "" {
-			disorder = quote(r.names[r.features[i-1]]) + " comes before " + quote(r.names[j])
-		}
-		stem, previous = parts[1], number
-	}
-	if disorder != "" {
-		r.notes = append(r.notes, disorder+". Features go to the model in the file's order; --columns gives another")
-	}
 }
 
 func (r *roles) drop(columns ...int) {

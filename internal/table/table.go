@@ -27,6 +27,8 @@ type Options struct {
 	Shape []int
 	// Class turns a label into a class. If it is nil, labels are left unread.
 	Class func(label string) (int, error)
+	// Names has a label for each class, for one-hot labels. Nil means their indices.
+	Names []string
 	// Label, ID and Ignore name the columns that are not features, as [Select] reads them.
 	Label, ID string
 	Ignore    []string
@@ -35,6 +37,9 @@ type Options struct {
 	// Inputs, if not nil, has the model's own name for each feature. It serves
 	// as Columns if the header has all of those names.
 	Inputs []string
+	// Like, if not nil, has the features' names in another table. If the header has
+	// them all, they are the features, and no other column is looked for.
+	Like []string
 	// Array names the array of an NPZ file that holds the rows.
 	Array string
 	// Decimal is the decimal mark, '.' or ','. Zero takes it from the file.
@@ -150,7 +155,7 @@ func (t *Table) add(r row, bad error, roles *roles, o Options) error {
 	}
 	if bad != nil {
 		if !o.SkipBad {
-			return fmt.Errorf("%w\n--skip-bad-rows lists such rows and goes on", bad)
+			return fmt.Errorf("%w (--skip-bad-rows lists such rows and goes on)", bad)
 		}
 		t.Skipped = append(t.Skipped, BadRow{Row: len(t.Rows), Reason: bad.Error()})
 		r.x = nil
