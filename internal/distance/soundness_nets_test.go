@@ -59,13 +59,17 @@ func (t *trap) oneIn(n int) bool { return t.rng.IntN(n) == 0 }
 // decades returns 10 to a power between lo and hi.
 func (t *trap) decades(lo, hi float64) float64 { return math.Pow(10, lo+(hi-lo)*t.rng.Float64()) }
 
-// newTrap draws a network of depth 1 to 4, a point and options, and twists them.
-// One trap in four gets the twist of a second family too.
-func newTrap(rng *rand.Rand, f family) *trap {
-	t := &trap{rng: rng}
+// drawNetwork draws one of depth 1 to 4, with weights from tiny to saturating.
+func (t *trap) drawNetwork() {
+	rng := t.rng
 	sizes, widest := []int{pick(rng, 1, 2, 2, 2, 3, 4, 5, 5, 6, 6, 8, 8, 12, 20)}, pick(rng, 2, 4, 6)
 	if t.oneIn(25) {
 		sizes[0], widest = pick(rng, 50, 300, 784), pick(rng, 6, 16)
+	}
+	// Wide and sparse layers, like convolutions, have proofs of their own.
+	sparse := t.oneIn(15)
+	if sparse || t.oneIn(150) {
+		sizes[0], widest = pick(rng, 10, 30, 120), pick(rng, 16, 24, 24, 70)
 	}
 	for range pick(rng, 1, 1, 1, 2, 2, 3, 4) {
 		sizes = append(sizes, 1+rng.IntN(widest))
@@ -76,10 +80,20 @@ func newTrap(rng *rand.Rand, f family) *trap {
 		testnet.AddSkips(rng, t.net, gain)
 	}
 	for l := range t.net.Hidden() {
+		if sparse {
+			t.thin(&t.net.Layers[l], 0.25)
+		}
 		if t.oneIn(4) {
 			t.net.Layers[l].Act = pick(rng, trapActivations...)
 		}
 	}
+}
+
+// newTrap draws a network, a point and options, and twists them. One trap in four
+// gets the twist of a second family too.
+func newTrap(rng *rand.Rand, f family) *trap {
+	t := &trap{rng: rng}
+	t.drawNetwork()
 	t.x = testnet.Normal(rng, t.net.Inputs, 1)
 	t.drawOptions()
 	if !t.oneIn(4) {
@@ -289,25 +303,25 @@ func (t *trap) mangle() {
 				out.Terms = append(out.Terms, linear.Layers[0].Terms...)
 			}
 		default:
-			for i, term := range layer.Terms {
-				layer.Terms[i].W = t.thinned(term.W)
-			}
+			t.thin(layer, pick(t.rng, 0, 0.3, 0.6, 0.6, 1))
 		}
 	}
 }
 
-// thinned returns a sparse matrix with some of w's entries.
-func (t *trap) thinned(w *network.Matrix) *network.Matrix {
-	var val []float64
-	var index []int32
-	start, kept := []int32{0}, pick(t.rng, 0, 0.3, 0.6, 0.6, 1)
-	for i := range w.Rows {
-		for p, end := w.Span(i); p < end; p++ {
-			if t.rng.Float64() < kept {
-				val, index = append(val, w.Val[p]), append(index, int32(w.Column(p)))
+// thin makes a layer's terms sparse, with about that share of their entries.
+func (t *trap) thin(layer *network.Layer, kept float64) {
+	for k, term := range layer.Terms {
+		var val []float64
+		var index []int32
+		w, start := term.W, []int32{0}
+		for i := range w.Rows {
+			for p, end := w.Span(i); p < end; p++ {
+				if t.rng.Float64() < kept {
+					val, index = append(val, w.Val[p]), append(index, int32(w.Column(p)))
+				}
 			}
+			start = append(start, int32(len(val)))
 		}
-		start = append(start, int32(len(val)))
+		layer.Terms[k].W = network.Sparse(w.Rows, w.Cols, start, index, val, nil)
 	}
-	return network.Sparse(w.Rows, w.Cols, start, index, val, nil)
 }
