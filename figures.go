@@ -67,7 +67,7 @@ const figuredRows = 100
 
 // figures takes the points that the rows kept. It reports whether ctx cost it a plane.
 func (j *rowJob) figures(ctx context.Context, rows []Row) (f *Figures, partial bool) {
-	f = &Figures{Image: j.imageShape(), Rows: []RowFigure{}}
+	f = &Figures{Image: imageShape(j.model.shape(), j.table), Rows: []RowFigure{}}
 	for i := range rows {
 		if r := &rows[i]; r.point != nil && !r.inTarget() {
 			f.Rows = append(f.Rows, RowFigure{Row: r.Row, Input: slices.Clone(j.data.Rows[r.Row]), Witness: r.point})
@@ -109,10 +109,9 @@ func findRow(rows []Row, number int) *Row {
 }
 
 // imageShape reads the model's input shape. A flat row of pixels counts if it is square.
-func (j *rowJob) imageShape() *ImageShape {
+func imageShape(shape []int, table bool) *ImageShape {
 	const leastSide = 4
-	shape := slices.DeleteFunc(slices.Clone(j.model.shape()), func(n int) bool { return n == 1 })
-	side := int(math.Sqrt(float64(j.model.Inputs())))
+	shape = slices.DeleteFunc(slices.Clone(shape), func(n int) bool { return n == 1 })
 	var s ImageShape
 	switch {
 	case len(shape) == 3 && shape[0] == 3:
@@ -121,8 +120,10 @@ func (j *rowJob) imageShape() *ImageShape {
 		s = ImageShape{shape[0], shape[1], 3, true}
 	case len(shape) == 2:
 		s = ImageShape{shape[0], shape[1], 1, false}
-	case len(shape) == 1 && !j.table && side*side == shape[0]:
-		s = ImageShape{side, side, 1, false}
+	case len(shape) == 1 && !table:
+		if side := int(math.Sqrt(float64(shape[0]))); side*side == shape[0] {
+			s = ImageShape{side, side, 1, false}
+		}
 	}
 	if min(s.Height, s.Width) < leastSide {
 		return nil

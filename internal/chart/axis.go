@@ -111,8 +111,8 @@ const plainDigits, raisedDigits = "-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹
 
 // Power writes 10 to a whole power.
 func Power(k float64) string {
-	if k == 0 {
-		return "1"
+	if k == 0 || k == 1 {
+		return strconv.Itoa(1 + 9*int(k))
 	}
 	return "10" + translate(strconv.FormatFloat(k, 'f', 0, 64), plainDigits, raisedDigits)
 }

@@ -172,7 +172,7 @@ func ProvedDigits(r tubular.Range) string {
 
 // RangeText prints a range outward, with digits enough to show its width.
 func RangeText(r tubular.Range) string {
-	digits := min(17, max(Digits, 2+math.Log10(max(-r.Lo, r.Hi)/max(r.Hi-r.Lo, math.SmallestNonzeroFloat64))))
+	digits := min(17, max(Digits, 2+math.Log10(max(math.Abs(r.Lo), math.Abs(r.Hi))/max(r.Hi-r.Lo, math.SmallestNonzeroFloat64))))
 	return Outward(r.Lo, int(digits), -1) + ":" + Outward(r.Hi, int(digits), +1)
 }
 

@@ -33,17 +33,18 @@ func (p *page) audit(r *tubular.AuditResult) {
 	a.distribution()
 	a.borders()
 	a.conditionTail()
-	charts := len(p.Blocks)
-	a.requirements()
+	above, gap := len(p.Blocks), p.hasGap()
 	a.radii()
 	a.classes()
 	a.movers()
 	a.explore()
-	// The grid's last row is filled, and the other tables follow the rows.
-	above := min(len(p.Blocks), charts+charts%2)
+	// The tables follow the rows, but for one that fills a gap among the charts.
+	if gap && above < len(p.Blocks) {
+		above++
+	}
 	p.Blocks, p.Appendix = p.Blocks[:above], p.Blocks[above:]
 
-	p.holds("row by row results and, where shown, feature values")
+	p.holds("results for each row, and feature values")
 	p.fact("Model", describeModel(&r.Model))
 	p.about(r.Subject)
 	p.fact("Distance", phrase.Nearness(&r.Options.DistanceOptions))
@@ -102,8 +103,12 @@ func (a *audit) verdict() {
 		p.Verdict = fmt.Sprintf("%s of %s are proved to keep their class when inputs move by up to %s.", share, phrase.Counted(s.Total, "row"), eps)
 	}
 	if a.Options.To != nil {
-		p.Verdict = fmt.Sprintf("%s of %s are proved to stay clear of %s when inputs move by up to %s.",
-			share, phrase.Counted(s.Total, "row"), strings.Join(a.Options.To, " and "), eps)
+		claim := "proved"
+		if s.Correct != nil {
+			claim = "right, and proved"
+		}
+		p.Verdict = fmt.Sprintf("%s of %s are %s to stay clear of %s when inputs move by up to %s.",
+			share, phrase.Counted(s.Total, "row"), claim, strings.Join(a.Options.To, " and "), eps)
 	}
 	if slices.ContainsFunc(s.Requirements, func(need tubular.RequirementOutcome) bool { return !need.Met }) {
 		p.Verdict = "A requirement is not met. " + p.Verdict
@@ -121,7 +126,11 @@ func (a *audit) stats() {
 	}
 	p.stat(proved, "Safe at ε = "+phrase.Radius(at.Eps), phrase.Percent(at.Proved, at.Total), fmt.Sprintf("%d attacked, %d undecided", at.Attacked, at.Undecided))
 	if s.Median != nil {
-		p.stat(proved, "Median distance", phrase.DistanceSpan(*s.Median), "to a change of class")
+		detail := "to a change of class"
+		if a.Options.To != nil {
+			detail = "to the classes sought"
+		}
+		p.stat(proved, "Median distance", phrase.DistanceSpan(*s.Median), detail)
 	}
 	if !a.Options.Decide {
 		p.stat(counted, "Known exactly", phrase.Percent(s.Exact, s.Total), of(s.Exact))
@@ -130,6 +139,9 @@ func (a *audit) stats() {
 
 func (a *audit) notices() {
 	p := a.page
+	for _, need := range a.Summary.Requirements {
+		p.notice("The requirement of %s.", phrase.Outcome(need, a.Options.Effort))
+	}
 	if a.Summary.NotRun > 0 {
 		p.notice("Time ran out before %s, where nothing is proved.", phrase.Counted(a.Summary.NotRun, "row"))
 	}
@@ -142,21 +154,6 @@ func (a *audit) notices() {
 	for _, warning := range slices.Concat(a.Model.Warnings, a.Warnings, a.Summary.Warnings) {
 		p.notice("%s", phrase.Sentence(strings.TrimSuffix(warning, ".")))
 	}
-}
-
-func (a *audit) requirements() {
-	t := newTable(words("Outcome"), words("Class"), numbers("ε", ""), numbers("Share", ""), numbers("Needed", ""), numbers("Safe", proved))
-	for _, need := range a.Summary.Requirements {
-		outcome := "undecided"
-		if need.Met {
-			outcome = "met"
-		} else if need.Refuted {
-			outcome = "refuted"
-		}
-		t.row(outcome, need.Class, phrase.Radius(need.Eps), fmt.Sprintf("%.10g%%", 100*need.Share), strconv.Itoa(need.Needed),
-			fmt.Sprintf("%d of %d", need.Proved, need.Total))
-	}
-	a.page.table("Requirements", t, "A requirement is refuted if too many rows are attacked, and undecided if rows that no proof settled stand in the way.")
 }
 
 func (a *audit) radii() {

@@ -44,6 +44,11 @@ func between(lower, upper []chart.Point) []chart.Point {
 
 func wrong(r *tubular.Row) bool { return r.Correct != nil && !*r.Correct }
 
+// measured reports whether a row was run, and is not already of a class sought.
+func measured(r *tubular.Row) bool {
+	return r.Status != tubular.StatusNotRun && (r.NearestClass == nil || *r.NearestClass != r.Class)
+}
+
 func (a *audit) accuracy() {
 	var lowers []float64
 	uppers := slices.Repeat([]float64{math.Inf(1)}, len(a.Skipped))
@@ -98,7 +103,7 @@ func onlyBusiest(shown, all int) string {
 func (a *audit) distribution() {
 	lowers, uppers, counts := map[int][]float64{}, map[int][]float64{}, map[int]int{}
 	for _, r := range a.Rows {
-		if class := *cmp.Or(r.Truth, &r.Class); r.Status != tubular.StatusNotRun {
+		if class := *cmp.Or(r.Truth, &r.Class); measured(&r) {
 			lowers[class], uppers[class] = append(lowers[class], r.Lower), append(uppers[class], float64(r.Upper))
 			counts[class]++
 		}
@@ -180,7 +185,7 @@ func (a *audit) borders() {
 				c.Area("cell "+shade, chart.Rectangle(x-0.5, y-0.5, x+0.5, y+0.5))
 			}
 			if n > 0 {
-				c.Text("on-"+shade, chart.Point{x, y}, 0, 0, strconv.Itoa(n))
+				c.Text("label", chart.Point{x, y}, 0, 0, strconv.Itoa(n))
 			}
 		}
 	}
@@ -193,7 +198,7 @@ func (a *audit) conditionTail() {
 	var lowers, uppers, finite []float64
 	for _, r := range a.Rows {
 		lo, hi := math.Log10(float64(r.Condition.Lower)), math.Log10(float64(r.Condition.Upper))
-		if r.Status != tubular.StatusNotRun {
+		if measured(&r) {
 			lowers, uppers, finite = append(lowers, lo), append(uppers, hi), append(finite, lo, hi)
 		}
 	}

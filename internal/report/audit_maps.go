@@ -82,8 +82,12 @@ func (a *audit) boundary(b *tubular.BoundaryFigure) {
 		c.Markers("ring", chart.Dot, size+2.5, misses...)
 		c.Key("ring", chart.Dot, "misclassified")
 	}
+	claim := "its class is proved"
+	if a.Options.To != nil {
+		claim = "the classes sought are proved not to win"
+	}
 	a.page.chart("The boundary and every row", c,
-		"Within the shaded ball around a row, its class is proved. The boundary is traced on a grid.", proved, drawn)
+		"Within the shaded ball around a row, "+claim+". The boundary is traced on a grid.", proved, drawn)
 }
 
 // keyName keeps a class that is only a number from looking like a value.

@@ -92,7 +92,7 @@ func nearness(r *tubular.Row) float64 {
 	switch {
 	case r.Status == tubular.StatusTie:
 		return 0
-	case r.Status == tubular.StatusNotRun || r.NearestClass != nil && *r.NearestClass == r.Class:
+	case !measured(r):
 		return math.Inf(1)
 	}
 	return min(float64(r.Upper), math.MaxFloat64)

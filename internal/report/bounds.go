@@ -22,7 +22,11 @@ func brief(v bound.Value) string {
 	if v.Number == "" {
 		return v.String()
 	}
-	return phrase.BoundText(bound.Applied{Kind: bound.Count, Value: v})
+	b := bound.Applied{Kind: bound.Count, Value: v}
+	if strings.Contains(v.Number, ".") {
+		b.Kind = bound.Quantity // only whole numbers are worth every digit
+	}
+	return phrase.BoundText(b)
 }
 
 // theorems adds a table of bounds on one quantity.
@@ -31,7 +35,8 @@ func (p *page) theorems(title string, bounds []bound.Applied) {
 	for _, b := range bounds {
 		t.row(b.ID, b.Source, phrase.Unmet(b.Hypotheses), phrase.BoundText(b))
 	}
-	if p.table(title, t, "").Wide = true; len(bounds) == 0 {
+	wide := !p.hasGap()
+	if p.table(title, t, "").Wide = wide; len(bounds) == 0 {
 		p.say("No theorem's bound applies here.")
 	}
 }
@@ -96,9 +101,14 @@ func tooLarge(c boundCurve) string {
 }
 
 func (p *page) bound(r *tubular.BoundResult) {
-	k := map[bound.Kind]kind{bound.Probability: bounded, bound.Count: bounded, bound.Conjecture: conjecture}[r.Kind]
-	if k == "" {
-		k = proved
+	k := formula
+	switch r.Kind {
+	case bound.Probability, bound.Count:
+		k = bounded
+	case bound.Conjecture:
+		k = conjecture
+		p.notice("This is a conjecture, not a bound.")
+	default:
 	}
 	p.Subject = r.ID
 	if s, err := bound.Lookup(r.ID); err == nil {
@@ -110,7 +120,7 @@ func (p *page) bound(r *tubular.BoundResult) {
 		return name + " = " + chart.Shorten(r.Options.Inputs[name], 200)
 	}))
 	if r.Sweep == nil || len(r.Sweep.Rows) == 0 {
-		p.Verdict = fmt.Sprintf("%s gives %s.", r.ID, valueText(r.Value, r.Vacuous))
+		p.Verdict = fmt.Sprintf("“%s” gives %s.", r.ID, valueText(r.Value, r.Vacuous))
 		p.stat(k, r.ID, valueText(r.Value, r.Vacuous), r.Source)
 	} else {
 		p.sweep(r.ID, r.Sweep, k, r.Kind == bound.Probability)
@@ -131,7 +141,7 @@ func valueText(v bound.Value, vacuous bool) string {
 
 func (p *page) sweep(id string, s *tubular.BoundSweep, k kind, probability bool) {
 	first, last := s.Rows[0], s.Rows[len(s.Rows)-1]
-	p.Verdict = fmt.Sprintf("As %s runs from %s to %s, %s goes from %s to %s.", s.Input, first.At, last.At, id, brief(first.Value), brief(last.Value))
+	p.Verdict = fmt.Sprintf("As %s runs from %s to %s, “%s” goes from %s to %s.", s.Input, first.At, last.At, id, brief(first.Value), brief(last.Value))
 	t, vacuous := newTable(numbers(s.Input, ""), numbers("Value", k)), 0
 	var points []chart.Point
 	for _, row := range s.Rows {
@@ -148,7 +158,7 @@ func (p *page) sweep(id string, s *tubular.BoundSweep, k kind, probability bool)
 		p.say("It is vacuous at %d of the %s.", vacuous, phrase.Counted(len(s.Rows), "value"))
 	}
 	if points = slices.DeleteFunc(points, func(p chart.Point) bool { return notFinite(p[0]) }); len(points) > 0 {
-		p.chart(id+" against "+s.Input, sweepChart(id, s.Input, points, probability), "", k)
+		p.chart("The value against "+s.Input, sweepChart(id, s.Input, points, probability), "", k)
 	}
 	p.table("Values", t, "")
 }

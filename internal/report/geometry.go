@@ -129,6 +129,7 @@ func (p *page) smooth(r *tubular.SmoothResult) {
 		p.Verdict = "The zero set is smooth throughout the box."
 		p.stat(proved, "Smooth", "yes", "the gradient is not 0 at any zero")
 	} else {
+		p.stat("", "Smooth", "not proved", "in the whole box")
 		p.Verdict = "The zero set is not proved smooth in " + phrase.Counted(len(r.Undecided), "undecided box") + ". Elsewhere it is."
 	}
 	s.draw("The zero set", sketch{figures: r.Figures})

@@ -123,7 +123,7 @@ func (k *sketch) numberComponents(c *chart.Chart) {
 		}
 		if points != nil {
 			p := slices.MaxFunc(points, func(p, q chart.Point) int { return cmp.Compare(room(p), room(q)) })
-			c.Text("label haloed", p, 0, 0, strconv.Itoa(i))
+			c.Text("label haloed", p, 7, 9, strconv.Itoa(i))
 			taken = append(taken, p)
 		}
 	}
@@ -169,7 +169,7 @@ func (k *sketch) drawPoints(c *chart.Chart) {
 		size = 2.2
 	}
 	for i, p := range k.points {
-		at, dx, dy := flat(p.X), 0.0, 14.0
+		at, dx, dy := flat(p.X), -2.0, 13.0
 		if points = append(points, at); len(p.Normal) == 2 {
 			c.Arrow("attacked thin", at, flat(p.Normal), 8*size)
 			normals, dx, dy = true, -10*p.Normal[0], -13*p.Normal[1]

@@ -105,7 +105,7 @@ func (l *ladder) at(r rung) string { return l.symbol + " = " + phrase.Radius(r.l
 func (l *ladder) describe() {
 	o := l.options
 	if o.Distribution.Center != nil {
-		l.page.holds("the centre of the distribution, where it is shown")
+		l.page.holds("the centre of the distribution")
 	}
 	l.page.say("%s", phrase.Distribution(&o, l.subject.Inputs, l.page.Redact))
 	l.page.fact("Effort", string(o.Effort))

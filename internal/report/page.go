@@ -23,6 +23,7 @@ const (
 	estimated  kind = "estimate"
 	counted    kind = "counted"
 	drawn      kind = "drawn"
+	formula    kind = "formula"
 	conjecture kind = "conjecture"
 )
 
@@ -33,6 +34,7 @@ var meanings = []fact{
 	{string(estimated), "Has no guarantee. ± is one standard error."},
 	{string(counted), "A plain tally."},
 	{string(drawn), "An illustration, which proves nothing."},
+	{string(formula), "The value of a formula that is not itself a bound."},
 	{string(conjecture), "Unproved, and never a bound."},
 }
 
@@ -107,8 +109,8 @@ func (p *page) about(s tubular.SubjectInfo) {
 
 // holds says which of the user's data is on the page, and what Redact leaves out.
 func (p *page) holds(what string) {
-	if p.Privacy = "This page holds your data: " + what + ". To leave feature values out, make it with --redact."; p.Redact {
-		p.Privacy = "This page is redacted: it holds no feature values."
+	if p.Privacy = "This page holds your data: " + what + ". The flag --redact leaves feature values out."; p.Redact {
+		p.Privacy = "This page is redacted: it holds results about your data, but no feature values."
 	}
 }
 
@@ -151,6 +153,14 @@ func (p *page) add(b *block) *block {
 	}
 	p.Blocks = append(p.Blocks, b)
 	return b
+}
+
+// hasGap reports whether some block has nothing beside it.
+func (p *page) hasGap() (gap bool) {
+	for _, b := range p.Blocks {
+		gap = gap != !b.Wide
+	}
+	return gap
 }
 
 // Key explains the kinds of number on the page.

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
@@ -72,15 +73,16 @@ func (p *page) surveyChart(rows []tubular.SurveyRow, curves []boundCurve) {
 	}
 	ceiling, caption := slices.Max(ys)+headroom, ""
 	var shown []boundCurve
+	var undrawn []string
 	for _, curve := range curves {
 		if n := len(curve.points); n > 0 && curve.points[n-1][1] <= ceiling && len(shown) < len(boundInks) {
 			shown, ys = append(shown, curve), append(ys, curve.points[n-1][1])
 		} else if n > 0 {
-			caption += fmt.Sprintf(" %s reaches %s.", curve.id, chart.Power(math.Floor(curve.points[n-1][1])))
+			undrawn = append(undrawn, curve.id+" reaches "+chart.Power(math.Floor(curve.points[n-1][1])))
 		}
 	}
-	if caption != "" {
-		caption = "Not drawn:" + caption
+	if undrawn != nil {
+		caption = "Not drawn: " + strings.Join(undrawn, "; ") + "."
 	}
 	left, right := padded(xs)
 	_, top := padded(ys)

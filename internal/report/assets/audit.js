@@ -61,15 +61,15 @@ class Explorer {
   className(index) { return this.data.classes[index] ?? ''; }
 
   makeColumns() {
-    const named = (key) => ({ text: (r) => this.className(r[key]), key: (r) => r[key] ?? Infinity });
+    const named = (key) => ({ text: (r) => this.className(r[key]), key: (r) => r[key] ?? this.data.classes.length });
     const state = (r) => outcome(r, this.eps);
     const columns = [
       { name: 'Row', text: (r) => String(r.row), key: (r) => r.row },
-      { name: 'ID', text: (r) => r.id ?? '' },
+      { name: 'ID', style: 'optional', text: (r) => r.id ?? '' },
       { name: 'Class', ...named('class') },
       { name: 'Flips to', ...named('nearest') },
-      { name: 'Distance', kind: 'proved', text: (r) => r.distance, key: (r) => r.rank },
-      { name: 'Condition', kind: 'proved', text: (r) => r.condition ?? '', key: (r) => r.kappa ?? 0 },
+      { name: 'Distance', kind: 'proved', style: 'number', text: (r) => r.distance, key: (r) => r.rank },
+      { name: 'Condition', kind: 'proved', style: 'number optional', text: (r) => r.condition ?? '', key: (r) => r.kappa ?? 0 },
       { name: 'At ε', text: state, state },
     ];
     return columns.filter((c) => this.data.rows.some((r) => c.text(r) !== ''));
@@ -82,7 +82,7 @@ class Explorer {
         this.sort = { column, sign: this.sort.column === column ? -this.sort.sign : 1 };
         this.filter();
       });
-      column.header = Object.assign(element('th', '', column.kind ? 'number' : ''), { scope: 'col' });
+      column.header = Object.assign(element('th', '', column.style), { scope: 'col' });
       column.header.append(button, column.kind ? kindBadge(column.kind) : '');
       byId('rows').tHead.rows[0].append(column.header);
     }
@@ -140,7 +140,7 @@ class Explorer {
     this.body.replaceChildren(...rows.map((row) => {
       const line = Object.assign(element('tr'), { tabIndex: row === focus ? 0 : -1, ariaCurrent: row === this.chosen ? 'true' : null });
       for (const column of this.columns) {
-        const cell = line.appendChild(element('td', column.text(row), column.header.className));
+        const cell = line.appendChild(element('td', column.text(row), column.style));
         if (column.state) cell.dataset.state = column.state(row);
       }
       return line;

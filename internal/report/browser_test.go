@@ -1,0 +1,294 @@
+package report
+
+import (
+	"context"
+	"encoding/json"
+	"encoding/xml"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/testenv"
+)
+
+// A tab shows pages in Chromium. Its test fails on any message in the console,
+// and on any request but that for the page.
+type tab struct {
+	testing.TB
+	ctx    context.Context
+	server *httptest.Server
+
+	mutex  sync.Mutex
+	page   string
+	faults []string
+}
+
+func newTab(t testing.TB) *tab {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-sync", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	ctx, stopClock := context.WithTimeout(context.Background(), 5*time.Minute)
+	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	b := &tab{TB: t, ctx: ctx}
+	b.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		b.mutex.Lock()
+		page := b.page
+		b.mutex.Unlock()
+		fmt.Fprint(w, page)
+	}))
+	t.Cleanup(func() {
+		for _, fault := range b.takeFaults() {
+			t.Error(fault)
+		}
+		closeTab()
+		stopBrowser()
+		stopClock()
+		b.server.Close()
+	})
+	if err := chromedp.Listen(ctx, b.watch); err != nil {
+		t.Fatal(err)
+	}
+	b.do(chromedp.EmulateViewport(1200, 900))
+	return b
+}
+
+func (b *tab) watch(event any) {
+	switch e := event.(type) {
+	case *network.EventRequestWillBeSent:
+		if url := e.Request.URL; url == b.server.URL+"/" || strings.HasPrefix(url, "data:") {
+			return
+		}
+	case *runtime.EventConsoleAPICalled, *runtime.EventExceptionThrown, *log.EventEntryAdded:
+	default:
+		return
+	}
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.faults = append(b.faults, fmt.Sprintf("%T %.600s", event, must(json.Marshal(event))))
+}
+
+func (b *tab) takeFaults() (faults []string) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	faults, b.faults = b.faults, nil
+	return faults
+}
+
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if err := chromedp.Do(b.ctx, steps...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b *tab) open(page string) {
+	b.Helper()
+	b.mutex.Lock()
+	b.page = page
+	b.mutex.Unlock()
+	b.do(chromedp.Navigate(b.server.URL))
+}
+
+func evaluate[T any](b *tab, script string) T {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script))
+	if err != nil {
+		b.Fatalf("%s: %v", script, err)
+	}
+	return value
+}
+
+// texts returns the text of each element that a selector finds.
+func (b *tab) texts(selector string) []string {
+	b.Helper()
+	return evaluate[[]string](b, fmt.Sprintf("[...document.querySelectorAll(%q)].map((e) => e.textContent)", selector))
+}
+
+func (b *tab) want(selector string, want ...string) {
+	b.Helper()
+	if got := b.texts(selector); !slices.Equal(got, want) {
+		b.Errorf("%s shows %q, want %q", selector, got, want)
+	}
+}
+
+func (b *tab) click(selector string) {
+	b.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (b *tab) enter(id, value string) {
+	b.Helper()
+	evaluate[bool](b, fmt.Sprintf("{ const e = document.getElementById(%q); e.value = %q; e.dispatchEvent(new Event('input')) }", id, value))
+}
+
+func TestBrowserWatchSeesFaults(t *testing.T) {
+	b := newTab(t)
+	b.open(`<!DOCTYPE html><link rel="icon" href="data:,"><img src="/picture"><script>console.log(1); undefinedName</script>`)
+	faults := strings.Join(b.takeFaults(), "\n")
+	for _, want := range []string{"RequestWillBeSent", "ConsoleAPICalled", "ExceptionThrown"} {
+		if !strings.Contains(faults, want) {
+			t.Errorf("%s went unseen among %s", want, faults)
+		}
+	}
+}
+
+func TestBrowserShowsEveryPageCleanly(t *testing.T) {
+	b := newTab(t)
+	b.do(chromedp.EmulateViewport(360, 800))
+	for name, r := range samples(t) {
+		b.open(render(r, Options{}))
+		if width := evaluate[int](b, "document.documentElement.scrollWidth"); width > 360 {
+			t.Errorf("%s is %d pixels wide on a screen of 360", name, width)
+		}
+		const background = "getComputedStyle(document.body).backgroundColor"
+		before := evaluate[string](b, background)
+		if evaluate[string](b, "document.getElementById('theme').click();"+background) == before {
+			t.Errorf("%s: the theme stays %s", name, before)
+		}
+		for _, fault := range b.takeFaults() {
+			t.Errorf("%s: %s", name, fault)
+		}
+	}
+}
+
+func TestBrowserExploresAnAudit(t *testing.T) {
+	const rowNumbers, pageSize = "#rows tbody td:first-child", 18
+	m, d := load(t, "moons-tanh-16-16", "moons", tubular.ModelOptions{ClassNames: []string{"upper", "lower"}})
+	r := figuredAudit(t, m, d, tubular.DistanceOptions{})
+	b := newTab(t)
+	b.open(render(r, Options{}))
+	fragile := slices.Clone(r.Rows)
+	slices.SortFunc(fragile, func(a, b tubular.Row) int { return int(1e12 * (a.Upper - b.Upper)) })
+	listed := func(rows []tubular.Row, keep func(tubular.Row) bool) (numbers []string) {
+		for _, row := range rows {
+			if keep(row) && len(numbers) < pageSize {
+				numbers = append(numbers, strconv.Itoa(row.Row))
+			}
+		}
+		return numbers
+	}
+	every := func(tubular.Row) bool { return true }
+	b.want(rowNumbers, listed(fragile, every)...)
+
+	// The slider, by keyboard, and then at each radius of the summary.
+	const cursor = "document.querySelector('.cursor circle').cx.baseVal.value"
+	before := evaluate[float64](b, cursor)
+	b.do(chromedp.Focus(chromedp.CSS("#eps-slider")), chromedp.KeyEvent(kb.End))
+	if evaluate[float64](b, cursor) <= before || !evaluate[bool](b, "byId('eps').value === byId('eps-slider').value") {
+		t.Error("the slider does not move ε")
+	}
+	for _, at := range r.Summary.At {
+		b.enter("eps", fmt.Sprint(at.Eps))
+		b.want("#readout b", fmt.Sprintf("%d (%.1f%%)", at.Proved, float64(1000*at.Proved/at.Total)/10), strconv.Itoa(at.Undecided), strconv.Itoa(at.Attacked))
+	}
+
+	// Filters.
+	b.enter("eps", "0.2")
+	b.enter("state-filter", "proved")
+	b.want(rowNumbers, listed(fragile, func(r tubular.Row) bool { return r.Proved(0.2) })...)
+	b.enter("state-filter", "attacked")
+	b.enter("class-filter", "1")
+	b.want(rowNumbers, listed(fragile, func(r tubular.Row) bool { return r.Attacked(0.2) && r.Class == 1 })...)
+	b.enter("state-filter", "")
+	b.enter("class-filter", "")
+	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "42"))
+	b.want(rowNumbers, "42")
+	b.enter("search", "no such thing")
+	b.want("#shown", "No row matches.")
+	b.enter("search", "")
+
+	// Choosing rows, by mouse and keyboard.
+	b.click("#rows tbody tr:nth-child(3)")
+	b.want("#detail-title", fmt.Sprint("Row ", fragile[2].Row))
+	b.do(chromedp.KeyEvent(kb.PageDown), chromedp.KeyEvent(kb.ArrowDown))
+	b.want("#detail-title", fmt.Sprint("Row ", fragile[3+pageSize].Row))
+	if plane := evaluate[string](b, "document.querySelector('#why .chart').ariaLabel"); !strings.Contains(plane, fmt.Sprintf("row %d ", fragile[3+pageSize].Row)) {
+		t.Errorf("the detail shows %q", plane)
+	}
+	b.do(chromedp.KeyEvent(kb.End))
+	b.want("#detail-title", fmt.Sprint("Row ", fragile[len(fragile)-1].Row))
+	b.want("#why *")
+
+	// Sorting, both ways, and paging.
+	b.click("#rows th:first-child button")
+	b.want(rowNumbers, listed(r.Rows, every)...)
+	b.click("#next")
+	b.want(rowNumbers, listed(r.Rows[pageSize:], every)...)
+	b.click("#rows th:first-child button")
+	slices.Reverse(r.Rows)
+	b.want(rowNumbers, listed(r.Rows, every)...)
+}
+
+func TestBrowserSavesAChart(t *testing.T) {
+	b, folder := newTab(t), t.TempDir()
+	b.open(render(imageAudit(t), Options{}))
+	must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder}))
+	b.click(".save")
+	var file []byte
+	for ; len(file) == 0 && b.ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		file, _ = os.ReadFile(filepath.Join(folder, "accuracy-against-eps.svg")) // absent until it is whole
+	}
+	var chart struct {
+		XMLName xml.Name `xml:"http://www.w3.org/2000/svg svg"`
+		Texts   []string `xml:"text"`
+	}
+	if err := xml.Unmarshal(file, &chart); err != nil || !slices.Contains(chart.Texts, "Accuracy") || !strings.Contains(string(file), `stroke="rgb(11, 105, 179)"`) {
+		t.Errorf("the saved chart does not stand alone (%v): %.600s", err, file)
+	}
+}
+
+func TestBrowserKeepsTextAsText(t *testing.T) {
+	const name = "</script><img src=x onerror=console.log(1)>"
+	m, d := load(t, "ring-sigmoid-8", "ring", tubular.ModelOptions{ClassNames: []string{name, `<!--<b>"&'`}})
+	d.Columns, d.IDs = []string{name, "<b>y"}, slices.Repeat([]string{name}, len(d.Rows))
+	r := figuredAudit(t, m, d, tubular.DistanceOptions{Rows: tubular.RowRange{End: 12}})
+	r.Files[0].Name = "<b>.onnx"
+	b := newTab(t)
+	b.open(render(r, Options{}))
+	b.want("img, main :not(#readout *):is(b), .masthead b")
+	for _, place := range []string{"#rows td", "#class-filter option", "#detail dd", "#why td", ".block td"} {
+		if !slices.ContainsFunc(b.texts(place), func(text string) bool { return strings.Contains(text, name) }) {
+			t.Errorf("%s does not show the name: %q", place, b.texts(place))
+		}
+	}
+	if !slices.ContainsFunc(b.texts(".chart text"), func(text string) bool { return strings.HasPrefix(text, name[:13]) }) {
+		t.Error("no chart shows the name")
+	}
+}
+
+// BenchmarkLargeAudit measures a page of 10,000 images, and the time from the
+// request to its first frame with the table filled.
+func BenchmarkLargeAudit(b *testing.B) {
+	const rows = 10_000
+	m := must(tubular.Load(testenv.Shared(b, "zoo/trained/mnist-sigmoid-64.onnx"), tubular.ModelOptions{}))
+	d := must(tubular.LoadData(testenv.Shared(b, "zoo/data/mnist-test-200.npy"), m,
+		tubular.DataOptions{Labels: testenv.Shared(b, "zoo/data/mnist-test-200-labels.npy")}))
+	d.Rows, d.Truth = slices.Repeat(d.Rows, rows/len(d.Rows)), slices.Repeat(d.Truth, rows/len(d.Truth))
+	page, t := render(figuredAudit(b, m, d, tubular.DistanceOptions{}), Options{}), newTab(b)
+	for b.Loop() {
+		t.open(page)
+		must(chromedp.Run(t.ctx, chromedp.Evaluate[bool]("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 0, true)))", chromedp.EvalAwaitPromise)))
+		t.want("#shown", "1 to 18 of 10000")
+	}
+	b.ReportMetric(float64(len(page))/1e6, "MB")
+}
