@@ -141,3 +141,23 @@ func TestImageShapes(t *testing.T) {
 		}
 	}
 }
+
+func TestContoursLieOnTheSphere(t *testing.T) {
+	sphere, err := ParseFormula("x^2+y^2+z^2-1", 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := Components(t.Context(), sphere, GeometryOptions{Box: Box{{-2, 2}}, Figures: true})
+	if err != nil || len(r.Figures.Contours) != contourLevels {
+		t.Fatalf("%+v, %v", r, err)
+	}
+	for _, c := range r.Figures.Contours {
+		around := 0.0
+		for _, ends := range c.Segments {
+			around += math.Hypot(ends[1][0]-ends[0][0], ends[1][1]-ends[0][1])
+		}
+		if want := 2 * math.Pi * math.Sqrt(1-c.Z*c.Z); math.Abs(around/want-1) > 0.05 {
+			t.Errorf("at z = %g the contour is %g long, not %g", c.Z, around, want)
+		}
+	}
+}

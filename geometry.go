@@ -26,7 +26,8 @@ type GeometryOptions struct {
 	Classes []string `json:"classes,omitempty"`
 	// MaxCells is the most cells that one search examines. Zero means 1048576.
 	MaxCells int `json:"max_cells"`
-	// Figures asks [Zeros], [Degree] and [Smooth] for the curves in two variables.
+	// Figures asks [Zeros], [Degree] and [Smooth] for the curves in two variables,
+	// and [Components] for the contours in three.
 	Figures bool `json:"figures,omitempty"`
 }
 

@@ -27,7 +27,8 @@ type ComponentsResult struct {
 	Surface *Surface `json:"-"`
 	// Bounds limit the components in all of space. Only Closed compares with them,
 	// since one component may cross a box many times.
-	Bounds []bound.Applied `json:"bounds"`
+	Bounds  []bound.Applied  `json:"bounds"`
+	Figures *GeometryFigures `json:"figures,omitempty"`
 }
 
 // A Component is one connected part of a zero set within the box.
@@ -100,7 +101,9 @@ func Components(ctx context.Context, s Subject, o GeometryOptions) (*ComponentsR
 	case 2:
 		r.Curves = z.curves(&t)
 	case 3:
-		r.Surface = z.surface(&t)
+		if r.Surface = z.surface(&t); o.Figures {
+			r.Figures = r.Surface.contours()
+		}
 	}
 	r.Partial = t.Interrupted
 	r.finish(start)

@@ -18,7 +18,7 @@ func (a *app) geometryCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.withFigures(a.zerosCommand()), a.withFigures(a.degreeCommand()), a.withFigures(a.smoothCommand()),
-		a.withHTML(a.componentsCommand()), a.withHTML(a.gridCommand()), a.withHTML(a.surveyCommand()))
+		a.withFigures(a.componentsCommand()), a.withHTML(a.gridCommand()), a.withHTML(a.surveyCommand()))
 	return cmd
 }
 

@@ -33,7 +33,7 @@ func (a *app) componentsCommand() *cobra.Command {
 			if err := checkOutput(out, args...); err != nil {
 				return err
 			}
-			f.options.Threads = a.threads
+			f.options.Threads, f.options.Figures = a.threads, a.wantsFigures()
 			r, err := tubular.Components(cmd.Context(), subject, f.options)
 			if err != nil {
 				return err

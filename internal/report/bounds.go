@@ -31,7 +31,7 @@ func brief(v bound.Value) string {
 
 // theorems adds a table of bounds on one quantity.
 func (p *page) theorems(title string, bounds []bound.Applied) {
-	t := newTable(words("Statement"), words("Source"), words("Hypotheses"), numbers("At most", bounded))
+	t := newTable(words("Statement"), words("Source"), words("Hypotheses"), numbers("At\u00a0most", bounded))
 	for _, b := range bounds {
 		t.row(b.ID, b.Source, phrase.Unmet(b.Hypotheses), phrase.BoundText(b))
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -277,7 +278,8 @@ func TestBrowserKeepsTextAsText(t *testing.T) {
 }
 
 // BenchmarkLargeAudit measures a page of 10,000 images, and the time from the
-// request to its first frame with the table filled.
+// request to its first frame with the table filled. The renderer's CPU time is
+// what counts on a busy machine.
 func BenchmarkLargeAudit(b *testing.B) {
 	const rows = 10_000
 	m := must(tubular.Load(testenv.Shared(b, "zoo/trained/mnist-sigmoid-64.onnx"), tubular.ModelOptions{}))
@@ -285,10 +287,18 @@ func BenchmarkLargeAudit(b *testing.B) {
 		tubular.DataOptions{Labels: testenv.Shared(b, "zoo/data/mnist-test-200-labels.npy")}))
 	d.Rows, d.Truth = slices.Repeat(d.Rows, rows/len(d.Rows)), slices.Repeat(d.Truth, rows/len(d.Truth))
 	page, t := render(figuredAudit(b, m, d, tubular.DistanceOptions{}), Options{}), newTab(b)
+	must(chromedp.Call(t.ctx, performance.Enable, performance.EnableParams{}))
+	cpu := func() float64 {
+		metrics := must(chromedp.Call(t.ctx, performance.GetMetrics, struct{}{})).Metrics
+		return metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "ProcessTime" })].Value
+	}
+	t.open("<!DOCTYPE html><link rel=icon href=data:,>") // starts the renderer
+	before := cpu()
 	for b.Loop() {
 		t.open(page)
 		must(chromedp.Run(t.ctx, chromedp.Evaluate[bool]("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 0, true)))", chromedp.EvalAwaitPromise)))
 		t.want("#shown", "1 to 18 of 10000")
 	}
+	b.ReportMetric((cpu()-before)/float64(b.N), "cpu-s/op")
 	b.ReportMetric(float64(len(page))/1e6, "MB")
 }

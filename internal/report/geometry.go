@@ -160,9 +160,12 @@ func (p *page) components(r *tubular.ComponentsResult) {
 	s := p.search(r.Subject, &r.Options, r.Coverage)
 	p.Verdict = fmt.Sprintf("The zero set has %s in the box, %s.", s.count(r.Count, "component", "Components"), phrase.ClosedCount(r))
 	p.stat(proved, "Closed", s.figure(r.Closed), "whole and bounded")
-	if len(s.box) == 1 {
+	switch {
+	case len(s.box) == 1:
 		s.draw("The components", sketch{points: r.Points, pointName: "zero"})
-	} else {
+	case len(s.box) == 3 && r.Figures != nil && r.Figures.Contours != nil:
+		s.drawSurface(r.Figures.Contours)
+	default:
 		s.draw("The components", sketch{components: r.Components, curves: r.Curves})
 	}
 	t := newTable(slices.Concat([]column{words("Number"), words("Kind")}, s.columns())...)

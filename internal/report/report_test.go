@@ -62,6 +62,7 @@ func samples(t testing.TB) map[string]tubular.Result {
 		"cross":        must(tubular.Smooth(ctx, formula("x^2-y^2"), search)),
 		"line":         must(tubular.Components(ctx, formula("x^2-1"), search)),
 		"sphere":       must(tubular.Components(ctx, formula("x^2+y^2+z^2-1"), search)),
+		"cone":         must(tubular.Components(ctx, formula("x^2+y^2-z^2"), search)),
 		"sweep": must(tubular.Bound(ctx, tubular.BoundOptions{ID: "tube", Inputs: map[string]string{
 			"n": "2", "alpha": "2", "beta": "1", "s": "3", "rho": "1", "eps": "1e-9..1e-1",
 		}})),

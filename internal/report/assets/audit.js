@@ -124,7 +124,7 @@ class Explorer {
       (wantState === '' || inState(outcome(r, this.eps))) && (query === '' || found(r)));
 
     const { column, sign } = this.sort;
-    const collator = new Intl.Collator('en', { numeric: true });
+    const collator = column.key ? null : new Intl.Collator('en', { numeric: true });
     const compare = column.key ? (a, b) => column.key(a) - column.key(b) : (a, b) => collator.compare(column.text(a), column.text(b));
     this.listed.sort((a, b) => sign * compare(a, b) || a.rank - b.rank);
     for (const c of this.columns) c.header.ariaSort = c === column ? (sign > 0 ? 'ascending' : 'descending') : null;
