@@ -66,7 +66,6 @@ func (a *audit) boundary(b *tubular.BoundaryFigure) {
 	for class, rows := range byClass {
 		a.drawProved(c, b, class, rows)
 	}
-	drawBoundary(c, b.Regions)
 	size := min(max(40/math.Sqrt(float64(len(a.Rows))), 0.9), 2.6)
 	for class, rows := range byClass {
 		ink, shape := series(class)
@@ -78,6 +77,7 @@ func (a *audit) boundary(b *tubular.BoundaryFigure) {
 			c.Key(ink, shape, a.keyName(class))
 		}
 	}
+	drawBoundary(c, b.Regions)
 	if c.Key("boundary", chart.Stroke, "boundary"); misses != nil {
 		c.Markers("ring", chart.Dot, size+2.5, misses...)
 		c.Key("ring", chart.Dot, "misclassified")
