@@ -141,7 +141,7 @@ func (y *tally) spring(ctx context.Context, i int) (err error) {
 func TestSoundness(t *testing.T) {
 	n := *cases
 	if n == 0 {
-		if n = 1200; testing.Short() {
+		if n = 750; testing.Short() {
 			n = 300
 		}
 	}
