@@ -63,7 +63,7 @@ func Tail(ctx context.Context, s Subject, o TailOptions) (*TailResult, error) {
 	p.Tail, p.Origin, p.Weak = true, origin, o.Weak
 	l := o.climb(ctx, s, p)
 	r := &TailResult{
-		Header: newHeader("tail", slices.Concat(s.files(), o.Metric.files())...), Subject: s.info(), Options: o,
+		Header: newHeader("tail", slices.Concat(s.files(), o.files())...), Subject: s.info(), Options: o,
 		Directions: p.Space.K, Flip: l.flip, Picture: l.picture,
 	}
 	r.Partial, r.Shard = l.partial, o.Shard

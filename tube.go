@@ -74,7 +74,7 @@ func Tube(ctx context.Context, s Subject, o TubeOptions) (*TubeResult, error) {
 	p := o.problem(s, o.Eps, false)
 	l := o.climb(ctx, s, p)
 	r := &TubeResult{
-		Header: newHeader("tube", slices.Concat(s.files(), o.Metric.files())...), Subject: s.info(), Options: o,
+		Header: newHeader("tube", slices.Concat(s.files(), o.files())...), Subject: s.info(), Options: o,
 		Directions: p.Space.K, Flip: l.flip, Crofton: newCrofton(l.slope, &p.Space), Picture: l.picture,
 	}
 	r.Partial, r.Shard = l.partial, o.Shard

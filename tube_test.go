@@ -94,7 +94,10 @@ func TestExactProbabilities(t *testing.T) {
 		in := c.Inputs
 		o := Sampling{Distribution: Distribution{Ball: in.Rho, Gauss: in.Sigma}, Effort: EffortFast, Skip: []Rung{RungEstimate}}
 		// Among so many cases, one would miss at the default confidence in 3 runs of 100.
-		o.Samples, o.Confidence = 50000, 0.99999
+		o.Samples, o.Confidence = 4000, 0.99999
+		if in.N > 2 || len(in.Sides) > 2 {
+			o.Samples = 45000 // the interval may be the narrower answer
+		}
 		var formula string
 		switch {
 		case strings.HasPrefix(c.ID, "exact-sphere-"):

@@ -146,7 +146,7 @@ func TestWeakTailOfAPlane(t *testing.T) {
 	for _, level := range []float64{1, 5, 1e8} {
 		p := formulaProblem(t, "x", gauss(n, 1), level)
 		p.Tail, p.Weak, p.Effort = true, delta, 0.05
-		want := mathext.RegIncBeta(0.5, (n-1)/2.0, math.Pow(cosine/level, 2))
+		want := mathext.RegIncBeta(0.5, (n-1)/2.0, cosine*cosine/(level*level))
 		near(t, fmt.Sprint("t = ", level), p.estimateWeak(t.Context(), event{level: level}), want, 0.06)
 	}
 }

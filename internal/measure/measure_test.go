@@ -208,3 +208,18 @@ func TestRowSpaceKeepsTheLaw(t *testing.T) {
 		holds(t, *a.Flip, slab(space, 0.2, math.Inf(1)))
 	}
 }
+
+func TestDefaultRunShrinksToWhatCanBeDecided(t *testing.T) {
+	const n, most = 20, 100_000
+	net := testnet.Random(rand.New(rand.NewPCG(9, 9)), activation.Tanh, 3, n, 24, 24, 24, 3)
+	p := networkProblem(net, make([]float64, n), gauss(n, 1), 1e-6)
+	p.Effort = 0.001
+	if got := p.Affordable(most); got != most {
+		t.Errorf("%d samples of a tube that the screen settles", got)
+	}
+	p.Levels = []float64{0.03}
+	fewer := p.Affordable(most)
+	if tally := p.Solve(t.Context(), sampling(fewer)).Levels[0].Tally; fewer > most/10 || tally.Undecided > fewer/4 {
+		t.Errorf("a tube that needs the solver gives %+v", tally)
+	}
+}

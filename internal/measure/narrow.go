@@ -36,6 +36,7 @@ func (v *prover) narrow(c *cell, parent view, horizon float64) (lower float64, o
 	} else if v.Space.N == v.Space.K {
 		n.tolerance *= min(1, cut+1/v.event.level)
 	}
+	n.tolerance = max(n.tolerance, min(c.halfDiagonal()/2, v.goal*horizon/3)) // nor than the goal
 	if parent.witness != nil {
 		n.consider(parent.witness)
 	}

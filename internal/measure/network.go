@@ -107,7 +107,7 @@ type netDecider struct {
 }
 
 func (d *netDecider) decide(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat, effort float64) {
-	d.cheap.Decide(out, points, radii)
+	d.screenAll(ctx, out, points, radii)
 	if d.net.Inputs <= maxDirections {
 		return // an atlas does the rest
 	}
@@ -132,6 +132,19 @@ func (d *netDecider) decide(ctx context.Context, out []proof.Bracket, points, ra
 			return
 		}
 		b.Lower, b.Upper = max(b.Lower, result.Lower), min(b.Upper, result.Upper)
+	}
+}
+
+// screenAll screens the points in parts, so that a large network stops soon after ctx ends.
+func (d *netDecider) screenAll(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat) {
+	const partWork = 2e7
+	for i := range out {
+		out[i] = proof.NoBracket()
+	}
+	size := 1 + int(partWork/d.cost())
+	for i := 0; i < len(out) && ctx.Err() == nil; i += size {
+		n := min(size, len(out)-i)
+		d.cheap.Decide(out[i:i+n], points.View(i, 0, n, points.Cols), radii.View(i, 0, n, radii.Cols))
 	}
 }
 

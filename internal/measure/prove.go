@@ -10,7 +10,7 @@ import (
 
 // goals are the widths, relative to the upper end, at which a bracket in one,
 // two or three directions is good enough.
-var goals = [maxDirections + 1]float64{1: 5e-5, 2: 0.005, 3: 0.03}
+var goals = [maxDirections + 1]float64{1: 5e-5, 2: 0.005, 3: 0.04}
 
 // proveWork is the most work spent on one bracket in so many directions.
 var proveWork = [maxDirections + 1]float64{1: 1e9, 2: 6e9, 3: 2e10}
@@ -21,6 +21,7 @@ type prover struct {
 	event event
 	scale *scale
 	atlas *atlas
+	goal  float64 // for the width, relative to the upper end
 
 	// A cell is cut while its probability in the event is in doubt by more than grain.
 	grain          float64
@@ -49,23 +50,25 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 	} else {
 		v.atlas = p.newAtlas(support, []float64{e.level})
 	}
-	best, goal := interval.I{Lo: 0, Hi: 1}, goals[k]
+	best := anyShare
+	v.goal = goals[k]
 	if p.Tail && p.Space.N > k && !e.flip {
-		goal = 1.5 * goals[min(k+1, maxDirections)] // the unseen length is one more direction
+		v.goal = 1.5 * goals[min(k+1, maxDirections)] // the unseen length is one more direction
 	}
+	v.goal /= math.Sqrt(p.Effort)
 	for !v.spent && v.grain > 1e-36 {
 		v.charts = append(v.charts[:0], &v.atlas.root)
+		before := v.work
 		s := v.visit(&support, rootView)
 		if p.Space.Shape == Gauss {
 			s.hi, s.outside = s.hi+2*gaussBeyond, s.outside+2*gaussBeyond
 		}
 		best = best.Meet(interval.I{Lo: max(s.lo, interval.Down(1-s.outside)), Hi: s.hi})
-		excess := (best.Hi - best.Lo) / (goal * best.Hi) * math.Sqrt(p.Effort)
+		excess := (best.Hi - best.Lo) / (v.goal * best.Hi)
 		if !(excess > 1) || best.Hi < 1e-24 {
 			break
 		}
-		// The width goes as the square of the cells' side, and grain as its power k+1.
-		v.grain *= min(0.4, max(math.Pow(0.8/excess, float64(k+1)/2), 1.0/32))
+		v.grain *= v.refinement(excess, v.work-before)
 	}
 	var picture *Picture
 	if draw && p.Space.N == 2 && k == 2 && p.Weak == 0 {
@@ -75,6 +78,19 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 		best.Lo = 0
 	}
 	return best, picture
+}
+
+// refinement returns the factor for the grain of the next round. It aims at the
+// goal, but within the means, since an unfinished round gains little. As powers of
+// the cells' side, the grain goes as k+1, the width as 2, and the work as 1−k.
+func (v *prover) refinement(excess, lastWork float64) float64 {
+	k := float64(v.Space.K)
+	factor := max(math.Pow(0.8/excess, (k+1)/2), 1.0/32)
+	if growth := 0.8 * min((v.budget-v.work)/lastWork, maxCharts/float64(v.atlas.charts)); k > 1 {
+		v.spent = v.spent || growth < 1.1
+		factor = max(factor, math.Pow(growth, (k+1)/(1-k)))
+	}
+	return min(factor, 0.5)
 }
 
 func (v *prover) visit(c *cell, parent view) sum {

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"math"
+	"strconv"
 
 	"gonum.org/v1/gonum/mathext"
 )
@@ -33,7 +34,14 @@ func (t Tally) Interval(risk float64) (lower, upper float64) {
 		// From the complement, since 1 − risk/2 would round a small risk away.
 		upper = min(1, (1-mathext.InvRegIncBeta(n-k, k+1, risk/2))*(1+quantileSlack)+0x1p-50)
 	}
-	return lower, upper
+	return shortened(lower), shortened(upper)
+}
+
+// shortened drops digits that are far within quantileSlack, and that would differ
+// from one processor to another.
+func shortened(x float64) float64 {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 7, 64), 64)
+	return short
 }
 
 // EarlyRisk returns the risk to use for a run of planned samples that the clock
