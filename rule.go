@@ -3,6 +3,7 @@ package tubular
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/interval"
@@ -137,6 +138,21 @@ func scoreRanges(n *network.Network) []interval.I {
 		}
 	}
 	return ranges
+}
+
+// squash is [nearest.Arithmetic.Squash]. It is nil where the class is decided
+// near probability ½, or on the scores themselves.
+func (m *Model) squash() func(score float64) float64 {
+	const flat = 0.01 // a threshold nearer than this to 0 or 1 costs digits
+	switch p, head := m.options.Threshold, m.source.Head; {
+	case p != 0 && min(p, 1-p) < flat && head != onnx.Logits && head != onnx.SingleLogit:
+		return func(float64) float64 { return 1 / (4 * p * (1 - p)) }
+	case head == onnx.Sigmoids && m.options.Output == "":
+		// Beyond this they are saturated, and no room would help.
+		most := 1 / m.source.Precision.Unit()
+		return func(z float64) float64 { return min((1+math.Cosh(z))/2, most) }
+	}
+	return nil
 }
 
 // withScores returns n with score i replaced by sign times score rows[i], or

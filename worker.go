@@ -22,7 +22,7 @@ type rowWorker struct {
 func (j *rowJob) newWorker() *rowWorker {
 	rules := proof.WitnessRules{MaxNorm: j.search.MaxNorm, Lo: j.search.Lo, Hi: j.search.Hi, To: j.search.To}
 	input := j.model.source.InputType
-	arithmetic := nearest.Arithmetic{Round: input.Round, Unit: j.model.source.Precision.Unit(), Float: input.IsFloat()}
+	arithmetic := nearest.Arithmetic{Round: input.Round, Unit: j.model.source.Precision.Unit(), Float: input.IsFloat(), Squash: j.model.squash()}
 	return &rowWorker{
 		rowJob: j, solver: j.problem.NewSolver(), pass: network.NewPass(j.model.net),
 		runtime: nearest.NewRuntime(j.problem.Frame(), rules, arithmetic),

@@ -10,7 +10,7 @@ import (
 // Beyond reports, without evaluating the network, that a row whose class leads by
 // at least lead is not [Runtime.Fragile]. False says nothing.
 func (r *Runtime) Beyond(x0 []float64, lead float64) bool {
-	if !r.arith.Float {
+	if !r.arith.Float || r.arith.Squash != nil {
 		return false
 	}
 	top := 0.0

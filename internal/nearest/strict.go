@@ -16,6 +16,9 @@ type Arithmetic struct {
 	Unit float64
 	// Float is set if the input type is a floating-point one, no coarser than Unit.
 	Float bool
+	// Squash, if not nil, says how many times more than at probability ½ the
+	// model's head flattens a gap between scores of this size.
+	Squash func(score float64) float64
 }
 
 // A Runtime relates proved results to what a runtime of limited precision will
@@ -135,6 +138,11 @@ func (r *Runtime) room(x []float64, a, b int) float64 {
 	net, p := r.frame.Net, r.pass
 	p.Backward(net, a, b, nil)
 	variance := 1.0 // of a softmax or sigmoid head
+	if r.arith.Squash != nil {
+		scores := p.Z[len(p.Z)-1]
+		squash := min(r.arith.Squash(scores[a]), r.arith.Squash(scores[b]))
+		variance = squash * squash
+	}
 	for l := range net.Layers {
 		layer, size := &net.Layers[l], r.size[l]
 		for k, bias := range layer.Bias {

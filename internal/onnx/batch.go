@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/tubular/tubular/internal/network"
 )
 
 // Input is one input of the graph.
@@ -37,6 +39,8 @@ func lowerGraph(g *graph, s *source) *Model {
 			var r reading
 			m, r = b.lower()
 			b.check(m.Net, r)
+			b.checkLastRow(r)
+			b.checkOtherSizes(m.Net, r)
 		})
 	}
 	var err error
@@ -112,16 +116,54 @@ func (b *batch) run(m *machine, feature func(row, i int) scalar) []*tensor {
 	}))
 }
 
-func (b *batch) lower() (*Model, reading) {
+// runFormulas runs the graph on formulas in one row, and foreign values in the others.
+func (b *batch) runFormulas(live int) (*lowering, *machine, []*tensor) {
 	limits := b.source.budget()
 	l := newLowering(limits, b.features)
 	run := &machine{arithmetic: l, budget: limits}
-	outputs := b.run(run, func(row, i int) scalar {
-		if row > 0 {
+	return l, run, b.run(run, func(row, i int) scalar {
+		if row != live {
 			return scalar{s: foreign{}}
 		}
 		return l.input(i)
 	})
+}
+
+// uses reports whether the graph has one of the operators.
+func (g *graph) uses(ops ...string) bool {
+	return slices.ContainsFunc(g.nodes, func(n *node) bool { return slices.Contains(ops, n.op) })
+}
+
+// checkLastRow refuses a graph in which later rows read earlier ones, as the first
+// cannot show. It runs the graph again, so it is kept for operators that shift elements.
+func (b *batch) checkLastRow(r reading) {
+	if b.rows == 1 || !b.graph.uses("Slice", "Pad", "Split", "Gather", "Transpose", "Einsum") {
+		return
+	}
+	_, _, outputs := b.runFormulas(b.rows - 1)
+	data := outputs[r.output].data
+	if slices.ContainsFunc(data[len(data)-len(data)/b.rows:], isForeign) {
+		panic(refusal{errMixed})
+	}
+}
+
+// checkOtherSizes refuses a graph that computes with the number of rows. A size
+// at which it cannot run at all does no harm.
+func (b *batch) checkOtherSizes(net *network.Network, r reading) {
+	if b.rows == 1 || b.graph.inputs[0].shape[0] >= 0 || !b.graph.uses("Shape", "Size") {
+		return
+	}
+	for _, rows := range []int{1, 3} {
+		other := *b
+		other.rows = rows
+		if err := catch(func() { other.check(net, r) }); errors.Is(err, errMismatch) || errors.Is(err, errMixed) {
+			panic(refusal{errMixed})
+		}
+	}
+}
+
+func (b *batch) lower() (*Model, reading) {
+	l, run, outputs := b.runFormulas(0)
 	r := l.readOutputs(b.graph.outputs, outputs, b.rows)
 	if len(r.scores) > maxClasses {
 		refuse("%w: it has more than %d classes", errTooLarge, maxClasses)

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 
@@ -87,7 +88,9 @@ func (r reading) compareLabel(scores []scalar, slack float64, got scalar) int {
 	return 1
 }
 
+var errMismatch = errors.New("nothing proved of it could be trusted")
+
 func mismatch(got, want scalar) {
-	refuse("the lowered network gives %q where a plain evaluation of the graph gives %q, so nothing proved of it could be trusted; "+
-		"unless the graph is numerically unstable, this is a fault in tubular: please report it", want.label(), got.label())
+	refuse("the lowered network gives %q where a plain evaluation of the graph gives %q, so %w; "+
+		"unless the graph is numerically unstable, this is a fault in tubular: please report it", want.label(), got.label(), errMismatch)
 }

@@ -41,7 +41,7 @@ type reading struct {
 	warning string
 }
 
-var errMixed = errors.New("the result for one row depends on the other rows of the batch, or its place in it; export the model in inference mode, with the batch as its first axis")
+var errMixed = errors.New("the result for one row depends on the other rows of the batch, their number, or its place in it; export the model in inference mode, with the batch as its first axis")
 
 // firstRow returns the part of an output that belongs to the first of n rows.
 func firstRow(t *tensor, rows int) []scalar {
@@ -49,7 +49,7 @@ func firstRow(t *tensor, rows int) []scalar {
 	if len(t.data)%rows != 0 || rows > 1 && t.rank() > 1 && t.shape[0] != rows || slices.ContainsFunc(row, isForeign) {
 		panic(refusal{errMixed})
 	}
-	if len(row) > 1 && !slices.Contains(t.shape, len(row)) && t.rank() > 1 {
+	if len(row) > 1 && t.rank() > 1 && !slices.Contains(t.shape[min(rows-1, 1):], len(row)) {
 		refuse("its shape %v is not one score for each class; export a classifier's scores", t.shape)
 	}
 	return row

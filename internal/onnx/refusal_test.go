@@ -62,6 +62,14 @@ func TestLookalikesAreRefused(t *testing.T) {
 		}, "depends on how the constant"},
 		"softmax over the batch": {func(d *draft) string { return d.nodeWith("Softmax", []string{"x"}, intAttr("axis", 0)) }, "other rows"},
 		"centred by the batch":   {func(d *draft) string { return d.node("Sub", "x", d.node("ReduceMean", "x", d.ints(0))) }, "other rows"},
+		"divided by the number of rows": {func(d *draft) string {
+			rows := d.nodeWith("Cast", []string{d.nodeWith("Shape", []string{"x"}, intAttr("end", 1))}, intAttr("to", int(Float64)))
+			return d.node("Add", d.node("Div", "x", rows), d.tensor(d.typ, []float64{0, 1}, 2))
+		}, "their number"},
+		"reads the row before, far from the origin": {func(d *draft) string {
+			before := d.node("Pad", "x", d.ints(1, 0, -1, 0))
+			return d.node("Add", "x", d.node("Relu", d.node("Sub", before, d.number(1000))))
+		}, "other rows"},
 		"part of a softmax": {func(d *draft) string {
 			return d.node("Slice", d.node("Softmax", d.dense("x", 3, 1, 2, 3, 4, 5, 7)), d.ints(0), d.ints(2), d.ints(1))
 		}, "only as the last step"},

@@ -73,6 +73,7 @@ MODELS: dict[str, Callable[[Graph], str]] = {
     "three-lines": lambda g: g("Gemm", "x", [[0, 1, 4]], [0, -1, -2]),
     "hard-sigmoid": lambda g: g("HardSigmoid", "x"),
     "clipped-pair": lambda g: g("Clip", g.pair(g("Sigmoid", "x")), 1e-7, 1 - 1e-7),
+    "high-sigmoids": lambda g: g("Sigmoid", g("Gemm", "x", [[0, 1]], [12, 12])),
     "least-cost": lambda g: g("Cast", g("ArgMin", g.logits("x"), axis=1), to=TensorProto.FLOAT),
 }
 
