@@ -48,7 +48,11 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 		p.paragraph("The model is right on %d of %s (%s).", *s.Correct, phrase.Counted(s.Total, "row"), phrase.Percent(*s.Correct, s.Total))
 	}
 	if s.Median != nil {
-		p.paragraph("The median distance to a change of class is %s, with proof.", phrase.DistanceSpan(*s.Median))
+		among := ""
+		if run := len(r.Rows) - s.NotRun; run < s.Total {
+			among = ", among the " + phrase.Counted(run, "row") + " with a result"
+		}
+		p.paragraph("The median distance to a change of class is %s, with proof%s.", phrase.DistanceSpan(*s.Median), among)
 	}
 	if !r.Options.Decide {
 		p.paragraph("The distance is known exactly for %d of %s (%s).", s.Exact, phrase.Counted(s.Total, "row"), phrase.Percent(s.Exact, s.Total))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -66,11 +67,13 @@ func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Dat
 // warnSkipped lists the rows that were skipped.
 func (a *app) warnSkipped(skipped []tubular.SkippedRow) {
 	const listed = 20
-	for _, row := range skipped[:min(len(skipped), listed)] {
+	shown := slices.CompactFunc(slices.Clone(skipped), func(a, b tubular.SkippedRow) bool { return a.Reason == b.Reason })
+	shown = shown[:min(len(shown), listed)]
+	for _, row := range shown {
 		a.warn("skipped row %d: %s", row.Row, row.Reason)
 	}
-	if len(skipped) > listed {
-		a.warn("skipped %d more; --json lists them all", len(skipped)-listed)
+	if len(skipped) > len(shown) {
+		a.warn("skipped %d more; --json lists them all", len(skipped)-len(shown))
 	}
 }
 
