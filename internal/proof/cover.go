@@ -127,11 +127,12 @@ func (c *Cover) Open(id Cell) bool { return c.cells[id].open }
 func (c *Cover) Ranges(dst relax.Ranges, id Cell) { dst.Set(c.at(id).z) }
 
 // Split cuts an open cell where unit k of layer l has the pre-activation at. The
-// cell keeps the lower part, and the upper is returned.
+// cell keeps the lower part, and the upper is returned. Narrowing may have left at
+// outside the range: the cut is then at an end.
 func (c *Cover) Split(id Cell, l, k int, at float64) Cell {
 	z := c.at(id).z[l][k]
-	if !z.Contains(at) {
-		panic("proof: the split is outside the range")
+	if at = min(at, z.Hi); !(at > z.Lo) {
+		at = z.Lo
 	}
 	upper := c.add(*c.at(id))
 	c.cells[id].z[l][k] = interval.I{Lo: z.Lo, Hi: at}

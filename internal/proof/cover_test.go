@@ -90,12 +90,28 @@ func playAtRandom(rng *rand.Rand, c *Cover) (closed int) {
 		if rng.IntN(4) == 0 {
 			l := rng.IntN(len(z))
 			k := rng.IntN(len(z[l]))
-			c.Split(id, l, k, z[l][k].Mid())
+			// A point chosen before the cell was narrowed may lie outside its range.
+			c.Split(id, l, k, z[l][k].Mid()+[]float64{0, 0, 0, 0, 0, 1, -1, math.NaN()}[rng.IntN(8)])
 		} else if c.Bound(id, wildMultipliers(rng, c.relaxer, z), 3*rng.Float64()-2); !c.Open(id) {
 			closed++
 		}
 	}
 	return closed
+}
+
+// storeSparsely makes smooth layers pool their curvature, as convolutions do.
+func storeSparsely(n *network.Network) {
+	for _, layer := range n.Layers {
+		for i, t := range layer.Terms {
+			start, index := []int32{0}, []int32{}
+			for p := range t.W.Val {
+				if index = append(index, int32(t.W.Column(p))); len(index)%t.W.Cols == 0 {
+					start = append(start, int32(len(index)))
+				}
+			}
+			layer.Terms[i].W = network.Sparse(t.W.Rows, t.W.Cols, start, index, t.W.Val, t.W.Rad)
+		}
+	}
 }
 
 func TestCoverKeepsEveryBadStepWhateverItIsTold(t *testing.T) {
@@ -107,6 +123,9 @@ func TestCoverKeepsEveryBadStepWhateverItIsTold(t *testing.T) {
 		n := testnet.Random(rng, acts[i%len(acts)], 1.5, sizes...)
 		if rng.IntN(3) == 0 {
 			testnet.AddSkips(rng, n, 1)
+		}
+		if rng.IntN(3) == 0 {
+			storeSparsely(n)
 		}
 		region := network.Region{MaxNorm: rng.IntN(2) == 0, Radius: 0.2 + rng.Float64()}
 		if rng.IntN(3) == 0 {

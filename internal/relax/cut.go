@@ -102,6 +102,10 @@ func (r *Relaxer) keepCut(cone Cone) {
 	c := &r.cut
 	c.normal = append(c.normal[:0], r.step.row(0)...)
 	c.offset = interval.Down(r.consts[0] - 2*r.tiny)
+	if !finite(r.consts[0]) {
+		// A sum that overflowed upward says nothing either.
+		c.offset = math.Inf(-1)
+	}
 	c.length = network.Norm(c.normal)
 	c.size = math.Abs(c.offset) + r.region.Radius*kernel.AbsSum(c.normal)
 	c.depth = clamp(c.offset/(c.offset-cone.At(r.region.Radius)), -1, 1-1e-14)
