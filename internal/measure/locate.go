@@ -13,6 +13,8 @@ const (
 	maxCharts = 1 << 19
 	// locateWork is the work that a block of samples may spend on fine charts.
 	locateWork = 2e7
+	// coarseCharts is how many others it may use. Later blocks mostly use the same.
+	coarseCharts = 1 << 15
 )
 
 // A locator settles samples in few directions with an atlas. The charts serve
@@ -22,8 +24,10 @@ type locator struct {
 	atlas *atlas
 	scale float64 // of the distribution
 
-	block  int64
-	budget float64 // the charts that this block may still pay for
+	block int64
+	// budget and coarse are the fine and other charts that this block may still pay for.
+	budget, coarse float64
+	done           <-chan struct{}
 	// The question at hand.
 	at           cell
 	bracket      *proof.Bracket
@@ -48,6 +52,7 @@ func (l *locator) settle(ctx context.Context, out []proof.Bracket, points, radii
 	}
 	l.block++
 	l.budget = min(max(locateWork/l.chartCost(), 200)*effort, maxCharts/4)
+	l.coarse, l.done = min(coarseCharts*max(1, effort), maxCharts/2), ctx.Done()
 	for i := range out {
 		copy(l.at.lo[:], points.Row(i))
 		l.at.hi, l.bracket = l.at.lo, &out[i]
@@ -70,7 +75,7 @@ func (l *locator) settleRadius(r float64) {
 			}
 			return
 		}
-		if l.bracket.Within(r) || l.budget <= 0 {
+		if l.bracket.Within(r) || l.budget <= 0 || l.coarse <= 0 {
 			return
 		}
 		l.blur /= finer
@@ -107,19 +112,27 @@ func (l *locator) clears(c *chart) bool {
 }
 
 // affords reports whether the chart is to be expanded. A block pays once for each
-// fine chart, whether or not an earlier block has left it in the atlas.
+// chart, whether or not an earlier block has left it in the atlas.
 func (l *locator) affords(c *chart) bool {
 	if !(c.blur(l.radius) > l.blur) {
 		return false
 	}
-	fine := min(max(l.radius, l.scale/4), l.scale) / 8
-	if c.cell.halfDiagonal() > fine || c.stamp == l.block {
+	if c.stamp == l.block {
 		return true
 	}
-	if l.budget <= 0 {
+	purse := &l.budget
+	if c.cell.halfDiagonal() > max(l.radius, l.scale/4)/8 {
+		purse = &l.coarse
+	}
+	select {
+	case <-l.done:
+		*purse = 0
+	default:
+	}
+	if *purse <= 0 {
 		return false
 	}
-	l.budget -= 2
+	*purse -= 2
 	c.stamp = l.block
 	return true
 }

@@ -165,7 +165,8 @@ func norm(v []float64) float64 { return math.Sqrt(kernel.Dot(v, v)) }
 // normalize scales v to length 1, and reports whether it could.
 func normalize(v []float64) bool {
 	length := norm(v)
-	if !(length > 0 && length <= math.MaxFloat64) {
+	// Below that, squares that underflow would make the length wrong.
+	if !(length > 0x1p-500 && length <= math.MaxFloat64) {
 		return false
 	}
 	for i := range v {

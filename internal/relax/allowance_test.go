@@ -127,7 +127,7 @@ func TestAnOverflowedBoundCutsNothing(t *testing.T) {
 	n := &network.Network{Inputs: 1}
 	out := network.Layer{Bias: []float64{1e308, -1e308}}
 	for l := range 2 {
-		n.Layers = append(n.Layers, testnet.Layer(network.Input, activation.ReLU, [][]float64{{1}}, 1e10))
+		n.Layers = append(n.Layers, testnet.Layer(network.Input, activation.ReLU, [][]float64{{0}}, 1e10))
 		out.Terms = append(out.Terms, network.Term{From: l, W: network.Dense(2, 1, []float64{-1.5e298, 0}, nil)})
 	}
 	n.Layers = append(n.Layers, out)

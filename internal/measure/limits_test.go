@@ -1,0 +1,73 @@
+package measure
+
+import (
+	"math"
+	"testing"
+
+	"github.com/tubular/tubular/internal/proof"
+)
+
+// With few hits in very many samples, the count is Poisson.
+func TestIntervalsOfHugeRuns(t *testing.T) {
+	poisson := func(from, to int64, mean float64) (sum float64) {
+		for j := float64(from); j <= float64(to); j++ {
+			sum += math.Exp(j*math.Log(mean) - mean - logGamma(j+1))
+		}
+		return sum
+	}
+	for _, n := range []int64{1e11, 1e13} {
+		for _, k := range []int64{1, 2, 7, 100} {
+			for _, risk := range []float64{0.5, 1e-3, 1e-9, 1e-27} {
+				lo, hi := Tally{Samples: n, Inside: k}.Interval(risk)
+				for _, tail := range []float64{poisson(k, k+300, lo*float64(n)), poisson(0, k, hi*float64(n))} {
+					if !(tail <= risk/2 && tail > 0.99*risk/2) {
+						t.Errorf("%d of %d: a tail of %g, want just under %g", k, n, tail, risk/2)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestTheBoundOnALargeTailCostsAtMostOneCount(t *testing.T) {
+	const k = 2 * mostSummed
+	for _, n := range []float64{2 * k, 1e13} {
+		for _, z := range []float64{-1, 0, 1, 3, 8} {
+			hits := k - z*math.Sqrt(k)
+			odds := hits / (n - hits)
+			summed := func(k float64) float64 {
+				above := relativeTail(k, n, odds)
+				return above / (above + relativeTail(n-k, n, 1/odds) - 1)
+			}
+			if got := atLeast(k, n, odds); !(summed(k) <= got && got <= summed(k-1)) {
+				t.Errorf("n %g, z %g: %g is not from %g to %g", n, z, got, summed(k), summed(k-1))
+			}
+		}
+	}
+}
+
+// No enclosure of a large cell shows that these have no zero.
+func TestHopelessChartsAreLimited(t *testing.T) {
+	for _, p := range []*Problem{
+		formulaProblem(t, "x^2-2*x*y+y^2+z^2+0.01", ball(3, 1), 1e5),
+		formulaProblem(t, "exp(x+y+z)-exp(x)*exp(y)*exp(z)+1e-9", gauss(3, 1), 0.25),
+	} {
+		s := sampler{Problem: p, decider: p.Subject.newDecider(), locator: newLocator(p), events: p.events(), effort: 1}
+		if tally := s.block(t.Context(), forSamples, 0, 32)[0]; tally.Inside > 0 {
+			t.Errorf("%d samples are near a boundary that does not exist", tally.Inside)
+		}
+		if charts := s.locator.atlas.charts; charts > 2*coarseCharts {
+			t.Errorf("one block took %d charts", charts)
+		}
+	}
+}
+
+// The proof about a point needs that point in the box, so its step must be no
+// longer than the radius.
+func TestNormalizeNeverOvershoots(t *testing.T) {
+	for size := 1e-163; size < 1e-140; size *= 1.7 {
+		if v := []float64{size, size}; normalize(v) && norm(v) > proof.Outer(1) {
+			t.Errorf("from %g the length is %v", size, norm(v))
+		}
+	}
+}
