@@ -165,11 +165,7 @@ func (o *Sampling) sampled(t measure.Tally, partial bool) *Sampled {
 	if t.Samples == 0 {
 		return nil
 	}
-	risk := 1 - o.Confidence
-	if partial && t.Samples < o.Samples {
-		risk = measure.EarlyRisk(risk, o.Samples)
-	}
-	lower, upper := t.Interval(risk)
+	lower, upper := t.Interval(measure.Risk(o.Confidence, o.Samples, partial && t.Samples < o.Samples))
 	return &Sampled{lower, upper, o.Confidence, t.Samples, t.Inside, t.Undecided}
 }
 

@@ -2,8 +2,10 @@ package measure
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
+	"github.com/tubular/tubular/internal/interval"
 	"github.com/tubular/tubular/internal/proof"
 )
 
@@ -68,6 +70,28 @@ func TestNormalizeNeverOvershoots(t *testing.T) {
 	for size := 1e-163; size < 1e-140; size *= 1.7 {
 		if v := []float64{size, size}; normalize(v) && norm(v) > proof.Outer(1) {
 			t.Errorf("from %g the length is %v", size, norm(v))
+		}
+	}
+}
+
+func TestTheRisksOfAllEndsAddUpToTheStatedOne(t *testing.T) {
+	for _, planned := range []int64{blockSize + 1, 109000, 1e13} {
+		if sum := Risk(0.95, planned, false) + float64(blocks(planned)-1)*Risk(0.95, planned, true); sum > 0.05+1e-16 {
+			t.Errorf("%d samples take the risk %v", planned, sum)
+		}
+	}
+}
+
+// Unequal sides make the sum over corners cancel most.
+func TestSharesAllowForTheirRounding(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for range 20000 {
+		// While the plane meets only the long edges, the share is linear in it.
+		half := point{1, 1e-3 * (1 + rng.Float64()/10), 1e-3 * (1 + rng.Float64()/10)}
+		at := 0.99 * (2*rng.Float64() - 1)
+		share := shareBelow(&point{1, 1, 1}, &half, interval.Point(at))
+		if want := (1 + at) / 2; want-share.Lo < 5e-8 || share.Hi-want < 5e-8 {
+			t.Fatalf("rounding took half the allowance: %v for %v", share, want)
 		}
 	}
 }

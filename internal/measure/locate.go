@@ -15,6 +15,8 @@ const (
 	locateWork = 2e7
 	// coarseCharts is how many others it may use. Later blocks mostly use the same.
 	coarseCharts = 1 << 15
+	// sampleVisits is how often one sample may descend from a chart to its halves.
+	sampleVisits = 1 << 12
 )
 
 // A locator settles samples in few directions with an atlas. The charts serve
@@ -32,6 +34,7 @@ type locator struct {
 	at           cell
 	bracket      *proof.Bracket
 	radius, blur float64
+	visits       float64 // that the sample has left
 }
 
 // chartCost is the work of surveying one chart.
@@ -55,7 +58,7 @@ func (l *locator) settle(ctx context.Context, out []proof.Bracket, points, radii
 	l.coarse, l.done = min(coarseCharts*max(1, effort), maxCharts/2), ctx.Done()
 	for i := range out {
 		copy(l.at.lo[:], points.Row(i))
-		l.at.hi, l.bracket = l.at.lo, &out[i]
+		l.at.hi, l.bracket, l.visits = l.at.lo, &out[i], sampleVisits*max(1, effort)
 		for r := out[i].LargestOpen(radii.Row(i), math.Inf(1)); r > 0 && ctx.Err() == nil; r = out[i].LargestOpen(radii.Row(i), r) {
 			l.settleRadius(r)
 		}
@@ -114,10 +117,10 @@ func (l *locator) clears(c *chart) bool {
 // affords reports whether the chart is to be expanded. A block pays once for each
 // chart, whether or not an earlier block has left it in the atlas.
 func (l *locator) affords(c *chart) bool {
-	if !(c.blur(l.radius) > l.blur) {
+	if l.visits <= 0 || !(c.blur(l.radius) > l.blur) {
 		return false
 	}
-	if c.stamp == l.block {
+	if l.visits--; c.stamp == l.block {
 		return true
 	}
 	purse := &l.budget

@@ -84,10 +84,18 @@ func shortened(x float64) float64 {
 	return short
 }
 
-// EarlyRisk returns the risk to use for a run of planned samples that the clock
-// stopped. How long a sample takes depends on where it falls, so the interval
-// must hold at every block where the run could have ended.
-func EarlyRisk(risk float64, planned int64) float64 { return risk / float64(blocks(planned)) }
+// earlyShare is the part of a run's risk that is set aside for its being stopped.
+const earlyShare = 1e-4
+
+// Risk returns the risk to use for a run of planned samples, whole or stopped by
+// the clock. How long a sample takes depends on where it falls, so the interval
+// must hold at every block where the run could have ended, the last included.
+func Risk(confidence float64, planned int64, stopped bool) float64 {
+	if stopped {
+		return (1 - confidence) * earlyShare / float64(blocks(planned))
+	}
+	return (1 - confidence) * (1 - earlyShare)
+}
 
 // DefaultSamples returns a sample size whose interval is at most 0.01 wide.
 func DefaultSamples(confidence float64) int64 {
