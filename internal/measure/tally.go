@@ -85,7 +85,7 @@ func shortened(x float64) float64 {
 }
 
 // earlyShare is the part of a run's risk that is set aside for its being stopped.
-const earlyShare = 1e-4
+const earlyShare = 1e-7
 
 // Risk returns the risk to use for a run of planned samples, whole or stopped by
 // the clock. How long a sample takes depends on where it falls, so the interval
