@@ -42,10 +42,13 @@ func (s *Search) explore(level Level) {
 	if !s.converged && s.resume() {
 		s.shorten(thorough)
 	}
-	p := &plans[level]
-	s.tryRivals(p)
+	p := plans[level]
+	s.tryRivals(&p)
 	s.probe(p.probes)
-	s.restart(p)
+	if level == Normal {
+		p.work /= s.dearness()
+	}
+	s.restart(&p)
 	if level == Max && (s.kinked || s.region.MaxNorm) {
 		s.converged = false // these converge slowly, and now have the work for it
 	}
@@ -146,4 +149,19 @@ func (s *Search) restart(p *plan) {
 			}
 		}
 	}
+}
+
+// dearness returns by how much to cut the restarts. A sparse weight costs several
+// times a dense one, so on convolutions they would take most of a row's time.
+func (s *Search) dearness() int {
+	const cheapWeights, most = 50_000, 4
+	sparse := 0
+	for _, layer := range s.net.Layers {
+		for _, t := range layer.Terms {
+			if !t.W.IsDense() {
+				sparse += len(t.W.Val)
+			}
+		}
+	}
+	return min(1+sparse/cheapWeights, most)
 }
