@@ -9,7 +9,8 @@ import (
 	"github.com/tubular/tubular"
 )
 
-// The demo's files are credited in CREDITS.md.
+const demoCredit = "Iris data: R. A. Fisher, UCI Machine Learning Repository, CC BY 4.0."
+
 var (
 	//go:embed demo/iris.onnx
 	demoModel []byte
@@ -41,10 +42,11 @@ Learning Repository (CC BY 4.0).`,
 			if err != nil {
 				return err
 			}
+			a.html.options.Credit = demoCredit
 			return a.emit(result, func(p *page) {
 				p.audit(result)
 				p.blank()
-				p.note("Iris data: R. A. Fisher, UCI Machine Learning Repository, CC BY 4.0.")
+				p.note(demoCredit)
 				p.line("Now try your own: tubular audit model.onnx data.csv")
 			})
 		},

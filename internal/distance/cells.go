@@ -9,7 +9,7 @@ import (
 )
 
 // Budgets for subdivision, in proof.CellQuery's units.
-const normalCellWork, maxCellWork = 2e9, 2e10
+const normalCellWork, maxCellWork = 2e9, 6e9
 
 // subdivided returns the stage that closes the bracket by subdivision, if the
 // network depends on few directions. Without a witness it searches ever larger balls.

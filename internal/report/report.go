@@ -19,6 +19,8 @@ type Options struct {
 	// Redact leaves out feature values, and what would give them away: images,
 	// maps of the data, centres, the rows' IDs and their condition numbers.
 	Redact bool
+	// Credit, if not empty, says whose work the data is.
+	Credit string
 }
 
 var (
