@@ -15,6 +15,8 @@ const (
 	maxCheckCost = 2.5e8
 	// freeBudget is the work of the free dual on one row.
 	freeBudget = 4e10
+	// Beyond cachedCheckCost the matrices outgrow the cache, and work is slower.
+	cachedCheckCost = 1e8
 )
 
 // linear proves what the linear relaxation can.
@@ -73,9 +75,14 @@ func (r *row) quadraticServes() bool {
 
 // free optimises the quadratic certificate in full.
 func (r *row) free(ctx context.Context) {
-	if r.quadraticServes() {
-		r.search().Free(ctx, r.task(), freeBudget)
+	if !r.quadraticServes() {
+		return
 	}
+	budget := float64(freeBudget)
+	if r.checkCost > cachedCheckCost {
+		budget /= 2
+	}
+	r.search().Free(ctx, r.task(), budget)
 }
 
 // anchored tries the quadratic certificate about stationary points.

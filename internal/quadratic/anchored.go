@@ -16,6 +16,9 @@ const (
 	// overshoot is how far past a radius an anchor aims, to pay for the check's slack.
 	overshoot = 1.002
 	steerings = 14
+	// A goal more than hopelessGain times the linear radius is seldom reached, so
+	// the steering starts where it usually ends.
+	hopelessGain, usualGain = 2.2, 1.8
 	// Up to this Cost, trying a factorisation is cheaper than predicting it.
 	cheapCheck = 6e6
 )
@@ -25,10 +28,14 @@ const (
 // rival is pushed beyond the weakest.
 func (s *Search) Anchored(ctx context.Context, t *Task) {
 	j := s.begin(t, math.Inf(1))
-	j.widen(t.Goal)
-	goal, done := t.Goal, make([]bool, len(t.Rivals))
-	if i := slices.Index(t.Rivals, t.Nearest); t.Step != nil && i >= 0 && !j.reached(i, goal) {
-		goal, done[i] = j.steer(ctx, i, goal), true
+	goal, first, done := t.Goal, t.Goal, make([]bool, len(t.Rivals))
+	if held := t.Lower(); held > 0 && goal > hopelessGain*held {
+		first = usualGain * held
+	}
+	j.widen(first)
+	if i := slices.Index(t.Rivals, t.Nearest); t.Step != nil && first == goal && i >= 0 && !j.reached(i, goal) {
+		goal, done[i] = j.steer(ctx, i, goal, goal), true
+		first = goal
 	}
 	for ctx.Err() == nil && goal > 0 {
 		next := -1
@@ -40,16 +47,17 @@ func (s *Search) Anchored(ctx context.Context, t *Task) {
 		if next < 0 {
 			return
 		}
-		goal, done[next] = j.steer(ctx, next, goal), true
+		goal, done[next] = j.steer(ctx, next, first, goal), true
+		first = goal
 	}
 }
 
 // steer proves as much of the goal as it can against rival i, and returns that.
-// It looks for the radius at which the top eigenvalue is just below 1.
-func (j *job) steer(ctx context.Context, i int, goal float64) float64 {
-	rival, radius, aim := j.Rivals[i], goal, aimEigenvalue
-	nearest := j.restart(rival, goal)
-	if !nearest && j.quick(i, goal) {
+// From the radius given, it seeks the one whose top eigenvalue is just below 1.
+func (j *job) steer(ctx context.Context, i int, radius, goal float64) float64 {
+	rival, aim := j.Rivals[i], aimEigenvalue
+	nearest := j.restart(rival, radius)
+	if !nearest && radius == goal && j.quick(i, goal) {
 		return goal
 	}
 	failed, last := math.Inf(1), sample{}
@@ -62,7 +70,7 @@ func (j *job) steer(ctx context.Context, i int, goal float64) float64 {
 		}
 		now := sample{radius: radius, scope: j.scope.Radius, value: math.NaN()}
 		if j.place(rival, radius, nearest && round == 0) {
-			if round == 0 && j.cost < cheapCheck && j.perWeight*j.weight() < 1 && j.attempt(i, radius, 0.9) {
+			if round == 0 && radius == goal && j.cost < cheapCheck && j.perWeight*j.weight() < 1 && j.attempt(i, radius, 0.9) {
 				break
 			}
 			now.mu, now.value = j.anchor.mu, j.tunedEigenvalue(round > 0, aim)
