@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tubular/tubular/internal/distance"
+	"github.com/tubular/tubular/internal/kernel"
 )
 
 // A line is one model's row of the table. A figure that does not apply is NaN.
@@ -67,6 +68,7 @@ func median(values []float64) float64 {
 }
 
 func printHeading() {
+	fmt.Printf("Kernels: %s.\n\n", kernel.Set())
 	fmt.Println("| model | exact | lower / upper | lower / CROWN | worst row | lower / reference | upper / best known | ms a row | slowest | time / CROWN | set-up ms |")
 	fmt.Println("|---" + strings.Repeat("|--:", 10) + "|")
 }

@@ -7,6 +7,10 @@ import (
 	"github.com/tubular/tubular/internal/precise"
 )
 
+// Scores are summed with enough bits to span the floats, or a huge term that two
+// classes share would swallow the small one that tells them apart.
+const scorePrec = 4096
+
 // PreciseScores evaluates n at x in 320-bit arithmetic, with the stored weights.
 func PreciseScores(n *network.Network, x []float64) []*big.Float {
 	values := map[int][]*big.Float{}
@@ -17,6 +21,9 @@ func PreciseScores(n *network.Network, x []float64) []*big.Float {
 	for l, layer := range n.Layers {
 		for k, bias := range layer.Bias {
 			z := precise.F(bias)
+			if layer.Act == nil {
+				z.SetPrec(scorePrec)
+			}
 			for _, t := range layer.Terms {
 				source := values[t.From]
 				for p, end := t.W.Span(k); p < end; p++ {
