@@ -17,7 +17,7 @@ type integerList struct {
 }
 
 func (l *integerList) add(word string) bool {
-	k, err := strconv.ParseInt(word, 10, 64)
+	k, err := strconv.Atoi(word)
 	if err != nil {
 		r, err := parseDecimal(word)
 		if err != nil || !r.IsInt() {
@@ -25,7 +25,7 @@ func (l *integerList) add(word string) bool {
 		}
 		k, l.long[len(l.short)] = 0, r.Num()
 	}
-	l.short = append(l.short, k)
+	l.short = append(l.short, int64(k))
 	return true
 }
 
@@ -33,6 +33,22 @@ func (l *integerList) get(at int, dst *big.Int) {
 	if dst.SetInt64(l.short[at]); l.short[at] == 0 && l.long[at] != nil {
 		dst.Set(l.long[at])
 	}
+}
+
+// appendWords appends what lies between the commas and spaces of a line. It runs
+// over megabytes, so it allocates nothing of its own.
+func appendWords(words []string, line string) []string {
+	start := 0
+	for i := 0; i <= len(line); i++ {
+		if i < len(line) && line[i] > ' ' && line[i] != ',' {
+			continue
+		}
+		if i > start {
+			words = append(words, line[start:i])
+		}
+		start = i + 1
+	}
+	return words
 }
 
 // parseMatrix reads rows of integers, each ended by "]" or, if there are no
@@ -44,8 +60,9 @@ func parseMatrix(text string) (argument, error) {
 	}
 	entries := integerList{make([]int64, 0, strings.Count(text, ",")+1), map[int]*big.Int{}}
 	var m theorem.Matrix
+	var row []string
 	for line := range strings.SplitSeq(text, end) {
-		row := items(strings.TrimLeft(line, "[, \t\r\n"))
+		row = appendWords(row[:0], strings.Trim(strings.TrimLeft(line, "[, \t\r\n"), "()"))
 		if len(row) == 0 {
 			continue
 		}

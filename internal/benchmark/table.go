@@ -96,8 +96,12 @@ func printMeans(lines []line) {
 			radius, time = append(radius, median(l.ratios(l.Crown))), append(time, l.timeRatio())
 		}
 	}
-	if len(radius) > 0 {
-		fmt.Printf("\nGeometric mean over %d smooth MNIST models: %.2f × CROWN's radius in %.2f × its time.\n",
-			len(radius), stat.GeometricMean(radius, nil), stat.GeometricMean(time, nil))
+	if len(radius) == 0 {
+		return
 	}
+	fmt.Printf("\nGeometric mean over %d smooth MNIST models: %.2f × CROWN's radius", len(radius), stat.GeometricMean(radius, nil))
+	if mean := stat.GeometricMean(time, nil); !math.IsNaN(mean) {
+		fmt.Printf(" in %.2f × its time", mean)
+	}
+	fmt.Println(".")
 }
