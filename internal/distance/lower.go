@@ -48,9 +48,7 @@ func (r *row) searchRadius(ctx context.Context, q relax.Query) int64 {
 	began := r.relaxer.Work()
 	found := r.relaxer.Radius(ctx, r.net, q)
 	r.prove(found.Radius)
-	for i, radius := range found.Proved {
-		r.proved[i] = max(r.proved[i], radius)
-	}
+	r.proveEach(found.Proved)
 	return (r.relaxer.Work() - began) / int64(max(found.Passes, 1))
 }
 

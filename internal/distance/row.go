@@ -95,9 +95,7 @@ func (r *row) run(ctx context.Context, effort Effort) {
 
 // inherit takes over what is proved of the same point without the domain.
 func (r *row) inherit(whole *row) {
-	for i, radius := range whole.proved {
-		r.proved[i] = max(r.proved[i], radius)
-	}
+	r.proveEach(whole.proved)
 	r.floor = max(r.floor, whole.floor)
 }
 
@@ -116,6 +114,13 @@ func (r *row) prove(radius float64) {
 		if radius > held {
 			r.proved[i] = radius
 		}
+	}
+}
+
+// proveEach records a radius for each rival.
+func (r *row) proveEach(radii []float64) {
+	for i, radius := range radii {
+		r.proved[i] = max(r.proved[i], radius)
 	}
 }
 
