@@ -3,7 +3,7 @@ package tubular
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // length encloses the norm of x − from over the free features, each in units

@@ -10,7 +10,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/tubular/tubular/internal/table"
+	"github.com/tubular/tubular/internal/load/table"
 )
 
 // DataOptions say how to read a table. A column is given by its name, a

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tubular/tubular/internal/network"
-	"github.com/tubular/tubular/internal/onnx"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/load/onnx"
 	"github.com/tubular/tubular/internal/testenv"
 	"github.com/tubular/tubular/internal/testnet"
 )
@@ -21,7 +21,7 @@ import (
 // linearModel has the scores weights·x + bias.
 func linearModel(t *testing.T, o ModelOptions, weights [][]float64, bias ...float64) *Model {
 	t.Helper()
-	net := &network.Network{Inputs: len(weights[0]), Layers: []network.Layer{testnet.Layer(network.Input, nil, weights, bias...)}}
+	net := &graph.Graph{Inputs: len(weights[0]), Layers: []graph.Layer{testnet.Layer(graph.Input, nil, weights, bias...)}}
 	var file bytes.Buffer
 	if err := onnx.Write(&file, net, onnx.Float32); err != nil {
 		t.Fatal(err)

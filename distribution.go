@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tubular/tubular/internal/interval"
 	"github.com/tubular/tubular/internal/measure"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/theory"
 )
 

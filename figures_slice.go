@@ -7,19 +7,19 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/outline"
 )
 
 // A slicer traces a model's classes on planes, on one goroutine.
 type slicer struct {
 	*rowJob
-	pass  *network.Pass
+	pass  *graph.Pass
 	units []float64 // of each feature; 0 if it is frozen
 }
 
 func (j *rowJob) newSlicer() *slicer {
-	s := &slicer{j, network.NewPass(j.model.net), j.options.Scale}
+	s := &slicer{j, graph.NewPass(j.model.net), j.options.Scale}
 	if s.units == nil {
 		s.units = slices.Repeat([]float64{1}, j.model.Inputs())
 	}
@@ -75,7 +75,7 @@ func (s *slicer) across(r *Row, x, along []float64) []float64 {
 	}
 	others := slices.Clone(s.pass.Forward(net, x))
 	others[r.Class], others[*r.NearestClass] = math.Inf(-1), math.Inf(-1)
-	for _, rival := range []int{network.Best(others), *r.NearestClass} {
+	for _, rival := range []int{graph.Best(others), *r.NearestClass} {
 		if rival != r.Class {
 			s.pass.Backward(net, rival, r.Class, v)
 			if floats.Mul(v, s.units); upright() {

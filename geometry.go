@@ -11,7 +11,7 @@ import (
 	"github.com/tubular/tubular/bound"
 	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/geometry"
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/subdivide"
 	"github.com/tubular/tubular/internal/theory"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tubular/tubular/bound"
 	"github.com/tubular/tubular/internal/geometry"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
@@ -113,7 +113,7 @@ func (o *DegreeOptions) resolveTrials(n int) (dim int, err error) {
 		}
 		dim = *o.Section + 1
 	}
-	size := network.MaxAbs(o.Direction)
+	size := graph.MaxAbs(o.Direction)
 	switch {
 	case o.Direction == nil && n == 1 && o.Trials == 0:
 		o.Trials = 1 // there is only one direction

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tubular/tubular/internal/geometry"
-	"github.com/tubular/tubular/internal/onnx"
+	"github.com/tubular/tubular/internal/load/onnx"
 )
 
 // GridOptions choose a network of Prop 4.11.

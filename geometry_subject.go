@@ -6,7 +6,7 @@ import (
 
 	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/geometry"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/subdivide"
 	"github.com/tubular/tubular/internal/theory"
 )
@@ -20,7 +20,7 @@ type zeroSet struct {
 	// pair has the two classes. The outputs of margins are the first one's score
 	// less the second's, and then less each other class's.
 	pair         [2]int
-	net, margins *network.Network
+	net, margins *graph.Graph
 }
 
 // newZeroSet checks a subject of at most maxDim inputs, and resolves the options.
@@ -100,7 +100,7 @@ func (z *zeroSet) probe() geometry.Probe {
 	if z.formula != nil {
 		return z.formula.NewEvaluator().Gradient
 	}
-	pass := network.NewPass(z.net)
+	pass := graph.NewPass(z.net)
 	return func(grad, x []float64) float64 {
 		scores := pass.Forward(z.net, x)
 		pass.Backward(z.net, z.pair[0], z.pair[1], grad)

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -89,7 +89,7 @@ func TestCurvesFollowTheModel(t *testing.T) {
 	if err != nil || !r.Complete {
 		t.Fatalf("%+v, %v", r, err)
 	}
-	pass, seen := network.NewPass(m.net), map[Lead]bool{}
+	pass, seen := graph.NewPass(m.net), map[Lead]bool{}
 	for _, c := range r.Curves {
 		seen[c.Leads] = true
 		for _, p := range c.Points {
@@ -115,7 +115,7 @@ func TestSectionPointsLieOnTheSphere(t *testing.T) {
 			t.Fatalf("section %d: %+v, %v", i, r, err)
 		}
 		for _, p := range r.Points {
-			if math.Abs(network.Norm(p.X)-1) > 1e-12 {
+			if math.Abs(graph.Norm(p.X)-1) > 1e-12 {
 				t.Errorf("section %d: %v", i, p.X)
 			}
 		}
@@ -142,9 +142,9 @@ func TestStoppedGeometryClaimsNothing(t *testing.T) {
 
 func TestGeometryRefusesAModelThatMayJump(t *testing.T) {
 	m := *planeModel(t, ModelOptions{})
-	hidden := testnet.Layer(network.Input, activation.Softplus, [][]float64{{1}}, 0)
+	hidden := testnet.Layer(graph.Input, activation.Softplus, [][]float64{{1}}, 0)
 	hidden.Dev = 1e-9
-	m.net = &network.Network{Inputs: 1, Layers: []network.Layer{hidden, testnet.Layer(0, nil, [][]float64{{0}, {1}}, 0, -1)}}
+	m.net = &graph.Graph{Inputs: 1, Layers: []graph.Layer{hidden, testnet.Layer(0, nil, [][]float64{{0}, {1}}, 0, -1)}}
 	if _, err := Components(t.Context(), &m, GeometryOptions{Box: Box{{-1, 1}}}); err == nil || !strings.Contains(err.Error(), "may jump") {
 		t.Errorf("got %v", err)
 	}

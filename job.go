@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tubular/tubular/internal/distance"
 	"github.com/tubular/tubular/internal/measure"
+	"github.com/tubular/tubular/internal/search/schedule"
 )
 
 // A rowJob is a checked request for the distances of some rows.
@@ -18,8 +18,8 @@ type rowJob struct {
 	model   *Model
 	data    *Data
 	options DistanceOptions // with defaults and scales filled in
-	search  distance.Options
-	problem *distance.Problem
+	search  schedule.Options
+	problem *schedule.Problem
 	rays    *measure.Model // for weak condition numbers
 	table   bool           // features are reported one by one
 	binary  []int          // the 0/1 columns of a table
@@ -44,7 +44,7 @@ func newRowJob(m *Model, data *Data, o DistanceOptions, decide []float64) (*rowJ
 	if j.table = data.isTable(n); j.table {
 		j.binary = data.binaryColumns(n)
 	}
-	j.problem = distance.New(m.net, j.search)
+	j.problem = schedule.New(m.net, j.search)
 	return j, nil
 }
 
@@ -70,7 +70,7 @@ func (j *rowJob) checkCenter() error {
 
 func (j *rowJob) setSearch(decide []float64) error {
 	o := j.options
-	efforts := map[Effort]distance.Effort{EffortFast: distance.Fast, EffortNormal: distance.Normal, EffortMax: distance.Max}
+	efforts := map[Effort]schedule.Effort{EffortFast: schedule.Fast, EffortNormal: schedule.Normal, EffortMax: schedule.Max}
 	effort, ok := efforts[o.Effort]
 	if !ok {
 		return fmt.Errorf("--effort %s: give fast, normal or max", o.Effort)
@@ -78,7 +78,7 @@ func (j *rowJob) setSearch(decide []float64) error {
 	if o.Norm != NormEuclidean && o.Norm != NormMax {
 		return fmt.Errorf("--norm %s: give 2 or inf", o.Norm)
 	}
-	j.search = distance.Options{Scale: o.Scale, MaxNorm: o.Norm == NormMax, Effort: effort, Decide: decide}
+	j.search = schedule.Options{Scale: o.Scale, MaxNorm: o.Norm == NormMax, Effort: effort, Decide: decide}
 	j.options.To = nil
 	for _, name := range o.To {
 		class, err := j.model.class(name)

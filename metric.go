@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tubular/tubular/internal/table"
+	"github.com/tubular/tubular/internal/load/table"
 )
 
 // A Metric says in which units each feature is measured, and which may move.

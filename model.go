@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/tubular/tubular/internal/network"
-	"github.com/tubular/tubular/internal/onnx"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/load/onnx"
 )
 
 // ModelOptions say how a model's outputs decide the class. By default the
@@ -28,8 +28,8 @@ type ModelOptions struct {
 
 // A Model is a classifier. It is immutable and safe for concurrent use.
 type Model struct {
-	net      *network.Network // decides the class: its largest score wins
-	own      *network.Network // gives the model's own scores
+	net      *graph.Graph // decides the class: its largest score wins
+	own      *graph.Graph // gives the model's own scores
 	source   *onnx.Model
 	options  ModelOptions
 	names    []string

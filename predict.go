@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
 )
 
 // PredictOptions say which rows to classify.
@@ -49,7 +49,7 @@ func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*Pred
 	read, skipped := data.split(o.Rows.pick(len(data.Rows), Shard{}))
 	rows := make([]Prediction, len(read))
 	o.each(len(read), func() func(int) {
-		pass := network.NewPass(m.net)
+		pass := graph.NewPass(m.net)
 		return func(k int) {
 			if i := read[k]; ctx.Err() == nil {
 				rows[k] = m.predict(pass, data.Rows[i])
@@ -72,9 +72,9 @@ func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*Pred
 	return r, nil
 }
 
-func (m *Model) predict(pass *network.Pass, x []float64) Prediction {
+func (m *Model) predict(pass *graph.Pass, x []float64) Prediction {
 	scores := pass.Forward(m.net, x)
-	class := network.Best(scores)
+	class := graph.Best(scores)
 	if m.own != m.net {
 		scores = pass.Forward(m.own, x)
 	}

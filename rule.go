@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
-	"github.com/tubular/tubular/internal/onnx"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/load/onnx"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // applyRule folds the options into the last layer, so that everything after
@@ -120,14 +120,14 @@ func (m *Model) checkLogits(logit interval.I) error {
 }
 
 // scoreRanges roughly covers each score over all inputs, by the ranges of the activations that it reads.
-func scoreRanges(n *network.Network) []interval.I {
+func scoreRanges(n *graph.Graph) []interval.I {
 	last := n.Output()
 	ranges := make([]interval.I, last.Width())
 	for c, bias := range last.Bias {
 		ranges[c] = interval.Point(bias)
 		for _, t := range last.Terms {
 			source := interval.Whole()
-			if t.From != network.Input {
+			if t.From != graph.Input {
 				source = n.Layers[t.From].Act.Enclose(0, source)
 			}
 			for p, end := t.W.Span(c); p < end; p++ {
@@ -157,7 +157,7 @@ func (m *Model) squash() func(score float64) float64 {
 
 // withScores returns n with score i replaced by sign times score rows[i], or
 // by zero where that is negative. The sign is ±1, so nothing is rounded.
-func withScores(n *network.Network, sign float64, rows []int) *network.Network {
+func withScores(n *graph.Graph, sign float64, rows []int) *graph.Graph {
 	pick := func(values []float64, width int, factor float64) []float64 {
 		if values == nil {
 			return nil
@@ -171,17 +171,17 @@ func withScores(n *network.Network, sign float64, rows []int) *network.Network {
 		return out
 	}
 	last := n.Output()
-	layer := network.Layer{Bias: pick(last.Bias, 1, sign), BiasRad: pick(last.BiasRad, 1, 1)}
+	layer := graph.Layer{Bias: pick(last.Bias, 1, sign), BiasRad: pick(last.BiasRad, 1, 1)}
 	for _, t := range last.Terms {
 		w := t.W
 		var rad []float64
 		if w.Rad != nil {
-			rad = pick(network.Sparse(w.Rows, w.Cols, w.Start, w.Index, w.Rad, nil).Mat().Data, w.Cols, 1)
+			rad = pick(graph.Sparse(w.Rows, w.Cols, w.Start, w.Index, w.Rad, nil).Mat().Data, w.Cols, 1)
 		}
-		dense := network.Dense(len(rows), w.Cols, pick(w.Mat().Data, w.Cols, sign), rad)
-		layer.Terms = append(layer.Terms, network.Term{From: t.From, W: dense})
+		dense := graph.Dense(len(rows), w.Cols, pick(w.Mat().Data, w.Cols, sign), rad)
+		layer.Terms = append(layer.Terms, graph.Term{From: t.From, W: dense})
 	}
-	return &network.Network{Inputs: n.Inputs, Layers: append(slices.Clone(n.Hidden()), layer)}
+	return &graph.Graph{Inputs: n.Inputs, Layers: append(slices.Clone(n.Hidden()), layer)}
 }
 
 // indices returns 0, 1, ..., n−1.

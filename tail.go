@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/interval"
 	"github.com/tubular/tubular/internal/measure"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/theory"
 )
 

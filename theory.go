@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
 	"github.com/tubular/tubular/internal/theory"
 	"github.com/tubular/tubular/pfaffian"
 )

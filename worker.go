@@ -5,27 +5,27 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/distance"
-	"github.com/tubular/tubular/internal/nearest"
-	"github.com/tubular/tubular/internal/network"
-	"github.com/tubular/tubular/internal/proof"
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/search/attack"
+	"github.com/tubular/tubular/internal/search/schedule"
 )
 
 // A rowWorker solves rows on one goroutine.
 type rowWorker struct {
 	*rowJob
-	solver  *distance.Solver
-	pass    *network.Pass
-	runtime *nearest.Runtime
+	solver  *schedule.Solver
+	pass    *graph.Pass
+	runtime *attack.Runtime
 }
 
 func (j *rowJob) newWorker() *rowWorker {
-	rules := proof.WitnessRules{MaxNorm: j.search.MaxNorm, Lo: j.search.Lo, Hi: j.search.Hi, To: j.search.To}
+	rules := check.WitnessRules{MaxNorm: j.search.MaxNorm, Lo: j.search.Lo, Hi: j.search.Hi, To: j.search.To}
 	input := j.model.source.InputType
-	arithmetic := nearest.Arithmetic{Round: input.Round, Unit: j.model.source.Precision.Unit(), Float: input.IsFloat(), Squash: j.model.squash()}
+	arithmetic := attack.Arithmetic{Round: input.Round, Unit: j.model.source.Precision.Unit(), Float: input.IsFloat(), Squash: j.model.squash()}
 	return &rowWorker{
-		rowJob: j, solver: j.problem.NewSolver(), pass: network.NewPass(j.model.net),
-		runtime: nearest.NewRuntime(j.problem.Frame(), rules, arithmetic),
+		rowJob: j, solver: j.problem.NewSolver(), pass: graph.NewPass(j.model.net),
+		runtime: attack.NewRuntime(j.problem.Frame(), rules, arithmetic),
 	}
 }
 
@@ -36,7 +36,7 @@ func (w *rowWorker) row(ctx context.Context, i int) (r Row, finished bool) {
 	if err != nil && r.Lower == 0 && r.NearestClass == nil {
 		unknown := Limit(math.Inf(1))
 		r = Row{Status: StatusNotRun, Upper: unknown, Condition: Span{Upper: unknown}}
-		r.Class = network.Best(w.pass.Forward(w.model.net, x))
+		r.Class = graph.Best(w.pass.Forward(w.model.net, x))
 	}
 	r.Row, r.ID, r.ClassName = i, w.data.id(i), w.model.names[r.Class]
 	if w.data.Truth != nil {
@@ -81,7 +81,7 @@ func (w *rowWorker) weakCondition(ctx context.Context, x []float64, size float64
 }
 
 // explain adds what the point on the boundary tells.
-func (w *rowWorker) explain(r *Row, x []float64, found distance.Result) {
+func (w *rowWorker) explain(r *Row, x []float64, found schedule.Result) {
 	r.RoundingSensitive = r.Status == StatusTie || !w.runtime.Beyond(x, found.Lead) && w.runtime.Fragile(x, r.Class)
 	if found.Point == nil {
 		return

@@ -32,7 +32,7 @@ func TestEveryExportGetsBothEnds(t *testing.T) {
 		t.Run(filepath.Base(e.File), func(t *testing.T) {
 			m, err := Load(filepath.Join(root, e.File), ModelOptions{})
 			if err != nil && e.Expect != "loads" {
-				return // internal/onnx tests which are refused, and why
+				return // internal/load/onnx tests which are refused, and why
 			} else if err != nil {
 				t.Fatal(err)
 			}

@@ -1,7 +1,7 @@
 package bound
 
 import (
-	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
 	"github.com/tubular/tubular/internal/theorem"
 )
 

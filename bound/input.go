@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
 	"github.com/tubular/tubular/internal/theorem"
 	"github.com/tubular/tubular/pfaffian"
 )

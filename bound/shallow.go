@@ -6,8 +6,8 @@ import (
 	"math/big"
 	"strconv"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
 	"github.com/tubular/tubular/internal/theorem"
 )
 

@@ -19,9 +19,9 @@ import (
 	"runtime/pprof"
 	"syscall"
 
-	"github.com/tubular/tubular/internal/distance"
-	"github.com/tubular/tubular/internal/onnx"
-	"github.com/tubular/tubular/internal/table"
+	"github.com/tubular/tubular/internal/load/onnx"
+	"github.com/tubular/tubular/internal/load/table"
+	"github.com/tubular/tubular/internal/search/schedule"
 )
 
 type settings struct {
@@ -86,7 +86,7 @@ func (s *settings) run() error {
 }
 
 func (s *settings) measure(b baseline) (line, error) {
-	effort, ok := map[string]distance.Effort{"fast": distance.Fast, "normal": distance.Normal, "max": distance.Max}[s.effort]
+	effort, ok := map[string]schedule.Effort{"fast": schedule.Fast, "normal": schedule.Normal, "max": schedule.Max}[s.effort]
 	if !ok {
 		return line{}, errors.New("the effort must be fast, normal or max")
 	}
@@ -96,13 +96,13 @@ func (s *settings) measure(b baseline) (line, error) {
 	if err != nil {
 		return l, err
 	}
-	options := distance.Options{Effort: effort, MaxNorm: s.maxNorm}
+	options := schedule.Options{Effort: effort, MaxNorm: s.maxNorm}
 	if s.domain {
 		if options.Lo, options.Hi, err = b.box(model.Net.Inputs); err != nil {
 			return l, err
 		}
 	}
-	solver := distance.New(model.Net, options).NewSolver()
+	solver := schedule.New(model.Net, options).NewSolver()
 	l.setUp = cpuSeconds() - start
 
 	rows, err := readRows(filepath.Join(s.shared, "zoo", b.Data), model)

@@ -11,22 +11,22 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/tubular/tubular/internal/distance"
-	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/search/schedule"
 )
 
 // A line is one model's row of the table. A figure that does not apply is NaN.
 type line struct {
 	baseline
-	results []distance.Result
+	results []schedule.Result
 	seconds []float64
 	setUp   float64
 }
 
-func lower(r distance.Result) float64 { return r.Lower }
-func upper(r distance.Result) float64 { return r.Upper }
+func lower(r schedule.Result) float64 { return r.Lower }
+func upper(r schedule.Result) float64 { return r.Upper }
 
-func (l *line) ends(end func(distance.Result) float64) []float64 {
+func (l *line) ends(end func(schedule.Result) float64) []float64 {
 	var values []float64
 	for _, r := range l.results {
 		values = append(values, end(r))
@@ -47,7 +47,7 @@ func (l *line) ratios(others []float64) []float64 {
 }
 
 // medians divides the median of one end by that of others.
-func (l *line) medians(end func(distance.Result) float64, others []float64) float64 {
+func (l *line) medians(end func(schedule.Result) float64, others []float64) float64 {
 	if others == nil {
 		return math.NaN()
 	}
@@ -76,7 +76,7 @@ func printHeading() {
 func (l *line) print() {
 	exact := 0
 	for _, r := range l.results {
-		if r.Status == distance.Exact {
+		if r.Status == schedule.Exact {
 			exact++
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tubular/tubular"
-	"github.com/tubular/tubular/internal/phrase"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 // audit leads with the answer, and keeps to about one screen.

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/magnitude"
-	"github.com/tubular/tubular/internal/phrase"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 func (p *page) statements(all []bound.Statement) {

@@ -2,7 +2,7 @@ package cli
 
 import (
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/phrase"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 // bounds adds a table of bounds on one quantity, or nothing if there are none.

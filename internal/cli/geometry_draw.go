@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/tubular/tubular"
-	"github.com/tubular/tubular/internal/phrase"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 // leadDashes tells apart the stretches of a curve where the pair does not lead.

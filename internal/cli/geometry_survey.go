@@ -12,7 +12,7 @@ import (
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/phrase"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 func (a *app) surveyCommand() *cobra.Command {

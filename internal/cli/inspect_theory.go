@@ -9,7 +9,7 @@ import (
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/phrase"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 // roundFlags are --round and the ball in which its effect is judged.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/phrase"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 // A ladder is what the pages of tube and tail have in common.

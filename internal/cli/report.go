@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
-	"github.com/tubular/tubular/internal/report"
+	"github.com/tubular/tubular/internal/view/report"
 )
 
 // htmlFlags are the flags of every command that has a page.

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/tubular/tubular"
-	"github.com/tubular/tubular/internal/phrase"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 // maxListBytes limits a list given as @FILE.

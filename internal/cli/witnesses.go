@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/tubular/tubular"
-	"github.com/tubular/tubular/internal/phrase"
-	"github.com/tubular/tubular/internal/table"
+	"github.com/tubular/tubular/internal/load/table"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 // writeWitnesses writes NPZ if the path ends so, and otherwise CSV.

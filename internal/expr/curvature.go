@@ -1,6 +1,6 @@
 package expr
 
-import "github.com/tubular/tubular/internal/interval"
+import "github.com/tubular/tubular/internal/numeric/interval"
 
 // Curvature returns an upper bound on the spectral norm of the Hessian over
 // the box, in any number of variables and at the cost of a few gradients.

@@ -3,7 +3,7 @@ package expr
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // A Bender encloses the eigenvalues of a formula's Hessian, for one goroutine.

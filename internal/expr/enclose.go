@@ -1,6 +1,6 @@
 package expr
 
-import "github.com/tubular/tubular/internal/interval"
+import "github.com/tubular/tubular/internal/numeric/interval"
 
 // Enclose holds the formula's values over the box. Like the other enclosures
 // it follows the formula as written, so it is tight when no variable occurs

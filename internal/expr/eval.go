@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // A step computes one value from those of earlier steps. The last gives the result.

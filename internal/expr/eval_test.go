@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 func around(x []float64, radius float64) []interval.I {

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tubular/tubular/internal/activation"
+	"github.com/tubular/tubular/internal/numeric/activation"
 )
 
 const wholeSpace = "the bounds hold only for functions analytic on the whole space"

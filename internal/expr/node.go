@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 type op uint8

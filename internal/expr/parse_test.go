@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 func mustParse(t testing.TB, source string) *Expr {

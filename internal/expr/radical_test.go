@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 func TestRadicalDropsRepeatedFactors(t *testing.T) {

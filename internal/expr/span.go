@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // A span holds all values of a subformula over Rⁿ. Unlike an interval it knows

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
@@ -166,7 +166,7 @@ func TestGridComponents(t *testing.T) {
 
 // A rectifier's boundary has corners. Its topology is certified, not its smoothness.
 func TestKinkedCurve(t *testing.T) {
-	net := &network.Network{Inputs: 2}
+	net := &graph.Graph{Inputs: 2}
 	addLayer(net, activation.ReLU, []float64{1, 0, -1, 0, 0, 1, 0, -1}, make([]float64, 4))
 	addOutput(net, []float64{1, 1, 1, 1}, -1)
 	diamond := Specimen{Net: net}.Field()

@@ -5,16 +5,16 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
 // A Specimen is a network with the scores (0, f), and the range, the same on
 // every axis, in which to study f = 0.
 type Specimen struct {
-	Net  *network.Network
+	Net  *graph.Graph
 	Side interval.I
 }
 
@@ -29,13 +29,13 @@ func (s Specimen) Box() subdivide.Box {
 }
 
 // addLayer appends a dense layer that reads the last one.
-func addLayer(n *network.Network, act activation.Func, weights, bias []float64) {
-	w := network.Dense(len(bias), len(weights)/len(bias), weights, nil)
-	term := network.Term{From: len(n.Layers) - 1, W: w}
-	n.Layers = append(n.Layers, network.Layer{Terms: []network.Term{term}, Bias: bias, Act: act})
+func addLayer(n *graph.Graph, act activation.Func, weights, bias []float64) {
+	w := graph.Dense(len(bias), len(weights)/len(bias), weights, nil)
+	term := graph.Term{From: len(n.Layers) - 1, W: w}
+	n.Layers = append(n.Layers, graph.Layer{Terms: []graph.Term{term}, Bias: bias, Act: act})
 }
 
-func addOutput(n *network.Network, weights []float64, bias float64) {
+func addOutput(n *graph.Graph, weights []float64, bias float64) {
 	addLayer(n, nil, append(make([]float64, len(weights)), weights...), []float64{0, bias})
 }
 
@@ -61,7 +61,7 @@ func Grid(n, m int) Specimen {
 		unit(j, 1, float64(m+1), -2)
 		unit(j, -1, 0, -2)
 	}
-	net := &network.Network{Inputs: n}
+	net := &graph.Graph{Inputs: n}
 	addLayer(net, activation.Sigmoid, weights, bias)
 	addOutput(net, out, 5.0/8)
 	return Specimen{net, interval.I{Lo: -lambda / 2, Hi: lambda * (float64(m) + 1.5)}}
@@ -71,7 +71,7 @@ func Grid(n, m int) Specimen {
 // least 3^depth zeros, against the C·2^depth of Conj 4.13. Each layer folds the
 // interval [−1, 1] three times over itself.
 func Counterexample(depth int) Specimen {
-	net := &network.Network{Inputs: 1}
+	net := &graph.Graph{Inputs: 1}
 	addLayer(net, activation.Sigmoid, []float64{64, 4}, []float64{0, 0})
 	for range depth - 1 {
 		addLayer(net, activation.Sigmoid, []float64{257, -512, 16, -32}, []float64{127.5, 8})
@@ -95,11 +95,11 @@ func RandomLattice(rng *rand.Rand, n, width int) Specimen {
 			row[j] = float64(rng.IntN(2*latticeBound+1) - latticeBound)
 			b += row[j] * spread * (2*rng.Float64() - 1)
 		}
-		if network.MaxAbs(row) > 0 {
+		if graph.MaxAbs(row) > 0 {
 			weights, bias = append(weights, row...), append(bias, b)
 		}
 	}
-	net := &network.Network{Inputs: n}
+	net := &graph.Graph{Inputs: n}
 	addLayer(net, activation.Sigmoid, weights, bias)
 	return balanced(rng, net, 2*spread)
 }
@@ -107,7 +107,7 @@ func RandomLattice(rng *rand.Rand, n, width int) Specimen {
 // RandomDeep draws layers of tanh units with normal weights, large enough that
 // the units saturate.
 func RandomDeep(rng *rand.Rand, n, width, depth int) Specimen {
-	net := &network.Network{Inputs: n}
+	net := &graph.Graph{Inputs: n}
 	gain, fan := float64(width), n
 	for range depth {
 		addLayer(net, activation.Tanh, normals(rng, width*fan, gain/math.Sqrt(float64(fan))), normals(rng, width, gain/2))
@@ -126,10 +126,10 @@ func normals(rng *rand.Rand, n int, sigma float64) []float64 {
 
 // balanced adds a random output whose bias is near minus its mean over the box,
 // so that there is a boundary to study.
-func balanced(rng *rand.Rand, net *network.Network, reach float64) Specimen {
+func balanced(rng *rand.Rand, net *graph.Graph, reach float64) Specimen {
 	const samples = 64
 	addOutput(net, normals(rng, net.Layers[len(net.Layers)-1].Width(), 1), 0)
-	pass, x, sum := network.NewPass(net), make([]float64, net.Inputs), 0.0
+	pass, x, sum := graph.NewPass(net), make([]float64, net.Inputs), 0.0
 	for range samples {
 		for j := range x {
 			x[j] = reach * (2*rng.Float64() - 1)

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/internal/expr"
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/subdivide"
 )
 

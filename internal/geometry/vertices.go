@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/subdivide"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/subdivide"
 	"github.com/tubular/tubular/internal/testenv"
 )
@@ -53,7 +53,7 @@ func TestReferenceCounts(t *testing.T) {
 			}
 			got = Fibre(t.Context(), grid.Field(), grid.Box(), nil, in.Direction, quick)
 		case "exact-sigmoid-zeros":
-			net := &network.Network{Inputs: 1}
+			net := &graph.Graph{Inputs: 1}
 			addLayer(net, activation.Sigmoid, in.A, in.B)
 			addOutput(net, in.D, in.C0)
 			got = Zeros(t.Context(), Specimen{Net: net}.Field(), cube(1, -100, 100), quick)
@@ -208,7 +208,7 @@ func TestSectionCountsWithinTheBoxOnly(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	grid := Grid(12, 0)
 	margin := subdivide.Margins(grid.Net, [][2]int{{1, 0}})
-	pass := network.NewPass(grid.Net)
+	pass := graph.NewPass(grid.Net)
 	probe := func(grad, x []float64) float64 {
 		value := pass.Forward(grid.Net, x)[1]
 		pass.Backward(grid.Net, 1, 0, grad)

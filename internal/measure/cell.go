@@ -3,7 +3,7 @@ package measure
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // maxDirections is the most directions over which a probability is subdivided.

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // A Slope estimates the limit of P{Δ ≤ ε}/ε for small ε, by Crofton's formula.

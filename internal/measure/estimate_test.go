@@ -8,8 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -125,8 +125,8 @@ func TestSplitting(t *testing.T) {
 
 func TestEstimatesStartByThemselves(t *testing.T) {
 	// The class changes where |x1 + x2| = 6·√2, six deviations away on two sides.
-	net := &network.Network{Inputs: 5, Layers: []network.Layer{
-		testnet.Layer(network.Input, activation.ReLU, [][]float64{{1, 1, 0, 0, 0}, {-1, -1, 0, 0, 0}}, 0, 0),
+	net := &graph.Graph{Inputs: 5, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.ReLU, [][]float64{{1, 1, 0, 0, 0}, {-1, -1, 0, 0, 0}}, 0, 0),
 		testnet.Layer(0, nil, [][]float64{{0, 0}, {1, 1}}, 0, -6*math.Sqrt2),
 	}}
 	space := gauss(5, 1)
@@ -155,8 +155,8 @@ func TestWeakDistance(t *testing.T) {
 	const n = 30
 	w := make([]float64, n)
 	w[3], w[7] = 3, 4
-	m := NewModel(&network.Network{Inputs: n, Layers: []network.Layer{
-		testnet.Layer(network.Input, nil, [][]float64{make([]float64, n), w}, 0, -10),
+	m := NewModel(&graph.Graph{Inputs: n, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, nil, [][]float64{make([]float64, n), w}, 0, -10),
 	}}, nil, true)
 	for _, delta := range []float64{0.01, 0.25} {
 		d, stdErr, _ := m.WeakDistance(t.Context(), make([]float64, n), delta, 1.9)

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/tubular/tubular/internal/expr"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 	"github.com/tubular/tubular/internal/subdivide"
 )
 

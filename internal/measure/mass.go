@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 const (

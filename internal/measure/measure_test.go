@@ -13,9 +13,9 @@ import (
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/tubular/tubular/internal/activation"
 	"github.com/tubular/tubular/internal/expr"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -37,7 +37,7 @@ func formulaProblem(t testing.TB, text string, space Space, levels ...float64) *
 	return &Problem{Subject: s, Space: space, Levels: levels, Effort: 1}
 }
 
-func networkProblem(net *network.Network, centre []float64, space Space, levels ...float64) *Problem {
+func networkProblem(net *graph.Graph, centre []float64, space Space, levels ...float64) *Problem {
 	p := &Problem{Space: space, Levels: levels, Effort: 1, Flip: true}
 	p.Subject, p.Space.K = NewModel(net, nil, space.Shape != Box).At(centre)
 	return p
@@ -195,8 +195,8 @@ func TestFormulasInManyVariables(t *testing.T) {
 func TestRowSpaceKeepsTheLaw(t *testing.T) {
 	const n = 40
 	w := testnet.Normal(rand.New(rand.NewPCG(2, 2)), n, 1)
-	net := &network.Network{Inputs: n, Layers: []network.Layer{
-		testnet.Layer(network.Input, nil, [][]float64{make([]float64, n), w}, 0, -0.2*norm(w)),
+	net := &graph.Graph{Inputs: n, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, nil, [][]float64{make([]float64, n), w}, 0, -0.2*norm(w)),
 	}}
 	for _, space := range []Space{gauss(n, 0.3), ball(n, 2)} {
 		p := networkProblem(net, make([]float64, n), space, 0.1)

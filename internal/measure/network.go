@@ -6,27 +6,27 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tubular/tubular/internal/distance"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/kernel"
-	"github.com/tubular/tubular/internal/network"
-	"github.com/tubular/tubular/internal/proof"
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/search/schedule"
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
 // A Model is a network made ready for steps from any centre. It is immutable.
 type Model struct {
-	frame    *network.Frame
-	rowSpace *proof.RowSpace // or nil
+	frame    *graph.Frame
+	rowSpace *check.RowSpace // or nil
 }
 
 // NewModel prepares a network for steps in units of scale, in which 0 freezes a
 // feature. With reduce, steps keep only the directions that the network reads,
 // which is exact for a distribution that looks the same in every direction.
-func NewModel(net *network.Network, scale []float64, reduce bool) *Model {
-	m := &Model{frame: network.NewFrame(net, scale)}
+func NewModel(net *graph.Graph, scale []float64, reduce bool) *Model {
+	m := &Model{frame: graph.NewFrame(net, scale)}
 	if reduce && len(m.frame.Free) > maxDirections {
-		m.rowSpace = proof.NewRowSpace(m.frame)
+		m.rowSpace = check.NewRowSpace(m.frame)
 	}
 	return m
 }
@@ -39,8 +39,8 @@ func (m *Model) At(centre []float64) (s Subject, k int) {
 	}
 	return &netSubject{
 		net:    net,
-		screen: sync.OnceValue(func() *proof.Screen { return proof.NewScreen(net) }),
-		exact:  sync.OnceValue(func() *distance.Problem { return distance.New(net, distance.Options{}) }),
+		screen: sync.OnceValue(func() *check.Screen { return check.NewScreen(net) }),
+		exact:  sync.OnceValue(func() *schedule.Problem { return schedule.New(net, schedule.Options{}) }),
 	}, net.Inputs
 }
 
@@ -53,9 +53,9 @@ func (m *Model) WeakDistance(ctx context.Context, x []float64, delta, near float
 }
 
 type netSubject struct {
-	net    *network.Network
-	screen func() *proof.Screen
-	exact  func() *distance.Problem
+	net    *graph.Graph
+	screen func() *check.Screen
+	exact  func() *schedule.Problem
 }
 
 func (s *netSubject) cost() float64 {
@@ -74,13 +74,13 @@ func (s *netSubject) cost() float64 {
 }
 
 func (s *netSubject) newProbe() probe {
-	return &netProbe{net: s.net, pass: network.NewPass(s.net), batch: proof.NewBatch(s.net)}
+	return &netProbe{net: s.net, pass: graph.NewPass(s.net), batch: check.NewBatch(s.net)}
 }
 
 type netProbe struct {
-	net   *network.Network
-	pass  *network.Pass
-	batch *proof.Batch
+	net   *graph.Graph
+	pass  *graph.Pass
+	batch *check.Batch
 }
 
 func (p *netProbe) scores(v []float64) []float64      { return p.pass.Forward(p.net, v) }
@@ -89,7 +89,7 @@ func (p *netProbe) gradient(grad []float64, a, b int) { p.pass.Backward(p.net, a
 func (p *netProbe) classify(classes []int, points kernel.Mat) {
 	scores := p.batch.Forward(points)
 	for i := range classes {
-		classes[i] = network.Best(scores.Row(i))
+		classes[i] = graph.Best(scores.Row(i))
 	}
 }
 
@@ -102,11 +102,11 @@ func (s *netSubject) newDecider() decider {
 
 type netDecider struct {
 	*netSubject
-	cheap  *proof.Screen
-	solver *distance.Solver
+	cheap  *check.Screen
+	solver *schedule.Solver
 }
 
-func (d *netDecider) decide(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat, effort float64) {
+func (d *netDecider) decide(ctx context.Context, out []check.Bracket, points, radii kernel.Mat, effort float64) {
 	d.screenAll(ctx, out, points, radii)
 	if d.net.Inputs <= maxDirections {
 		return // an atlas does the rest
@@ -125,7 +125,7 @@ func (d *netDecider) decide(ctx context.Context, out []proof.Bracket, points, ra
 			d.solver = d.exact().NewSolver()
 		}
 		for j, r := range open {
-			open[j] = proof.Outer(r)
+			open[j] = check.Outer(r)
 		}
 		result, err := d.solver.Decide(ctx, points.Row(i), open)
 		if err != nil {
@@ -136,10 +136,10 @@ func (d *netDecider) decide(ctx context.Context, out []proof.Bracket, points, ra
 }
 
 // screenAll screens the points in parts, so that a large network stops soon after ctx ends.
-func (d *netDecider) screenAll(ctx context.Context, out []proof.Bracket, points, radii kernel.Mat) {
+func (d *netDecider) screenAll(ctx context.Context, out []check.Bracket, points, radii kernel.Mat) {
 	const partWork = 2e7
 	for i := range out {
-		out[i] = proof.NoBracket()
+		out[i] = check.NoBracket()
 	}
 	size := 1 + int(partWork/d.cost())
 	for i := 0; i < len(out) && ctx.Err() == nil; i += size {
@@ -155,7 +155,7 @@ func (s *netSubject) solveCost() float64 {
 
 func (s *netSubject) newEncloser() encloser {
 	// Jumps are taken out of the network and put back as a blur of its values.
-	steady := &network.Network{Inputs: s.net.Inputs, Layers: slices.Clone(s.net.Layers)}
+	steady := &graph.Graph{Inputs: s.net.Inputs, Layers: slices.Clone(s.net.Layers)}
 	for l := range steady.Layers {
 		steady.Layers[l].Dev = 0
 	}
@@ -174,14 +174,14 @@ func (s *netSubject) newEncloser() encloser {
 }
 
 // deviation bounds how far the layers' Dev can move any score, anywhere.
-func deviation(net *network.Network) float64 {
-	if !slices.ContainsFunc(net.Layers, func(l network.Layer) bool { return l.Dev != 0 }) {
+func deviation(net *graph.Graph) float64 {
+	if !slices.ContainsFunc(net.Layers, func(l graph.Layer) bool { return l.Dev != 0 }) {
 		return 0
 	}
 	moved := net.PerUnit()
 	for l, layer := range net.Layers {
 		for _, t := range layer.Terms {
-			if t.From != network.Input {
+			if t.From != graph.Input {
 				t.W.AddAbs(moved[l], moved[t.From])
 				t.W.AddRad(moved[l], moved[t.From])
 			}
@@ -197,7 +197,7 @@ func deviation(net *network.Network) float64 {
 			moved[l][k] = (dz+layer.Dev)*(1+2*layer.Gamma()) + kernel.Tiny
 		}
 	}
-	return network.MaxAbs(moved[len(moved)-1])
+	return graph.MaxAbs(moved[len(moved)-1])
 }
 
 type netEncloser struct {

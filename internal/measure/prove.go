@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // goals are the widths, relative to the upper end, at which a bracket in one,

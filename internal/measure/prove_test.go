@@ -8,9 +8,9 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -69,10 +69,10 @@ func TestProvedTails(t *testing.T) {
 
 // bruteForce finds the boundary of a network of two inputs on a fine grid, and
 // returns the shares of the square [−1, 1]² that are within eps of it, and flipped.
-func bruteForce(net *network.Network, eps float64) (tube, flip float64) {
+func bruteForce(net *graph.Graph, eps float64) (tube, flip float64) {
 	const half, step = 180, 1.0 / 150
-	pass := network.NewPass(net)
-	classAt := func(x, y float64) int { return network.Best(pass.Forward(net, []float64{x * step, y * step})) }
+	pass := graph.NewPass(net)
+	classAt := func(x, y float64) int { return graph.Best(pass.Forward(net, []float64{x * step, y * step})) }
 	var classes [2 * half][2 * half]int
 	var near [2 * half][2 * half]bool
 	mark := func(x, y float64) {
@@ -136,8 +136,8 @@ func TestNetworksAgainstAGrid(t *testing.T) {
 
 // With a Dev of 0.05 the boundary of h − 0 may be anywhere within 0.05 of the plane.
 func TestDevWidensTheBracket(t *testing.T) {
-	net := &network.Network{Inputs: 1, Layers: []network.Layer{
-		testnet.Layer(network.Input, activation.ReLU, [][]float64{{1}}, 5),
+	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.ReLU, [][]float64{{1}}, 5),
 		testnet.Layer(0, nil, [][]float64{{0}, {1}}, 0, -6.1),
 	}}
 	net.Layers[0].Dev = 0.05

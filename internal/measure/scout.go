@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // A probe evaluates a subject in plain floating point. Nothing it says is proved.

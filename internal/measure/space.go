@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // A Shape is a family of distributions.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
 )
 
 // block is the side, in cells, of the squares that are sampled first. Only those
@@ -81,7 +81,7 @@ func (g *grid) sample(n node) bool {
 		return false
 	}
 	g.scores[k] = slices.Clone(g.eval(g.point(n)))
-	g.class[k] = network.Best(g.scores[k])
+	g.class[k] = graph.Best(g.scores[k])
 	return true
 }
 

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -25,17 +25,17 @@ func sumOfProducts(x ...float64) *big.Rat {
 }
 
 // started returns a relaxer that has made a pass over n.
-func started(n *network.Network, region network.Region) *Relaxer {
-	r := New(network.NewFrame(n, nil))
+func started(n *graph.Graph, region graph.Region) *Relaxer {
+	r := New(graph.NewFrame(n, nil))
 	r.Ranges(n, region, nil)
 	return r
 }
 
 // holding returns a relaxer whose batch is the one function constant + a·v.
-func holding(region network.Region, constant float64, a []float64) *Relaxer {
+func holding(region graph.Region, constant float64, a []float64) *Relaxer {
 	zeros := make([]float64, len(a))
-	r := started(&network.Network{Inputs: len(a), Layers: []network.Layer{
-		testnet.Layer(network.Input, nil, [][]float64{zeros, zeros}, 0, 0),
+	r := started(&graph.Graph{Inputs: len(a), Layers: []graph.Layer{
+		testnet.Layer(graph.Input, nil, [][]float64{zeros, zeros}, 0, 0),
 	}}, region)
 	r.begin(1)
 	r.step.admit(r.all[:len(a)])
@@ -52,7 +52,7 @@ func TestInputTermsAllowForTheirRounding(t *testing.T) {
 		w[reader], b[reader], out[reader] = []float64{1, 0}, 2, 1
 		z[0][reader], m[0][reader].Slope = interval.I{Lo: 1, Hi: 3}, [2]float64{1, -1}
 		m[0][(reader+1)%3].Push, m[0][(reader+2)%3].Push = 0x1p60, -0x1p60
-		r := started(margin(activation.ReLU, w, b, out, 0), network.Region{MaxNorm: true, Radius: 1})
+		r := started(margin(activation.ReLU, w, b, out, 0), graph.Region{MaxNorm: true, Radius: 1})
 		// The step (−1, 1) keeps every unit in its range, and has the margin 1.
 		if bound := r.Tuned(z, Goal{Layer: 1, Plus: 0, Minus: 1}, m).At(1); bound > 1 {
 			t.Errorf("the bound %v exceeds the margin 1", bound)
@@ -63,14 +63,14 @@ func TestInputTermsAllowForTheirRounding(t *testing.T) {
 // Each layer takes from the margin a little less than its bias can register.
 func TestBiasesAllowForTheSumOfConstants(t *testing.T) {
 	const depth, share = 40, 0x1p-55
-	n := &network.Network{Inputs: 1}
-	out := network.Layer{Bias: []float64{1.5, 0}}
+	n := &graph.Graph{Inputs: 1}
+	out := graph.Layer{Bias: []float64{1.5, 0}}
 	for l := range depth {
-		n.Layers = append(n.Layers, testnet.Layer(network.Input, activation.ReLU, [][]float64{{0}}, 1))
-		out.Terms = append(out.Terms, network.Term{From: l, W: network.Dense(2, 1, []float64{-share, 0}, nil)})
+		n.Layers = append(n.Layers, testnet.Layer(graph.Input, activation.ReLU, [][]float64{{0}}, 1))
+		out.Terms = append(out.Terms, graph.Term{From: l, W: graph.Dense(2, 1, []float64{-share, 0}, nil)})
 	}
 	n.Layers = append(n.Layers, out)
-	bound := started(n, network.Region{Radius: 1}).Margins(0, []int{1})[0].At(1)
+	bound := started(n, graph.Region{Radius: 1}).Margins(0, []int{1})[0].At(1)
 	if rat(bound).Cmp(sumOfProducts(1, 1.5, -depth, share)) > 0 {
 		t.Errorf("the bound %v exceeds the margin", bound)
 	}
@@ -84,7 +84,7 @@ func TestShiftsLeaveRoomForTheirUse(t *testing.T) {
 			x[i] = math.Ldexp(x[i], rng.IntN(40))
 		}
 		w, bias, slope, floor := x[0], x[1], x[2], x[3]
-		r := started(margin(activation.Tanh, [][]float64{{w}}, []float64{bias}, []float64{1}, 0), network.Region{Radius: 1})
+		r := started(margin(activation.Tanh, [][]float64{{w}}, []float64{bias}, []float64{1}, 0), graph.Region{Radius: 1})
 		shift, steep := r.newLine(0, 0, 1, slope, floor).shift, math.Abs(slope)
 		// The shift goes into a long sum, and the slope into one product.
 		most := sumOfProducts(1, floor, slope, bias, -steep, r.state[0].slack[0], -r.gamma, math.Abs(shift), -0x1p-53*steep, math.Abs(w))
@@ -100,7 +100,7 @@ func TestConesAllowForTheSumOfTheirSlope(t *testing.T) {
 		a[j] = 0x1p-54
 	}
 	a[0] = 1
-	slope := holding(network.Region{MaxNorm: true, Radius: 1}, 0, a).cone(0).Slope
+	slope := holding(graph.Region{MaxNorm: true, Radius: 1}, 0, a).cone(0).Slope
 	if rat(slope).Cmp(sumOfProducts(1, 1, float64(len(a)-1), a[1])) < 0 {
 		t.Errorf("the slope %v is too small", slope)
 	}
@@ -112,7 +112,7 @@ func TestCutsAllowForTheirRounding(t *testing.T) {
 	rng := rand.New(rand.NewPCG(13, 13))
 	for range 200 {
 		w, offset := 1+rng.Float64(), rng.Float64()
-		r := holding(network.Region{Radius: 1}, -w*offset, []float64{-w})
+		r := holding(graph.Region{Radius: 1}, -w*offset, []float64{-w})
 		least := sumOfProducts(1, r.consts[0], w, offset)
 		r.cut = cut{normal: []float64{1}, offset: offset, length: 1, size: offset + 1}
 		r.addCut(0)
@@ -124,14 +124,14 @@ func TestCutsAllowForTheirRounding(t *testing.T) {
 
 // The biases overflow upward before the two layers bring the margin below zero.
 func TestAnOverflowedBoundCutsNothing(t *testing.T) {
-	n := &network.Network{Inputs: 1}
-	out := network.Layer{Bias: []float64{1e308, -1e308}}
+	n := &graph.Graph{Inputs: 1}
+	out := graph.Layer{Bias: []float64{1e308, -1e308}}
 	for l := range 2 {
-		n.Layers = append(n.Layers, testnet.Layer(network.Input, activation.ReLU, [][]float64{{0}}, 1e10))
-		out.Terms = append(out.Terms, network.Term{From: l, W: network.Dense(2, 1, []float64{-1.5e298, 0}, nil)})
+		n.Layers = append(n.Layers, testnet.Layer(graph.Input, activation.ReLU, [][]float64{{0}}, 1e10))
+		out.Terms = append(out.Terms, graph.Term{From: l, W: graph.Dense(2, 1, []float64{-1.5e298, 0}, nil)})
 	}
 	n.Layers = append(n.Layers, out)
-	r := started(n, network.Region{Radius: 1})
+	r := started(n, graph.Region{Radius: 1})
 	z, m := NewRanges(n), []Multiplier{{Slope: [2]float64{1, -1}}}
 	z.Set(r.z)
 	r.Tuned(z, Goal{Layer: 2, Plus: 0, Minus: 1}, [][]Multiplier{m, m})
@@ -165,7 +165,7 @@ func TestFloorsHoldWhateverTheTablesSay(t *testing.T) {
 func TestFitsAllowForTheirRounding(t *testing.T) {
 	rng := rand.New(rand.NewPCG(15, 15))
 	for range 200 {
-		r := started(margin(activation.Tanh, [][]float64{{1}}, []float64{0}, []float64{1}, 0), network.Region{Radius: 1})
+		r := started(margin(activation.Tanh, [][]float64{{1}}, []float64{0}, []float64{1}, 0), graph.Region{Radius: 1})
 		lo, a := 1+rng.Float64(), 1+rng.Float64()
 		hi := interval.Up(lo)
 		r.begin(2)

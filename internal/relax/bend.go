@@ -3,8 +3,8 @@ package relax
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // Curvature is tabled in cells of width 1/cellsPerUnit, for |z| < tabledReach.

@@ -6,13 +6,13 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
 // convolution returns a padded 3×3 convolution of a square image, channels first.
-func convolution(rng *rand.Rand, in, out, side, stride int) *network.Matrix {
+func convolution(rng *rand.Rand, in, out, side, stride int) *graph.Matrix {
 	start, index, val := []int32{0}, []int32{}, []float64{}
 	n := side / stride
 	for range out {
@@ -27,17 +27,17 @@ func convolution(rng *rand.Rand, in, out, side, stride int) *network.Matrix {
 			start = append(start, int32(len(val)))
 		}
 	}
-	return network.Sparse(out*n*n, in*side*side, start, index, val, nil)
+	return graph.Sparse(out*n*n, in*side*side, start, index, val, nil)
 }
 
 // convNet has a convolution for each count of channels, all but the first of
 // stride 2, and then two dense layers.
-func convNet(rng *rand.Rand, act activation.Func, side, dense int, channels ...int) *network.Network {
-	n := &network.Network{Inputs: 3 * side * side}
+func convNet(rng *rand.Rand, act activation.Func, side, dense int, channels ...int) *graph.Graph {
+	n := &graph.Graph{Inputs: 3 * side * side}
 	in, width := 3, 0
-	add := func(w *network.Matrix) {
-		terms := []network.Term{{From: len(n.Layers) - 1, W: w}}
-		n.Layers = append(n.Layers, network.Layer{Terms: terms, Bias: testnet.Normal(rng, w.Rows, 0.1), Act: act})
+	add := func(w *graph.Matrix) {
+		terms := []graph.Term{{From: len(n.Layers) - 1, W: w}}
+		n.Layers = append(n.Layers, graph.Layer{Terms: terms, Bias: testnet.Normal(rng, w.Rows, 0.1), Act: act})
 		width = w.Rows
 	}
 	for l, out := range channels {
@@ -46,14 +46,14 @@ func convNet(rng *rand.Rand, act activation.Func, side, dense int, channels ...i
 		in, side = out, side/stride
 	}
 	for _, out := range []int{dense, 10} {
-		add(network.Dense(out, width, testnet.Normal(rng, out*width, 1.3/math.Sqrt(float64(width))), nil))
+		add(graph.Dense(out, width, testnet.Normal(rng, out*width, 1.3/math.Sqrt(float64(width))), nil))
 	}
 	n.Output().Act = nil
 	return n
 }
 
-func queryAt(n *network.Network, x []float64, region network.Region) Query {
-	q := Query{Class: network.Best(network.NewPass(n).Forward(n, x)), Region: region}
+func queryAt(n *graph.Graph, x []float64, region graph.Region) Query {
+	q := Query{Class: graph.Best(graph.NewPass(n).Forward(n, x)), Region: region}
 	for j := range n.Classes() {
 		if j != q.Class {
 			q.Rivals = append(q.Rivals, j)
@@ -66,14 +66,14 @@ func TestSparseAndDenseWeightsGiveTheSameRanges(t *testing.T) {
 	rng := rand.New(rand.NewPCG(8, 8))
 	n := convNet(rng, activation.ReLU, 8, 6, 3, 5, 4)
 	x := testnet.Normal(rng, n.Inputs, 1)
-	dense := &network.Network{Inputs: n.Inputs}
+	dense := &graph.Graph{Inputs: n.Inputs}
 	for _, layer := range n.Layers {
 		w := layer.Terms[0].W
-		layer.Terms = []network.Term{{From: layer.Terms[0].From, W: network.Dense(w.Rows, w.Cols, w.Mat().Data, nil)}}
+		layer.Terms = []graph.Term{{From: layer.Terms[0].From, W: graph.Dense(w.Rows, w.Cols, w.Mat().Data, nil)}}
 		dense.Layers = append(dense.Layers, layer)
 	}
-	for _, region := range []network.Region{{Radius: 0.3}, {Radius: 0.03, MaxNorm: true}} {
-		f, g := network.NewFrame(n, nil), network.NewFrame(dense, nil)
+	for _, region := range []graph.Region{{Radius: 0.3}, {Radius: 0.03, MaxNorm: true}} {
+		f, g := graph.NewFrame(n, nil), graph.NewFrame(dense, nil)
 		got, want := New(f).Ranges(f.At(x), region, nil), New(g).Ranges(g.At(x), region, nil)
 		for l := range want {
 			for k, z := range want[l] {
@@ -92,8 +92,8 @@ func BenchmarkLargeConvolution(b *testing.B) {
 		b.Run(act.Name(), func(b *testing.B) {
 			rng := rand.New(rand.NewPCG(9, 9))
 			n := convNet(rng, act, 32, 100, 16, 32, 32)
-			x, f := testnet.Normal(rng, n.Inputs, 1), network.NewFrame(n, nil)
-			r, net, q := New(f), f.At(x), queryAt(n, x, network.Region{})
+			x, f := testnet.Normal(rng, n.Inputs, 1), graph.NewFrame(n, nil)
+			r, net, q := New(f), f.At(x), queryAt(n, x, graph.Region{})
 			var proof Proof
 			for b.Loop() {
 				proof = r.Radius(context.Background(), net, q)

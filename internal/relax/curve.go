@@ -3,8 +3,8 @@ package relax
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // A curve is f = sign·σ, arranged for finding lines that lie under it. Lines

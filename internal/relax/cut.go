@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/kernel"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // A Multiplier tunes one unit's part in a bound. Any values are valid.
@@ -106,7 +106,7 @@ func (r *Relaxer) keepCut(cone Cone) {
 		// A sum that overflowed upward says nothing either.
 		c.offset = math.Inf(-1)
 	}
-	c.length = network.Norm(c.normal)
+	c.length = graph.Norm(c.normal)
 	c.size = math.Abs(c.offset) + r.region.Radius*kernel.AbsSum(c.normal)
 	c.depth = clamp(c.offset/(c.offset-cone.At(r.region.Radius)), -1, 1-1e-14)
 	c.lean = c.depth / math.Sqrt(1-c.depth*c.depth)

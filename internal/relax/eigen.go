@@ -3,8 +3,8 @@ package relax
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/kernel"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // powerSteps is how many steps of the power method propose an eigenvalue.
@@ -66,7 +66,7 @@ func (e *eigenScratch) estimate() (value float64) {
 	copy(e.x, e.m.Row(heaviest))
 	for range powerSteps {
 		kernel.MulVec(e.y, e.m, e.x)
-		value = network.Norm(e.y)
+		value = graph.Norm(e.y)
 		clear(e.x)
 		kernel.Axpy(1/value, e.y, e.x)
 	}

@@ -3,21 +3,21 @@ package relax
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // WinsEverywhere reports whether interval arithmetic proves that class beats
 // every rival at every step in the region's box, or in the whole space if it has
 // none. The region's radius is ignored. It takes some 20 ns a weight.
-func WinsEverywhere(net *network.Network, region network.Region, class int, rivals []int) bool {
+func WinsEverywhere(net *graph.Graph, region graph.Region, class int, rivals []int) bool {
 	step := make([]interval.I, net.Inputs)
 	for j := range step {
 		step[j].Lo, step[j].Hi = region.Within(math.Inf(1)).Side(j)
 	}
 	outputs := make([][]interval.I, len(net.Layers))
-	source := func(t network.Term) []interval.I {
-		if t.From == network.Input {
+	source := func(t graph.Term) []interval.I {
+		if t.From == graph.Input {
 			return step
 		}
 		return outputs[t.From]
@@ -46,7 +46,7 @@ func WinsEverywhere(net *network.Network, region network.Region, class int, riva
 }
 
 // addRow adds row k of w times x to z.
-func addRow(z interval.I, w *network.Matrix, k int, x []interval.I) interval.I {
+func addRow(z interval.I, w *graph.Matrix, k int, x []interval.I) interval.I {
 	lo, hi := w.Span(k)
 	for p := lo; p < hi && z != interval.Whole(); p++ {
 		z = z.Add(product(weight(w, p), x[w.Column(p)]))
@@ -55,7 +55,7 @@ func addRow(z interval.I, w *network.Matrix, k int, x []interval.I) interval.I {
 }
 
 // rowDifference encloses row a less row b of w, so that equal weights cancel.
-func rowDifference(w *network.Matrix, a, b int) []interval.I {
+func rowDifference(w *graph.Matrix, a, b int) []interval.I {
 	row := make([]interval.I, w.Cols)
 	for p, end := w.Span(a); p < end; p++ {
 		row[w.Column(p)] = weight(w, p)
@@ -74,14 +74,14 @@ func product(w, x interval.I) interval.I {
 	return w.Mul(x)
 }
 
-func weight(w *network.Matrix, p int) interval.I {
+func weight(w *graph.Matrix, p int) interval.I {
 	if w.Rad == nil {
 		return interval.Point(w.Val[p])
 	}
 	return ball(w.Val[p], w.Rad[p])
 }
 
-func bias(l *network.Layer, k int) interval.I {
+func bias(l *graph.Layer, k int) interval.I {
 	if l.BiasRad == nil {
 		return interval.Point(l.Bias[k])
 	}

@@ -3,8 +3,8 @@ package relax
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/kernel"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // A line stands in for a unit's output h when it is substituted: λ·h becomes

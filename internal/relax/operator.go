@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/tubular/tubular/internal/kernel"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // An operator is a matrix cut into dense blocks of whole rows. The channels of
@@ -47,7 +47,7 @@ func emptyOperator(rows int) *operator {
 	return &operator{owner: make([]int32, rows), place: make([]int32, rows)}
 }
 
-func newOperator(m *network.Matrix) *operator {
+func newOperator(m *graph.Matrix) *operator {
 	o := emptyOperator(m.Rows)
 	if m.IsDense() {
 		o.add(block{rows: count(0, m.Rows), cols: count(0, m.Cols), w: m.Mat()})
@@ -82,7 +82,7 @@ func worthMerging(cols *sheet, rows int, more []int32) bool {
 	return rows <= mergedRows && 2*fresh <= len(more)
 }
 
-func newBlock(m *network.Matrix, rows []int32, cols *sheet) block {
+func newBlock(m *graph.Matrix, rows []int32, cols *sheet) block {
 	b := block{rows: rows, cols: slices.Clone(cols.units), w: kernel.NewMat(len(rows), len(cols.units))}
 	for i, row := range rows {
 		for p, end := m.Span(int(row)); p < end; p++ {
@@ -93,7 +93,7 @@ func newBlock(m *network.Matrix, rows []int32, cols *sheet) block {
 }
 
 // groupRows gathers the rows of a sparse matrix that list the same columns.
-func groupRows(m *network.Matrix) [][]int32 {
+func groupRows(m *graph.Matrix) [][]int32 {
 	var groups [][]int32
 	var key []byte
 	seen := map[string]int{}

@@ -3,8 +3,8 @@ package relax
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // This file helps a search to choose multipliers. Nothing in it is proved.
@@ -62,7 +62,7 @@ type Descent struct {
 }
 
 // Reset sets the region, for steps with that many coordinates.
-func (d *Descent) Reset(region network.Region, inputs int) {
+func (d *Descent) Reset(region graph.Region, inputs int) {
 	d.edges.set(region, inputs)
 	if len(d.coords) != inputs {
 		d.coords = count(0, inputs)
@@ -76,7 +76,7 @@ func (d *Descent) Step(v, a []float64, pull float64) {
 	switch {
 	case region.MaxNorm:
 	case region.Lo == nil:
-		pull = max(pull, network.Norm(a)/region.Radius)
+		pull = max(pull, graph.Norm(a)/region.Radius)
 	default:
 		pull = max(pull, d.edges.level(a, d.coords))
 	}

@@ -5,14 +5,14 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // A plan holds all that depends on the frame alone. It is immutable.
 type plan struct {
-	frame  *network.Frame
+	frame  *graph.Frame
 	layers []layerPlan
 	// gamma bounds the relative rounding of any sum in a pass.
 	gamma float64
@@ -47,11 +47,11 @@ type layerPlan struct {
 }
 
 type termPlan struct {
-	network.Term
+	graph.Term
 	op *operator
 }
 
-func newPlan(f *network.Frame) *plan {
+func newPlan(f *graph.Frame) *plan {
 	net := f.Step
 	p := &plan{
 		frame:      f,
@@ -64,7 +64,7 @@ func newPlan(f *network.Frame) *plan {
 		layer, lp := &net.Layers[l], &p.layers[l]
 		p.planActivation(l)
 		for _, t := range layer.Terms {
-			if t.From == network.Input {
+			if t.From == graph.Input {
 				p.planInput(l, t.W)
 				continue
 			}
@@ -120,7 +120,7 @@ func (p *plan) planActivation(l int) {
 	lp.sags = sync.OnceValue(func() [2][]float64 { return newSags(act) })
 }
 
-func (p *plan) planInput(l int, w *network.Matrix) {
+func (p *plan) planInput(l int, w *graph.Matrix) {
 	f, lp := p.frame, &p.layers[l]
 	lp.input, lp.norm2 = newOperator(w), f.Block(f.Norms, l)
 	if f.Reduced {

@@ -3,9 +3,9 @@ package relax
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/kernel"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // Lines charge every unit for reaching an end of its range, though in a Euclidean
@@ -70,7 +70,7 @@ func (p *plan) planPool(l int) {
 
 // overlaps returns the row sums of the squared entries of w·wᵀ, or nil if that
 // would take too long.
-func overlaps(w *network.Matrix) []float64 {
+func overlaps(w *graph.Matrix) []float64 {
 	type entry struct {
 		row   int32
 		value float64
@@ -120,9 +120,9 @@ func (r *Relaxer) fitBatch(l int) {
 			row[j], p.d[c] = below[c]/2-above[c]/2, below[c]/2+above[c]/2
 		}
 		lo, hi := r.consts[2*i], -r.consts[2*i+1]
-		stray := math.Abs(hi-lo)/2 + radius*network.Norm(p.d) + 4*r.tiny
+		stray := math.Abs(hi-lo)/2 + radius*graph.Norm(p.d) + 4*r.tiny
 		p.centre[k] = lo/2 + hi/2
-		p.stray[k] = stray + 2*r.gamma*(stray+math.Abs(lo)+math.Abs(hi)+radius*network.Norm(row))
+		p.stray[k] = stray + 2*r.gamma*(stray+math.Abs(lo)+math.Abs(hi)+radius*graph.Norm(row))
 	}
 	if p.fitted < n {
 		return
@@ -153,9 +153,9 @@ func (r *Relaxer) fillPool(l int) {
 	}
 	p.h, p.d, p.tangents, p.bends = resize(p.h, n), resize(p.d, n), resize(p.tangents, 2*n), resize(p.bends, 2*n)
 	layer.Act.Eval(p.h, p.d, p.centre)
-	p.largest = network.MaxAbs(p.stray)
+	p.largest = graph.MaxAbs(p.stray)
 	p.largest *= p.largest
-	p.largest += math.Sqrt(network.MaxAbs(lp.overlaps))
+	p.largest += math.Sqrt(graph.MaxAbs(lp.overlaps))
 	for k := range p.fitted {
 		p.largest = max(p.largest, p.gram.Row(k)[k])
 	}

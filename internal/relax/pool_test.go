@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -32,9 +32,9 @@ func TestBendHoldsAndIsTight(t *testing.T) {
 	}
 }
 
-func diagonalLayer(from, n int, act activation.Func, weight, bias float64) network.Layer {
-	w := network.Sparse(n, n, count(0, n+1), count(0, n), slices.Repeat([]float64{weight}, n), nil)
-	return network.Layer{Terms: []network.Term{{From: from, W: w}}, Bias: slices.Repeat([]float64{bias}, n), Act: act}
+func diagonalLayer(from, n int, act activation.Func, weight, bias float64) graph.Layer {
+	w := graph.Sparse(n, n, count(0, n+1), count(0, n), slices.Repeat([]float64{weight}, n), nil)
+	return graph.Layer{Terms: []graph.Term{{From: from, W: w}}, Bias: slices.Repeat([]float64{bias}, n), Act: act}
 }
 
 // The margin is a sum of bumps, one for each input. A ball can push only one of
@@ -44,26 +44,26 @@ func TestPoolsComeNearTheDistanceOfIndependentBumps(t *testing.T) {
 	const n = 100
 	for _, c := range []struct {
 		name     string
-		layers   []network.Layer
+		layers   []graph.Layer
 		others   float64
 		thorough bool
 		least    float64
 	}{
-		{"first layer", []network.Layer{diagonalLayer(-1, n, activation.Gaussian, 1, 0)}, 0.03, false, 0.95},
-		{"second layer", []network.Layer{diagonalLayer(-1, n, activation.Tanh, 0.01, 0), diagonalLayer(0, n, activation.Gaussian, 100, 0)}, 0.03, false, 0.95},
-		{"eigenvalue", []network.Layer{diagonalLayer(-1, n, activation.Tanh, 0.01, 0), diagonalLayer(0, n, activation.Gaussian, 100, 0)}, 0.9, true, 0.9},
-		{"stray", []network.Layer{diagonalLayer(-1, n, activation.Exp, 5, 0), diagonalLayer(0, n, activation.Gaussian, 0.2, -0.2)}, 0.03, false, 0.7},
+		{"first layer", []graph.Layer{diagonalLayer(-1, n, activation.Gaussian, 1, 0)}, 0.03, false, 0.95},
+		{"second layer", []graph.Layer{diagonalLayer(-1, n, activation.Tanh, 0.01, 0), diagonalLayer(0, n, activation.Gaussian, 100, 0)}, 0.03, false, 0.95},
+		{"eigenvalue", []graph.Layer{diagonalLayer(-1, n, activation.Tanh, 0.01, 0), diagonalLayer(0, n, activation.Gaussian, 100, 0)}, 0.9, true, 0.9},
+		{"stray", []graph.Layer{diagonalLayer(-1, n, activation.Exp, 5, 0), diagonalLayer(0, n, activation.Gaussian, 0.2, -0.2)}, 0.03, false, 0.7},
 	} {
 		out := slices.Repeat([]float64{c.others}, n)
 		out[0] = 1
-		net := &network.Network{Inputs: n, Layers: append(c.layers,
+		net := &graph.Graph{Inputs: n, Layers: append(c.layers,
 			testnet.Layer(len(c.layers)-1, nil, [][]float64{out, make([]float64, n)}, 0.01-1-(n-1)*c.others, 0))}
-		pass, v := network.NewPass(net), make([]float64, n)
-		for network.Best(pass.Forward(net, v)) == 0 {
+		pass, v := graph.NewPass(net), make([]float64, n)
+		for graph.Best(pass.Forward(net, v)) == 0 {
 			v[0] += 1e-4
 		}
 		q := Query{Rivals: []int{1}, Hint: 0.05, Thorough: c.thorough}
-		if got := New(network.NewFrame(net, nil)).Radius(context.Background(), net, q).Radius; got > v[0] || got < c.least*v[0] {
+		if got := New(graph.NewFrame(net, nil)).Radius(context.Background(), net, q).Radius; got > v[0] || got < c.least*v[0] {
 			t.Errorf("%s: proved %v of the distance %v", c.name, got, v[0])
 		}
 	}
@@ -73,10 +73,10 @@ func TestPooledBoundsHoldOnConvolutions(t *testing.T) {
 	rng := rand.New(rand.NewPCG(11, 11))
 	for i, act := range []activation.Func{activation.Tanh, activation.GELU, activation.Softplus, activation.Gaussian} {
 		n := convNet(rng, act, 8, 5, 2, 3, 3)
-		x, f := testnet.Normal(rng, n.Inputs, 1), network.NewFrame(n, nil)
-		q := queryAt(n, x, network.Region{Radius: 0.3 + rng.Float64()})
+		x, f := testnet.Normal(rng, n.Inputs, 1), graph.NewFrame(n, nil)
+		q := queryAt(n, x, graph.Region{Radius: 0.3 + rng.Float64()})
 		c := trial{frame: f, net: f.At(x), region: q.Region, class: q.Class, rivals: q.Rivals}
-		r, pass := New(f), network.NewPass(n)
+		r, pass := New(f), graph.NewPass(n)
 		r.thorough = i%2 == 0
 		z := r.Ranges(c.net, c.region, nil)
 		cones := r.Margins(c.class, c.rivals)

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
 )
 
 const (
@@ -26,7 +26,7 @@ type Query struct {
 	Rivals []int
 	// Region gives the norm and the box. Its Radius, if positive, is enough: the
 	// search goes no further. An upper bound on the distance serves well.
-	Region network.Region
+	Region graph.Region
 	// Hint, if positive, is the first radius tried. It is best a little too large.
 	Hint float64
 	// Thorough spends several times as long on each pass, and takes fewer, to gain
@@ -50,7 +50,7 @@ type Proof struct {
 
 // CanBeThorough reports whether Query.Thorough makes a difference in the region.
 // It takes a smooth network with several convolutions, and the Euclidean norm.
-func (r *Relaxer) CanBeThorough(region network.Region) bool {
+func (r *Relaxer) CanBeThorough(region graph.Region) bool {
 	return !region.MaxNorm && slices.ContainsFunc(r.layers, func(lp layerPlan) bool { return lp.fits })
 }
 
@@ -62,7 +62,7 @@ type radiusSearch struct {
 	// inner holds the ranges at the largest radius that passed, and outer at the
 	// least that failed.
 	inner, outer Ranges
-	pass         *network.Pass
+	pass         *graph.Pass
 	reach        []float64
 }
 
@@ -77,7 +77,7 @@ type fall struct {
 // Radius searches for the largest radius that the relaxation proves. A pass at
 // radius r proves each rival up to r at most, and rivals already proved that far
 // are left out of it. If ctx ends, the search stops with what it has.
-func (r *Relaxer) Radius(ctx context.Context, net *network.Network, q Query) Proof {
+func (r *Relaxer) Radius(ctx context.Context, net *graph.Graph, q Query) Proof {
 	s := &r.search
 	s.start(r.frame, net, q)
 	tolerance := radiusTolerance
@@ -127,9 +127,9 @@ func (r *Relaxer) Radius(ctx context.Context, net *network.Network, q Query) Pro
 	return proof
 }
 
-func (s *radiusSearch) start(f *network.Frame, net *network.Network, q Query) {
+func (s *radiusSearch) start(f *graph.Frame, net *graph.Graph, q Query) {
 	if s.pass == nil {
-		s.pass, s.reach = network.NewPass(net), make([]float64, f.B.Rows)
+		s.pass, s.reach = graph.NewPass(net), make([]float64, f.B.Rows)
 		s.inner, s.outer = NewRanges(net), NewRanges(net)
 	}
 	s.outer.Set(nil)
@@ -145,7 +145,7 @@ func (s *radiusSearch) start(f *network.Frame, net *network.Network, q Query) {
 
 // firstRadius is the hint or else half of the limit or, lacking both, of the
 // distance to the linearised boundary.
-func (r *Relaxer) firstRadius(net *network.Network, q Query) float64 {
+func (r *Relaxer) firstRadius(net *graph.Graph, q Query) float64 {
 	if q.Hint > 0 {
 		return q.Hint
 	}
@@ -224,7 +224,7 @@ func least(values []float64, limit float64) float64 {
 }
 
 // WholeBox returns a positive radius whose ball holds the region's box, or +Inf.
-func WholeBox(region network.Region) float64 {
+func WholeBox(region graph.Region) float64 {
 	if region.Lo == nil {
 		return math.Inf(1)
 	}

@@ -11,15 +11,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // Ranges holds a range for the pre-activation of each unit of each hidden layer.
 type Ranges [][]interval.I
 
 // NewRanges returns ranges for networks shaped like n that say nothing.
-func NewRanges(n *network.Network) Ranges {
+func NewRanges(n *graph.Graph) Ranges {
 	flat := make([]interval.I, n.Units())
 	z := make(Ranges, len(n.Hidden()))
 	for l := range z {
@@ -76,8 +76,8 @@ type Relaxer struct {
 	*plan
 	multiplier
 
-	net    *network.Network
-	region network.Region
+	net    *graph.Graph
+	region graph.Region
 	z      Ranges
 	state  []layerState
 	// fitting says that the pass is to fit its pools afresh.
@@ -117,7 +117,7 @@ type layerState struct {
 
 // New prepares a relaxer. It costs about one pass over the weights, and copies
 // those that are sparse; Clone makes more that share this work.
-func New(f *network.Frame) *Relaxer { return newRelaxer(newPlan(f)) }
+func New(f *graph.Frame) *Relaxer { return newRelaxer(newPlan(f)) }
 
 // Clone returns a relaxer for another goroutine. It may be called concurrently.
 func (r *Relaxer) Clone() *Relaxer { return newRelaxer(r.plan) }
@@ -142,7 +142,7 @@ func (r *Relaxer) Work() int64 { return r.work }
 // Ranges proves a range for every hidden unit of net, which frame.At made, over
 // a region of finite radius. If known is not nil, only the steps that keep every
 // unit within known count. A range may be infinite, but is never NaN.
-func (r *Relaxer) Ranges(net *network.Network, region network.Region, known Ranges) Ranges {
+func (r *Relaxer) Ranges(net *graph.Graph, region graph.Region, known Ranges) Ranges {
 	r.net, r.region, r.fitting = net, region, !region.MaxNorm
 	r.edges.set(region, net.Inputs)
 	r.z.Set(known)

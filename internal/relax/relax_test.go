@@ -7,17 +7,17 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
 // A trial is a random network, seen from a random centre.
 type trial struct {
-	frame  *network.Frame
-	net    *network.Network
-	region network.Region
+	frame  *graph.Frame
+	net    *graph.Graph
+	region graph.Region
 	class  int
 	rivals []int
 }
@@ -42,9 +42,9 @@ func newTrial(rng *rand.Rand, act activation.Func) trial {
 			}
 		}
 	}
-	f := network.NewFrame(n, nil)
+	f := graph.NewFrame(n, nil)
 	c := trial{frame: f, net: f.At(testnet.Normal(rng, n.Inputs, 1))}
-	c.region = network.Region{MaxNorm: rng.IntN(2) == 0, Radius: math.Exp(rng.Float64()*5 - 4)}
+	c.region = graph.Region{MaxNorm: rng.IntN(2) == 0, Radius: math.Exp(rng.Float64()*5 - 4)}
 	if rng.IntN(2) == 0 {
 		for range n.Inputs {
 			rooms := []float64{0, rng.Float64() * c.region.Radius, math.Inf(1)}
@@ -52,7 +52,7 @@ func newTrial(rng *rand.Rand, act activation.Func) trial {
 			c.region.Hi = append(c.region.Hi, rooms[rng.IntN(3)])
 		}
 	}
-	c.class = network.Best(network.NewPass(n).Forward(c.net, make([]float64, n.Inputs)))
+	c.class = graph.Best(graph.NewPass(n).Forward(c.net, make([]float64, n.Inputs)))
 	for j := range n.Classes() {
 		if j != c.class {
 			c.rivals = append(c.rivals, j)
@@ -62,7 +62,7 @@ func newTrial(rng *rand.Rand, act activation.Func) trial {
 }
 
 // thin makes a dense matrix sparse, with a few patterns that its rows share.
-func thin(rng *rand.Rand, w *network.Matrix) *network.Matrix {
+func thin(rng *rand.Rand, w *graph.Matrix) *graph.Matrix {
 	patterns := make([][]int, 3)
 	for i := range patterns {
 		patterns[i] = rng.Perm(w.Cols)[:rng.IntN(w.Cols+1)]
@@ -74,13 +74,13 @@ func thin(rng *rand.Rand, w *network.Matrix) *network.Matrix {
 		}
 		start = append(start, int32(len(val)))
 	}
-	return network.Sparse(w.Rows, w.Cols, start, index, val, nil)
+	return graph.Sparse(w.Rows, w.Cols, start, index, val, nil)
 }
 
 // extreme returns a step of the region that goes far along the direction.
-func extreme(region network.Region, direction []float64) []float64 {
+func extreme(region graph.Region, direction []float64) []float64 {
 	v := make([]float64, len(direction))
-	scale := region.Radius / (network.Norm(direction) + 1e-300)
+	scale := region.Radius / (graph.Norm(direction) + 1e-300)
 	for j, d := range direction {
 		if region.MaxNorm {
 			d = math.Copysign(region.Radius/scale, d)
@@ -92,12 +92,12 @@ func extreme(region network.Region, direction []float64) []float64 {
 }
 
 // steps returns random steps of the region, and steps that lower each margin.
-func (c trial) steps(rng *rand.Rand, region network.Region) [][]float64 {
+func (c trial) steps(rng *rand.Rand, region graph.Region) [][]float64 {
 	var steps [][]float64
 	for range 20 {
 		steps = append(steps, extreme(region.Within(region.Radius*min(1, 2*rng.Float64())), testnet.Normal(rng, c.net.Inputs, 1)))
 	}
-	pass := network.NewPass(c.net)
+	pass := graph.NewPass(c.net)
 	for _, rival := range c.rivals {
 		v, grad := make([]float64, c.net.Inputs), make([]float64, c.net.Inputs)
 		for range 4 {
@@ -110,7 +110,7 @@ func (c trial) steps(rng *rand.Rand, region network.Region) [][]float64 {
 	return steps
 }
 
-func checkRanges(t *testing.T, z Ranges, pass *network.Pass) {
+func checkRanges(t *testing.T, z Ranges, pass *graph.Pass) {
 	t.Helper()
 	for l := range z {
 		for k, want := range z[l] {
@@ -126,7 +126,7 @@ func TestBoundsHoldOnRandomNetworks(t *testing.T) {
 	for _, act := range activations() {
 		for range 60 {
 			c := newTrial(rng, act)
-			r, pass := New(c.frame), network.NewPass(c.net)
+			r, pass := New(c.frame), graph.NewPass(c.net)
 			z := r.Ranges(c.net, c.region, nil)
 			cones := r.Margins(c.class, c.rivals)
 			for _, v := range c.steps(rng, c.region) {
@@ -149,13 +149,13 @@ func TestRadiusIsSoundAndNearlyTheLargest(t *testing.T) {
 	for _, act := range activations() {
 		for range 30 {
 			c := newTrial(rng, act)
-			r, pass := New(c.frame), network.NewPass(c.net)
+			r, pass := New(c.frame), graph.NewPass(c.net)
 			proof := r.Radius(context.Background(), c.net, Query{Class: c.class, Rivals: c.rivals, Region: c.region.Within(100)})
 			if !(proof.Radius > 0 && proof.Within >= proof.Radius) {
 				t.Fatalf("%s: radius %v, ranges within %v", act.Name(), proof.Radius, proof.Within)
 			}
 			for _, v := range c.steps(rng, c.region.Within(min(proof.Radius, 1e6))) {
-				if network.Best(pass.Forward(c.net, v)) != c.class {
+				if graph.Best(pass.Forward(c.net, v)) != c.class {
 					t.Fatalf("%s: another class wins within the radius %v", act.Name(), proof.Radius)
 				}
 				checkRanges(t, proof.Ranges, pass)
@@ -175,51 +175,51 @@ func TestRadiusIsSoundAndNearlyTheLargest(t *testing.T) {
 }
 
 // margin builds the scores (g, 0) for g = out·act(w·x + b) + offset.
-func margin(act activation.Func, w [][]float64, b, out []float64, offset float64) *network.Network {
-	return &network.Network{Inputs: len(w[0]), Layers: []network.Layer{
-		testnet.Layer(network.Input, act, w, b...),
+func margin(act activation.Func, w [][]float64, b, out []float64, offset float64) *graph.Graph {
+	return &graph.Graph{Inputs: len(w[0]), Layers: []graph.Layer{
+		testnet.Layer(graph.Input, act, w, b...),
 		testnet.Layer(0, nil, [][]float64{out, make([]float64, len(out))}, offset, 0),
 	}}
 }
 
-func radiusAt(n *network.Network, region network.Region, x ...float64) float64 {
-	f := network.NewFrame(n, nil)
+func radiusAt(n *graph.Graph, region graph.Region, x ...float64) float64 {
+	f := graph.NewFrame(n, nil)
 	return New(f).Radius(context.Background(), f.At(x), Query{Rivals: []int{1}, Region: region}).Radius
 }
 
 func TestKnownRadii(t *testing.T) {
 	inf := math.Inf(1)
-	plane := func() *network.Network {
+	plane := func() *graph.Graph {
 		return margin(activation.ReLU, [][]float64{{3, 4}}, []float64{100}, []float64{1}, -88)
 	}
 	deviating, loose, looseInput, looseBias := plane(), plane(), plane(), plane()
 	deviating.Layers[0].Dev = 2
-	loose.Layers[1].Terms[0].W = network.Dense(2, 1, []float64{1, 0}, []float64{1e-3, 0})
-	looseInput.Layers[0].Terms[0].W = network.Dense(1, 2, []float64{3, 4}, []float64{0, 1})
+	loose.Layers[1].Terms[0].W = graph.Dense(2, 1, []float64{1, 0}, []float64{1e-3, 0})
+	looseInput.Layers[0].Terms[0].W = graph.Dense(1, 2, []float64{3, 4}, []float64{0, 1})
 	looseBias.Layers[0].BiasRad, looseBias.Layers[1].BiasRad = []float64{1}, []float64{2, 4}
 	for _, c := range []struct {
 		name        string
-		net         *network.Network
-		region      network.Region
+		net         *graph.Graph
+		region      graph.Region
 		least, most float64
 	}{
-		{"plane", plane(), network.Region{}, 2.39, 2.4},
-		{"maximum norm", plane(), network.Region{MaxNorm: true}, 1.7, 12.0 / 7},
-		{"ball and box", plane(), network.Region{Lo: []float64{-inf, -0.75}, Hi: []float64{0, 0}}, 3.07, math.Hypot(3, 0.75)},
-		{"cube and box", plane(), network.Region{MaxNorm: true, Lo: []float64{-9, -0.75}, Hi: []float64{9, 9}}, 2.98, 3},
-		{"whole box", plane(), network.Region{Lo: []float64{-1, -1}, Hi: []float64{9, 9}}, inf, inf},
-		{"limit", plane(), network.Region{Radius: 1}, 1, 1},
-		{"dev", deviating, network.Region{}, 1.99, 2},
-		{"weight radius", loose, network.Region{}, 2.25, (100 - 88/0.999) / 5},
-		{"input weight radius", looseInput, network.Region{MaxNorm: true}, 1.49, 1.5},
-		{"bias radii", looseBias, network.Region{}, 0.99, 1},
-		{"narrow pocket", margin(activation.Tanh, [][]float64{{0.01, 0}, {-1000, 0}}, []float64{0, -880}, []float64{-100, -0.95}, 0.05), network.Region{}, 0.4, 0.882335},
-		{"dip", margin(activation.GELU, [][]float64{{1, 0}}, []float64{-3}, []float64{1}, 0.125), network.Region{}, 1.65, 1.693337},
-		{"constant unit", margin(activation.Tanh, [][]float64{{1, 0}, {0, 0}}, []float64{1, 0}, []float64{1, 1}, -0.25), network.Region{}, 0.73, 0.744588},
-		{"saturated", margin(activation.Tanh, [][]float64{{1, 0}}, []float64{25}, []float64{800}, 0), network.Region{}, 24, 25},
-		{"far softplus", margin(activation.Softplus, [][]float64{{1, 0}}, []float64{2000}, []float64{1}, -1000), network.Region{}, 995, 1000},
-		{"tie", margin(activation.Tanh, [][]float64{{1, 0}}, []float64{0}, []float64{1}, 0), network.Region{}, 0, 0},
-		{"overflow", margin(activation.Exp, [][]float64{{1, 0}}, []float64{800}, []float64{1}, 0), network.Region{}, 0, inf},
+		{"plane", plane(), graph.Region{}, 2.39, 2.4},
+		{"maximum norm", plane(), graph.Region{MaxNorm: true}, 1.7, 12.0 / 7},
+		{"ball and box", plane(), graph.Region{Lo: []float64{-inf, -0.75}, Hi: []float64{0, 0}}, 3.07, math.Hypot(3, 0.75)},
+		{"cube and box", plane(), graph.Region{MaxNorm: true, Lo: []float64{-9, -0.75}, Hi: []float64{9, 9}}, 2.98, 3},
+		{"whole box", plane(), graph.Region{Lo: []float64{-1, -1}, Hi: []float64{9, 9}}, inf, inf},
+		{"limit", plane(), graph.Region{Radius: 1}, 1, 1},
+		{"dev", deviating, graph.Region{}, 1.99, 2},
+		{"weight radius", loose, graph.Region{}, 2.25, (100 - 88/0.999) / 5},
+		{"input weight radius", looseInput, graph.Region{MaxNorm: true}, 1.49, 1.5},
+		{"bias radii", looseBias, graph.Region{}, 0.99, 1},
+		{"narrow pocket", margin(activation.Tanh, [][]float64{{0.01, 0}, {-1000, 0}}, []float64{0, -880}, []float64{-100, -0.95}, 0.05), graph.Region{}, 0.4, 0.882335},
+		{"dip", margin(activation.GELU, [][]float64{{1, 0}}, []float64{-3}, []float64{1}, 0.125), graph.Region{}, 1.65, 1.693337},
+		{"constant unit", margin(activation.Tanh, [][]float64{{1, 0}, {0, 0}}, []float64{1, 0}, []float64{1, 1}, -0.25), graph.Region{}, 0.73, 0.744588},
+		{"saturated", margin(activation.Tanh, [][]float64{{1, 0}}, []float64{25}, []float64{800}, 0), graph.Region{}, 24, 25},
+		{"far softplus", margin(activation.Softplus, [][]float64{{1, 0}}, []float64{2000}, []float64{1}, -1000), graph.Region{}, 995, 1000},
+		{"tie", margin(activation.Tanh, [][]float64{{1, 0}}, []float64{0}, []float64{1}, 0), graph.Region{}, 0, 0},
+		{"overflow", margin(activation.Exp, [][]float64{{1, 0}}, []float64{800}, []float64{1}, 0), graph.Region{}, 0, inf},
 	} {
 		if got := radiusAt(c.net, c.region, 0, 0); !(c.least <= got && got <= c.most) {
 			t.Errorf("%s: radius %v, want %v to %v", c.name, got, c.least, c.most)
@@ -228,31 +228,31 @@ func TestKnownRadii(t *testing.T) {
 }
 
 func TestKnownRangesAreUsed(t *testing.T) {
-	f := network.NewFrame(margin(activation.ReLU, [][]float64{{1}}, []float64{0}, []float64{-1}, 1), nil)
+	f := graph.NewFrame(margin(activation.ReLU, [][]float64{{1}}, []float64{0}, []float64{-1}, 1), nil)
 	r := New(f)
-	z := r.Ranges(f.Step, network.Region{Radius: 2}, Ranges{{interval.I{Lo: -5, Hi: 0}}})
+	z := r.Ranges(f.Step, graph.Region{Radius: 2}, Ranges{{interval.I{Lo: -5, Hi: 0}}})
 	if bound := r.Margins(0, []int{1})[0].At(2); z[0][0].Hi != 0 || z[0][0].Lo < -2.001 || math.Abs(bound-1) > 1e-9 {
 		t.Errorf("range %v and bound %v, want [-2, 0] and 1", z[0][0], bound)
 	}
 }
 
 func TestWinsEverywhere(t *testing.T) {
-	box := network.Region{Lo: []float64{-1}, Hi: []float64{5}}
+	box := graph.Region{Lo: []float64{-1}, Hi: []float64{5}}
 	for _, c := range []struct {
 		act            activation.Func
 		weight, offset float64
-		region         network.Region
+		region         graph.Region
 		want           bool
 	}{
-		{activation.Tanh, 0, 1, network.Region{}, true},
-		{activation.Tanh, 1, 1.001, network.Region{}, true},
-		{activation.Tanh, 1, 0.999, network.Region{}, false},
+		{activation.Tanh, 0, 1, graph.Region{}, true},
+		{activation.Tanh, 1, 1.001, graph.Region{}, true},
+		{activation.Tanh, 1, 0.999, graph.Region{}, false},
 		{activation.Tanh, 1, 0.77, box, true},
 		{activation.Tanh, 1, 0.76, box, false},
-		{activation.ReLU, 1, 0.1, network.Region{}, true},
-		{activation.ReLU, 0, 0.1, network.Region{}, true},
-		{activation.ReLU, -1, 100, network.Region{}, false},
-		{activation.GELU, 1, 0.125, network.Region{}, false},
+		{activation.ReLU, 1, 0.1, graph.Region{}, true},
+		{activation.ReLU, 0, 0.1, graph.Region{}, true},
+		{activation.ReLU, -1, 100, graph.Region{}, false},
+		{activation.GELU, 1, 0.125, graph.Region{}, false},
 	} {
 		n := margin(c.act, [][]float64{{1}}, []float64{0}, []float64{c.weight}, c.offset)
 		if got := WinsEverywhere(n, c.region, 0, []int{1}); got != c.want {
@@ -263,9 +263,9 @@ func TestWinsEverywhere(t *testing.T) {
 
 func TestSteadyStateDoesNotAllocate(t *testing.T) {
 	n := testnet.Random(rand.New(rand.NewPCG(6, 6)), activation.Tanh, 2, 100, 70, 20, 4)
-	f := network.NewFrame(n, nil)
+	f := graph.NewFrame(n, nil)
 	r, net := New(f).Clone(), f.At(make([]float64, 100))
-	q := queryAt(n, make([]float64, 100), network.Region{})
+	q := queryAt(n, make([]float64, 100), graph.Region{})
 	if allocs := testing.AllocsPerRun(5, func() { r.Radius(context.Background(), net, q) }); allocs > 0 {
 		t.Errorf("%v allocations a search", allocs)
 	}

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -18,7 +18,7 @@ import (
 func rat(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }
 
 // exactly returns the pre-activation of every unit of a chain of ReLU layers at v, by layer.
-func exactly(n *network.Network, v []float64) (z [][]*big.Rat) {
+func exactly(n *graph.Graph, v []float64) (z [][]*big.Rat) {
 	var h []*big.Rat
 	for _, x := range v {
 		h = append(h, rat(x))
@@ -42,7 +42,7 @@ func exactly(n *network.Network, v []float64) (z [][]*big.Rat) {
 
 // cancelling returns a chain with one input whose units are all active for
 // |v| ≤ 1, and whose huge weights nearly cancel in pairs.
-func cancelling(rng *rand.Rand) *network.Network {
+func cancelling(rng *rand.Rand) *graph.Graph {
 	n := testnet.Random(rng, activation.ReLU, 1, 1, 8, 8, 2)
 	for l, layer := range n.Layers {
 		w := layer.Terms[0].W.Mat()
@@ -66,7 +66,7 @@ func cancelling(rng *rand.Rand) *network.Network {
 				layer.Bias[k] = layer.Bias[k-1]
 			}
 		}
-		layer.Terms[0].W = network.Dense(w.Rows, w.Cols, w.Data, nil)
+		layer.Terms[0].W = graph.Dense(w.Rows, w.Cols, w.Data, nil)
 	}
 	return n
 }
@@ -77,8 +77,8 @@ func TestBoundsHoldExactlyWhenHugeWeightsCancel(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 5))
 	for i := range 400 {
 		n := cancelling(rng)
-		r := New(network.NewFrame(n, nil))
-		ranges := r.Ranges(n, network.Region{MaxNorm: i%2 == 0, Radius: 1}, nil)
+		r := New(graph.NewFrame(n, nil))
+		ranges := r.Ranges(n, graph.Region{MaxNorm: i%2 == 0, Radius: 1}, nil)
 		bound := r.Margins(0, []int{1})[0].At(1)
 		for _, v := range []float64{-1, 1} {
 			z := exactly(n, []float64{v})
@@ -105,11 +105,11 @@ func TestLongSumsThatLoseEveryTerm(t *testing.T) {
 		w[j], corner[j] = 0x1p-54, -1
 	}
 	w[0] = 1
-	n := &network.Network{Inputs: inputs, Layers: []network.Layer{
-		testnet.Layer(network.Input, nil, [][]float64{w, make([]float64, inputs)}, 0, 0),
+	n := &graph.Graph{Inputs: inputs, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, nil, [][]float64{w, make([]float64, inputs)}, 0, 0),
 	}}
-	r := New(network.NewFrame(n, nil))
-	r.Ranges(n, network.Region{MaxNorm: true, Radius: 1}, nil)
+	r := New(graph.NewFrame(n, nil))
+	r.Ranges(n, graph.Region{MaxNorm: true, Radius: 1}, nil)
 	if bound, least := r.Margins(0, []int{1})[0].At(1), exactly(n, corner)[0][0]; rat(bound).Cmp(least) > 0 {
 		t.Errorf("the bound %v exceeds the margin %v", bound, least.FloatString(20))
 	}
@@ -121,11 +121,11 @@ func TestHugePushesAllowForTheirRounding(t *testing.T) {
 	for range 200 {
 		w, at := 1+rng.Float64(), float64(rng.IntN(1000))
 		n := margin(activation.ReLU, [][]float64{{w}, {w}}, []float64{at, at}, []float64{1, 0}, 0)
-		r, push := New(network.NewFrame(n, nil)), 0x1p45*(1+rng.Float64())
+		r, push := New(graph.NewFrame(n, nil)), 0x1p45*(1+rng.Float64())
 		m := [][]Multiplier{{{Slope: [2]float64{1, -1}, Push: push}, {Push: -push}}}
 		z := Ranges{{interval.Point(at), interval.Point(at)}}
 		n.Layers[0].BiasRad = []float64{0, 0}
-		r.Ranges(n, network.Region{Radius: 1}, nil)
+		r.Ranges(n, graph.Region{Radius: 1}, nil)
 		cone := r.Tuned(z, Goal{Layer: 1, Plus: 0, Minus: 1}, m)
 		if cone.At(0) > at {
 			t.Fatalf("the bound %v exceeds the margin %v", cone.At(0), at)

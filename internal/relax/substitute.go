@@ -3,7 +3,7 @@ package relax
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 const (

@@ -3,19 +3,19 @@ package relax
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/kernel"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // InRowSpace reports whether bounds over the region are stated in the frame's
 // row space, with A in place of B. A box or the maximum norm rules that out.
-func InRowSpace(f *network.Frame, region network.Region) bool {
+func InRowSpace(f *graph.Frame, region graph.Region) bool {
 	return f.Reduced && !region.MaxNorm && region.Lo == nil
 }
 
 // edges bounds linear functions of the step over one region.
 type edges struct {
-	region network.Region
+	region graph.Region
 	// room has, at 2j and 2j+1, how far the box lets step j go down and up.
 	room []float64
 	// shares has the same layout, for the maximum norm.
@@ -29,7 +29,7 @@ type edges struct {
 // most box + ball·|v|.
 type share struct{ box, ball float64 }
 
-func (e *edges) set(region network.Region, inputs int) {
+func (e *edges) set(region graph.Region, inputs int) {
 	e.region, e.work = region, 2
 	if region.MaxNorm {
 		e.work = 8
@@ -66,7 +66,7 @@ func (e *edges) split(a []float64, coords []int32) (boxed, slope float64) {
 	case e.region.Lo == nil && e.region.MaxNorm:
 		return 0, kernel.AbsSum(a)
 	case e.region.Lo == nil:
-		return 0, network.Norm(a)
+		return 0, graph.Norm(a)
 	case e.region.MaxNorm:
 		for p, x := range a {
 			s := &e.shares[against(coords[p], x)]
@@ -85,14 +85,14 @@ func (e *edges) split(a []float64, coords []int32) (boxed, slope float64) {
 			boxed += (size - held) * room
 		}
 	}
-	return boxed, network.Norm(e.rest)
+	return boxed, graph.Norm(e.rest)
 }
 
 // level returns the μ ≥ 0 at which the step −a/μ, pulled back into the box, has
 // about the region's radius. That step is where a·v is least.
 func (e *edges) level(a []float64, coords []int32) float64 {
 	square := e.region.Radius * e.region.Radius
-	level := network.Norm(a) / e.region.Radius
+	level := graph.Norm(a) / e.region.Radius
 	for range 8 {
 		free, spent := 0.0, 0.0
 		for p, x := range a {

@@ -3,7 +3,7 @@ package subdivide
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // A ball holds the numbers within rad of mid; one that is not finite holds all.

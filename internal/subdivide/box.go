@@ -3,7 +3,7 @@
 // first two derivatives, over those cells. See docs/proofs/geometry.md.
 package subdivide
 
-import "github.com/tubular/tubular/internal/interval"
+import "github.com/tubular/tubular/internal/numeric/interval"
 
 // MaxDim is the largest number of variables.
 const MaxDim = 4

@@ -1,6 +1,6 @@
 package subdivide
 
-import "github.com/tubular/tubular/internal/interval"
+import "github.com/tubular/tubular/internal/numeric/interval"
 
 // A Field is a list of functions of the same few variables. It is immutable.
 type Field interface {

@@ -7,10 +7,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
 	"github.com/tubular/tubular/internal/expr"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -40,8 +40,8 @@ func jetsOf(f Field, b Box) []Jet {
 // An oracle gives a function's value and gradient in plain floating point.
 type oracle func(p Point) (float64, Point)
 
-func marginOracle(n *network.Network) oracle {
-	pass := network.NewPass(n)
+func marginOracle(n *graph.Graph) oracle {
+	pass := graph.NewPass(n)
 	return func(p Point) (value float64, grad Point) {
 		s := pass.Forward(n, p[:n.Inputs])
 		pass.Backward(n, 0, 1, grad[:n.Inputs])
@@ -136,7 +136,7 @@ func TestJetsHonourRadiiAndDev(t *testing.T) {
 	for trial := range 400 {
 		const rad = 1e-3
 		truth := testnet.Random(rng, activation.Tanh, 2, 2, 2, 2, 2)
-		stored := &network.Network{Inputs: 2}
+		stored := &graph.Graph{Inputs: 2}
 		for _, l := range truth.Layers {
 			blur := func(exact []float64) (val, radii []float64) {
 				for _, v := range exact {
@@ -145,7 +145,7 @@ func TestJetsHonourRadiiAndDev(t *testing.T) {
 				return val, radii
 			}
 			val, radii := blur(l.Terms[0].W.Val)
-			l.Terms = []network.Term{{From: l.Terms[0].From, W: network.Dense(2, 2, val, radii)}}
+			l.Terms = []graph.Term{{From: l.Terms[0].From, W: graph.Dense(2, 2, val, radii)}}
 			l.Bias, l.BiasRad = blur(l.Bias)
 			stored.Layers = append(stored.Layers, l)
 		}
@@ -218,8 +218,8 @@ func TestNetworkJetsAreTight(t *testing.T) {
 }
 
 func TestOverflowProvesNothing(t *testing.T) {
-	net := &network.Network{Inputs: 1, Layers: []network.Layer{
-		testnet.Layer(network.Input, activation.Exp, [][]float64{{1000}, {1000}}, 0, 0),
+	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.Exp, [][]float64{{1000}, {1000}}, 0, 0),
 		testnet.Layer(0, nil, [][]float64{{1, -1}}, 0),
 	}}
 	for _, b := range []Box{square(1, 5, 1), square(1, 0, 2), square(1, 5, 0), square(1, 0, 1e308)} {

@@ -2,7 +2,7 @@ package subdivide
 
 import (
 	"github.com/tubular/tubular/internal/expr"
-	"github.com/tubular/tubular/internal/interval"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // Formulas returns the field of some formulas in dim variables, at most MaxDim

@@ -3,9 +3,9 @@ package subdivide
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/kernel"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // batchValues caps the size of a layer's table, so that a batch stays in cache.
@@ -14,7 +14,7 @@ const batchValues = 1 << 12
 // Network returns the field of the scores of n, which has 1 to MaxDim inputs.
 // Differences of scores are enclosed far better through Margins than by
 // subtracting jets.
-func Network(n *network.Network) Field {
+func Network(n *graph.Graph) Field {
 	f := &netField{net: n, rows: 2*(1+n.Inputs) + n.Inputs*(n.Inputs+1)/2}
 	for l := range n.Layers {
 		layer := &n.Layers[l]
@@ -30,7 +30,7 @@ func Network(n *network.Network) Field {
 }
 
 type netField struct {
-	net    *network.Network
+	net    *graph.Graph
 	errors [][]errorWeights
 	// gamma is padding enough for the rounding of any layer's sum.
 	gamma  float64
@@ -40,16 +40,16 @@ type netField struct {
 }
 
 // errorWeights holds the magnitudes of a term's weights, and their radii if any.
-type errorWeights struct{ abs, rad *network.Matrix }
+type errorWeights struct{ abs, rad *graph.Matrix }
 
-func newErrorWeights(w *network.Matrix) errorWeights {
+func newErrorWeights(w *graph.Matrix) errorWeights {
 	abs := make([]float64, len(w.Val))
 	for i, v := range w.Val {
 		abs[i] = math.Abs(v)
 	}
-	e := errorWeights{abs: network.Sparse(w.Rows, w.Cols, w.Start, w.Index, abs, nil)}
+	e := errorWeights{abs: graph.Sparse(w.Rows, w.Cols, w.Start, w.Index, abs, nil)}
 	if w.Rad != nil {
-		e.rad = network.Sparse(w.Rows, w.Cols, w.Start, w.Index, w.Rad, nil)
+		e.rad = graph.Sparse(w.Rows, w.Cols, w.Start, w.Index, w.Rad, nil)
 	}
 	return e
 }
@@ -71,7 +71,7 @@ func (f *netField) Continuous() bool {
 func (f *netField) NewEncloser() Encloser {
 	return &netEncloser{
 		netField: f,
-		points:   network.NewEncloser(f.net),
+		points:   graph.NewEncloser(f.net),
 		tables:   make([]table, 1+len(f.net.Layers)),
 		units:    make([]unitJet, f.widest),
 		samples:  [3][]float64{make([]float64, 3*f.widest), make([]float64, 3*f.widest), make([]float64, 3*f.widest)},
@@ -89,7 +89,7 @@ func (t *table) resize(rows, cols int) {
 
 type netEncloser struct {
 	*netField
-	points *network.Encloser
+	points *graph.Encloser
 	// tables holds the input, then each layer.
 	tables []table
 	sizes  kernel.Mat

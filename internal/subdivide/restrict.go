@@ -4,15 +4,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // Margins returns n with one output for each pair: the first class's score less
 // the second's.
-func Margins(n *network.Network, pairs [][2]int) *network.Network {
+func Margins(n *graph.Graph, pairs [][2]int) *graph.Graph {
 	scores := n.Output()
-	out := network.Layer{}
+	out := graph.Layer{}
 	for _, p := range pairs {
 		b := bias(scores, p[0]).Sub(bias(scores, p[1]))
 		out.Bias, out.BiasRad = append(out.Bias, b.Mid()), append(out.BiasRad, b.Rad())
@@ -29,12 +29,12 @@ func Margins(n *network.Network, pairs [][2]int) *network.Network {
 				rad[i] = interval.Up(rad[i]*(1+surplus) + math.Abs(v)*0x1p-52)
 			}
 		}
-		out.Terms = append(out.Terms, network.Term{From: t.From, W: network.Dense(len(pairs), cols, val, rad)})
+		out.Terms = append(out.Terms, graph.Term{From: t.From, W: graph.Dense(len(pairs), cols, val, rad)})
 	}
-	return &network.Network{Inputs: n.Inputs, Layers: append(slices.Clone(n.Hidden()), out)}
+	return &graph.Graph{Inputs: n.Inputs, Layers: append(slices.Clone(n.Hidden()), out)}
 }
 
-func addRow(val, rad []float64, w *network.Matrix, row int, sign float64) {
+func addRow(val, rad []float64, w *graph.Matrix, row int, sign float64) {
 	lo, hi := w.Span(row)
 	for p := lo; p < hi; p++ {
 		val[w.Column(p)] += sign * w.Val[p]
@@ -46,11 +46,11 @@ func addRow(val, rad []float64, w *network.Matrix, row int, sign float64) {
 
 // Section returns the network whose true value at t is that of n at
 // origin + Σ t[j]·axes[j].
-func Section(n *network.Network, origin []float64, axes [][]float64) *network.Network {
-	out := &network.Network{Inputs: len(axes), Layers: slices.Clone(n.Layers)}
+func Section(n *graph.Graph, origin []float64, axes [][]float64) *graph.Graph {
+	out := &graph.Graph{Inputs: len(axes), Layers: slices.Clone(n.Layers)}
 	for l := range out.Layers {
 		layer := &out.Layers[l]
-		i := slices.IndexFunc(layer.Terms, func(t network.Term) bool { return t.From == network.Input })
+		i := slices.IndexFunc(layer.Terms, func(t graph.Term) bool { return t.From == graph.Input })
 		if i < 0 {
 			continue
 		}
@@ -67,14 +67,14 @@ func Section(n *network.Network, origin []float64, axes [][]float64) *network.Ne
 			mids[k], rads[k] = b.Mid(), b.Rad()
 		}
 		layer.Terms = slices.Clone(layer.Terms)
-		layer.Terms[i].W = network.Dense(w.Rows, len(axes), val, rad)
+		layer.Terms[i].W = graph.Dense(w.Rows, len(axes), val, rad)
 		layer.Bias, layer.BiasRad = mids, rads
 	}
 	return out
 }
 
 // product encloses w·x for the true w.
-func product(w *network.Matrix, x []float64) []ball {
+func product(w *graph.Matrix, x []float64) []ball {
 	mid, size, rad := make([]float64, w.Rows), make([]float64, w.Rows), make([]float64, w.Rows)
 	abs := make([]float64, len(x))
 	for j, v := range x {
@@ -91,7 +91,7 @@ func product(w *network.Matrix, x []float64) []ball {
 	return out
 }
 
-func bias(l *network.Layer, k int) interval.I {
+func bias(l *graph.Layer, k int) interval.I {
 	if l.BiasRad == nil {
 		return interval.Point(l.Bias[k])
 	}

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/precise"
 	"github.com/tubular/tubular/internal/testnet"
 )
@@ -19,7 +19,7 @@ const nudge = 0x1p-44
 
 // preciseDerivatives returns the gradient and Hessian of the margin of a network
 // of two inputs, at a point whose coordinates are multiples of nudge.
-func preciseDerivatives(n *network.Network, p Point) (grad [2]*big.Float, hess [2][2]*big.Float) {
+func preciseDerivatives(n *graph.Graph, p Point) (grad [2]*big.Float, hess [2][2]*big.Float) {
 	f := func(dx, dy float64) *big.Float {
 		s := testnet.PreciseScores(n, []float64{p[0] + dx*nudge, p[1] + dy*nudge})
 		return precise.Sub(s[0], s[1])

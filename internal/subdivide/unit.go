@@ -3,9 +3,9 @@ package subdivide
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // A unitJet is the Jet of one unit of a network, in balls. Each step on it is
@@ -90,7 +90,7 @@ func (u *unitJet) export(j *Jet, n int, smooth bool) {
 
 // activate applies the layer's activation to the units by the chain rule, and
 // reports whether one of them may meet a kink.
-func (e *netEncloser) activate(layer *network.Layer, units []unitJet) (kinked bool) {
+func (e *netEncloser) activate(layer *graph.Layer, units []unitJet) (kinked bool) {
 	z, h, d := e.samples[0][:3*len(units)], e.samples[1][:3*len(units)], e.samples[2][:3*len(units)]
 	for k := range units {
 		u := &units[k]

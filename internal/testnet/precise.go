@@ -3,7 +3,7 @@ package testnet
 import (
 	"math/big"
 
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/precise"
 )
 
@@ -12,10 +12,10 @@ import (
 const scorePrec = 4096
 
 // PreciseScores evaluates n at x in 320-bit arithmetic, with the stored weights.
-func PreciseScores(n *network.Network, x []float64) []*big.Float {
+func PreciseScores(n *graph.Graph, x []float64) []*big.Float {
 	values := map[int][]*big.Float{}
 	for _, v := range x {
-		values[network.Input] = append(values[network.Input], precise.F(v))
+		values[graph.Input] = append(values[graph.Input], precise.F(v))
 	}
 	product, weight := precise.F(0), precise.F(0)
 	for l, layer := range n.Layers {
@@ -40,7 +40,7 @@ func PreciseScores(n *network.Network, x []float64) []*big.Float {
 }
 
 // PreciseClass returns the class of x in 320-bit arithmetic, the first among equals.
-func PreciseClass(n *network.Network, x []float64) int {
+func PreciseClass(n *graph.Graph, x []float64) int {
 	scores, best := PreciseScores(n, x), 0
 	for c, s := range scores {
 		if s.Cmp(scores[best]) > 0 {

@@ -3,13 +3,13 @@ package testnet
 import (
 	"testing"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 )
 
 func TestAHugeSharedTermHidesNoLead(t *testing.T) {
-	net := &network.Network{Inputs: 1, Layers: []network.Layer{
-		Layer(network.Input, activation.Exp, [][]float64{{1}}, 0),
+	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		Layer(graph.Input, activation.Exp, [][]float64{{1}}, 0),
 		Layer(0, nil, [][]float64{{0.3}, {0.3}}, 0, 0.001),
 	}}
 	if class := PreciseClass(net, []float64{700}); class != 1 {

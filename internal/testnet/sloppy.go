@@ -3,7 +3,7 @@ package testnet
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/activation"
+	"github.com/tubular/tubular/internal/numeric/activation"
 )
 
 // Sloppy is an activation whose values and slopes err by nearly all that its

@@ -3,7 +3,7 @@ package theorem
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
 )
 
 // chiNorms returns 2^(k/2)·Γ(k/2+1) for k = 0..n.

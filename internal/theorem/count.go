@@ -6,7 +6,7 @@ package theorem
 import (
 	"slices"
 
-	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
 	"github.com/tubular/tubular/pfaffian"
 )
 

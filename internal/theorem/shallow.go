@@ -1,7 +1,7 @@
 package theorem
 
 import (
-	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
 	"github.com/tubular/tubular/pfaffian"
 )
 

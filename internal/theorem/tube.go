@@ -3,7 +3,7 @@ package theorem
 import (
 	"fmt"
 
-	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
 	"github.com/tubular/tubular/pfaffian"
 )
 

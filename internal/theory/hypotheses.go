@@ -7,8 +7,8 @@ import (
 
 	"github.com/tubular/tubular/bound"
 	"github.com/tubular/tubular/internal/expr"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
 // A probe encloses a subject's scores at a point. A formula f has scores 0 and f.
@@ -17,9 +17,9 @@ type probe struct {
 	isZero bool
 }
 
-func networkProbe(net *network.Network) probe {
+func networkProbe(net *graph.Graph) probe {
 	return probe{start: func() func([]float64) []interval.I {
-		encloser := network.NewEncloser(net)
+		encloser := graph.NewEncloser(net)
 		return func(x []float64) []interval.I { return encloser.Scores(net, x) }
 	}}
 }

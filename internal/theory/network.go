@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"math/bits"
 
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/theorem"
 	"github.com/tubular/tubular/pfaffian"
 )
@@ -20,13 +20,13 @@ type Lattice struct {
 // OfNetwork summarizes the decision boundary of net. If stored is not nil, the
 // first layer's pre-activation is exactly stored·y plus a constant, for some
 // affine function y of the input.
-func OfNetwork(net *network.Network, stored [][]float64) *Summary {
+func OfNetwork(net *graph.Graph, stored [][]float64) *Summary {
 	s := Summary{N: net.Inputs, Classes: net.Classes(), Format: networkFormat(net), net: net, probe: networkProbe(net)}
-	var first []*network.Matrix
+	var first []*graph.Matrix
 	for _, l := range net.Layers {
 		s.deviation = max(s.deviation, l.Dev)
 		for _, t := range l.Terms {
-			if t.From == network.Input {
+			if t.From == graph.Input {
 				first = append(first, t.W)
 			}
 		}
@@ -50,12 +50,12 @@ func OfNetwork(net *network.Network, stored [][]float64) *Summary {
 }
 
 // networkFormat follows the network-format rule through any acyclic graph.
-func networkFormat(net *network.Network) *pfaffian.Format {
+func networkFormat(net *graph.Graph) *pfaffian.Format {
 	values, length := make([]theorem.Degrees, len(net.Layers)), 0
 	for i, l := range net.Layers {
 		values[i] = theorem.Affine
 		for _, t := range l.Terms {
-			if t.From != network.Input {
+			if t.From != graph.Input {
 				values[i] = values[i].Join(values[t.From])
 			}
 		}
@@ -76,7 +76,7 @@ const maxDegree = 1 << 36
 
 // structuralRank bounds the rank of stacked matrices by the rows, and the
 // columns, that are not certainly zero.
-func structuralRank(stack []*network.Matrix, cols int) int {
+func structuralRank(stack []*graph.Matrix, cols int) int {
 	rows, columns, used := 0, 0, make([]bool, cols)
 	for _, m := range stack {
 		for i := range m.Rows {
@@ -103,7 +103,7 @@ const (
 )
 
 // exactRows returns the rows of stacked matrices, or nil unless they are exact and of moderate size.
-func exactRows(stack []*network.Matrix) [][]float64 {
+func exactRows(stack []*graph.Matrix) [][]float64 {
 	var rows [][]float64
 	for _, m := range stack {
 		if m.Rad != nil || (len(rows)+m.Rows)*m.Cols > maxLatticeEntries {

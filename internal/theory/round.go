@@ -6,9 +6,9 @@ import (
 	"math/big"
 
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/activation"
-	"github.com/tubular/tubular/internal/interval"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/theorem"
 )
 
@@ -57,7 +57,7 @@ func (s *Summary) Round(q int, center []float64, eps, rho float64) (Rounded, err
 
 // roundRow returns row k of w as integers over q, and encloses a bound on how
 // far that moves the unit's pre-activation within reach of center.
-func roundRow(w *network.Matrix, k int, q float64, center []float64, reach interval.I) ([]float64, interval.I) {
+func roundRow(w *graph.Matrix, k int, q float64, center []float64, reach interval.I) ([]float64, interval.I) {
 	row := make([]float64, w.Cols)
 	var atCenter, square interval.I
 	for p, end := w.Span(k); p < end; p++ {
@@ -69,7 +69,7 @@ func roundRow(w *network.Matrix, k int, q float64, center []float64, reach inter
 	return row, atCenter.Abs().Add(interval.Sqrt(square).Mul(reach))
 }
 
-func weight(w *network.Matrix, p int) interval.I {
+func weight(w *graph.Matrix, p int) interval.I {
 	if w.Rad == nil {
 		return interval.Point(w.Val[p])
 	}
@@ -77,7 +77,7 @@ func weight(w *network.Matrix, p int) interval.I {
 }
 
 // largestChange bounds Σ_k |d_k|·moves[k], where d is the difference of any two rows of output weights.
-func largestChange(output *network.Layer, moves []interval.I) float64 {
+func largestChange(output *graph.Layer, moves []interval.I) float64 {
 	if len(output.Terms) == 0 {
 		return 0
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tubular/tubular/bound"
 	"github.com/tubular/tubular/internal/expr"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/theorem"
 	"github.com/tubular/tubular/pfaffian"
 )
@@ -28,9 +28,9 @@ type Summary struct {
 	// Lattice is set for one hidden sigmoid or tanh layer with exactly known weights.
 	Lattice *Lattice
 
-	net       *network.Network // nil for a formula
-	sigmoids  int              // the width, if the subject is one hidden sigmoid or tanh layer
-	deviation float64          // of the file's activations from those analysed
+	net       *graph.Graph // nil for a formula
+	sigmoids  int          // the width, if the subject is one hidden sigmoid or tanh layer
+	deviation float64      // of the file's activations from those analysed
 	frozen    bool
 	probe     probe
 	center    []float64 // the values of frozen coordinates

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/activation"
 	"github.com/tubular/tubular/internal/expr"
-	"github.com/tubular/tubular/internal/network"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -26,10 +26,10 @@ func parse(t *testing.T, source string) *expr.Expr {
 }
 
 // oneLayer has the scores 0 and Σ_k act(weights[k]·x) − 1/4.
-func oneLayer(act activation.Func, weights ...[]float64) *network.Network {
+func oneLayer(act activation.Func, weights ...[]float64) *graph.Graph {
 	w := len(weights)
-	return &network.Network{Inputs: len(weights[0]), Layers: []network.Layer{
-		testnet.Layer(network.Input, act, weights, make([]float64, w)...),
+	return &graph.Graph{Inputs: len(weights[0]), Layers: []graph.Layer{
+		testnet.Layer(graph.Input, act, weights, make([]float64, w)...),
 		testnet.Layer(0, nil, [][]float64{make([]float64, w), slices.Repeat([]float64{1}, w)}, 0, -0.25),
 	}}
 }
@@ -43,8 +43,8 @@ func ids(list []bound.Applied) string {
 }
 
 // asFormula writes out the first score of a network.
-func asFormula(net *network.Network) string {
-	values := map[int][]string{network.Input: {"x", "y"}}
+func asFormula(net *graph.Graph) string {
+	values := map[int][]string{graph.Input: {"x", "y"}}
 	for i, l := range net.Layers {
 		for k, bias := range l.Bias {
 			z := fmt.Sprintf("%.3f", bias)
@@ -95,7 +95,7 @@ func TestRankAndLattice(t *testing.T) {
 		t.Errorf("inexact weights have rank %d and lattice %v", s.Rank, s.Lattice)
 	}
 	net = oneLayer(activation.Tanh, []float64{1, 0})
-	net.Output().Terms = append(net.Output().Terms, network.Term{From: network.Input, W: network.Dense(2, 2, []float64{0, 0, 0, 1}, nil)})
+	net.Output().Terms = append(net.Output().Terms, graph.Term{From: graph.Input, W: graph.Dense(2, 2, []float64{0, 0, 0, 1}, nil)})
 	if s := OfNetwork(net, [][]float64{{1, 0}}); s.Rank != 2 || s.Lattice != nil {
 		t.Errorf("with a skip from the input: rank %d and lattice %v", s.Rank, s.Lattice)
 	}
@@ -169,17 +169,17 @@ func TestRoundingStaysWithinEta(t *testing.T) {
 		}
 
 		net := testnet.Random(rng, act, 2, 2, 5, 3)
-		rounded := &network.Network{Inputs: 2, Layers: slices.Clone(net.Layers)}
+		rounded := &graph.Graph{Inputs: 2, Layers: slices.Clone(net.Layers)}
 		weights := slices.Clone(net.Layers[0].Terms[0].W.Val)
 		for i, w := range weights {
 			weights[i] = math.Round(3*w) / 3
 		}
-		rounded.Layers[0].Terms = []network.Term{{From: network.Input, W: network.Dense(5, 2, weights, nil)}}
+		rounded.Layers[0].Terms = []graph.Term{{From: graph.Input, W: graph.Dense(5, 2, weights, nil)}}
 		r, _ = OfNetwork(net, nil).Round(3, []float64{1, -1}, 0.5, 1)
 		for range 200 {
 			sin, cos := math.Sincos(2 * math.Pi * rng.Float64())
 			x := []float64{1 + 1.5*cos, -1 + 1.5*sin}
-			a, b := network.NewPass(net).Forward(net, x), network.NewPass(net).Forward(rounded, x)
+			a, b := graph.NewPass(net).Forward(net, x), graph.NewPass(net).Forward(rounded, x)
 			if change := math.Abs(a[2] - a[0] - b[2] + b[0]); change > r.Eta {
 				t.Fatalf("%s: a change of %v is above η = %v", act.Name(), change, r.Eta)
 			}

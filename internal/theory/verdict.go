@@ -2,7 +2,7 @@ package theory
 
 import (
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/magnitude"
+	"github.com/tubular/tubular/internal/numeric/magnitude"
 )
 
 // Theorem is a statement with its hypotheses checked against a subject.

@@ -1,0 +1,111 @@
+package check
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/precise"
+	"github.com/tubular/tubular/internal/testnet"
+)
+
+// shrinkToBoundary bisects a step that changes class, and reports whether it did.
+func shrinkToBoundary(f *graph.Frame, x0, step []float64, class int) bool {
+	pass, x, v := graph.NewPass(f.Net), make([]float64, len(x0)), make([]float64, len(step))
+	lo, hi := 0.0, 2.0
+	for range 60 {
+		t := (lo + hi) / 2
+		for i := range v {
+			v[i] = t * step[i]
+		}
+		if f.Point(x, x0, v); graph.Best(pass.Forward(f.Net, x)) == class {
+			lo = t
+		} else {
+			hi = t
+		}
+	}
+	copy(step, v)
+	return hi < 2
+}
+
+func TestWitnessesChangeClassInHighPrecision(t *testing.T) {
+	rng := rand.New(rand.NewPCG(11, 12))
+	acts := []activation.Func{activation.Tanh, activation.GELU, activation.ReLU, activation.Softplus}
+	for done := 0; done < 60; {
+		net := testnet.Random(rng, acts[done%len(acts)], 3, 4, 6, 5, 3)
+		f := graph.NewFrame(net, []float64{0.3, 0, 7, 1})
+		x0, step := testnet.Normal(rng, 4, 1), testnet.Normal(rng, 3, 2)
+		class := graph.Best(graph.NewPass(net).Forward(net, x0))
+		if !shrinkToBoundary(f, x0, step, class) {
+			continue
+		}
+		done++
+		region := graph.Region{MaxNorm: done%2 == 0}
+		w, ok := NewWitnesser(f, WitnessRules{MaxNorm: region.MaxNorm}).Prove(x0, class, step)
+		if !ok || w.Class == class || testnet.PreciseClass(net, w.Point) != w.Class || w.Point[1] != x0[1] {
+			t.Fatalf("witness %v, %v for class %d at %v", w, ok, class, x0)
+		}
+		squared := precise.F(0)
+		for i, j := range f.Free {
+			d := precise.Quo(precise.Sub(precise.F(w.Point[j]), precise.F(x0[j])), precise.F(f.Scale[i]))
+			if d = precise.Mul(d, d); !region.MaxNorm {
+				squared = precise.Add(squared, d)
+			} else if d.Cmp(squared) > 0 {
+				squared = d
+			}
+		}
+		if !precise.Within(precise.Sqrt(squared), w.Distance*(1-1e-14), w.Distance) || w.Distance > region.Length(step)*(1+1e-7) {
+			t.Fatalf("distance %v for a step of length %v", w.Distance, region.Length(step))
+		}
+	}
+}
+
+func TestWitnessRules(t *testing.T) {
+	// Class 2 wins beyond 0.5. Class 1 passes class 0 at 1, but wins nowhere.
+	three := graph.NewFrame(&graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, nil, [][]float64{{0}, {1}, {4}}, 0, -1, -2),
+	}}, nil)
+	for name, c := range map[string]struct {
+		rules WitnessRules
+		step  float64
+		want  float64 // 0: no witness
+	}{
+		"the class is the winner's": {WitnessRules{}, 1, 1},
+		"a target must beat all":    {WitnessRules{To: []int{1}}, 1, 0},
+		"clipped to the domain":     {WitnessRules{Lo: []float64{0}, Hi: []float64{0.75}}, 1, 0.75},
+		"beyond the domain":         {WitnessRules{Lo: []float64{0}, Hi: []float64{0.25}}, 1, 0},
+		"the wrong way":             {WitnessRules{}, -1, 0},
+		"not a number":              {WitnessRules{}, math.NaN(), 0},
+		"infinite":                  {WitnessRules{}, math.Inf(1), 0},
+	} {
+		w, ok := NewWitnesser(three, c.rules).Prove([]float64{0}, 0, []float64{c.step})
+		if ok != (c.want > 0) || (ok && (w.Class != 2 || math.Abs(w.Distance-c.want) > 1e-7)) {
+			t.Errorf("%s: got %v, %v", name, w, ok)
+		}
+	}
+}
+
+// softplus(x) + softplus(−x) − 2·softplus(0) touches 0 at x = 0, where rounding
+// can make it seem negative.
+func TestRoundingNoiseIsNoWitness(t *testing.T) {
+	f := graph.NewFrame(&graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.Softplus, [][]float64{{1}, {-1}, {0}}, 0, 0, 0),
+		testnet.Layer(0, nil, [][]float64{{0, 0, 0}, {1, 1, -2}}, 0, 0),
+	}}, nil)
+	for k := range 200 {
+		if w, ok := NewWitnesser(f, WitnessRules{}).Prove([]float64{1}, 1, []float64{-1 + float64(k)*1e-10}); ok {
+			t.Fatalf("got %v", w)
+		}
+	}
+}
+
+func TestWitnessClearsAWideEnclosure(t *testing.T) {
+	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{testnet.Layer(graph.Input, nil, [][]float64{{0}, {1}}, 0, -1)}}
+	net.Output().BiasRad = []float64{0, 1e-3}
+	w, ok := NewWitnesser(graph.NewFrame(net, nil), WitnessRules{}).Prove([]float64{0}, 0, []float64{1})
+	if !ok || w.Distance < 1.001 || w.Distance > 1.002 {
+		t.Errorf("got %v, %v", w, ok)
+	}
+}

@@ -1,0 +1,194 @@
+package onnx
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tubular/tubular/internal/graph"
+)
+
+// Input is one input of the graph.
+type Input struct {
+	Name  string
+	Shape []int // of one row, without the batch axis
+	Type  Type
+}
+
+// batch is a way to feed rows to a graph.
+type batch struct {
+	graph    *protoGraph
+	source   *source
+	rows     int
+	hasAxis  bool // the inputs' first axis counts rows
+	inputs   []Input
+	features int
+}
+
+// lowerGraph finds how the graph takes rows, and lowers it. Where it takes
+// several, the others are present as foreign values, so a graph that mixes
+// rows is noticed.
+func lowerGraph(g *protoGraph, s *source) *Model {
+	g.checkOperators()
+	g.checkInputs()
+	g.checkWeights()
+	var m *Model
+	try := func(rows int, hasAxis bool) error {
+		return catch(func() {
+			b := newBatch(g, s, rows, hasAxis)
+			var r reading
+			m, r = b.lower()
+			b.check(m.Net, r)
+			b.checkLastRow(r)
+			b.checkOtherSizes(m.Net, r)
+		})
+	}
+	var err error
+	switch shape := g.inputs[0].shape; {
+	case len(shape) > 0 && shape[0] < 0:
+		// Some graphs declare a free batch axis but only run on one row.
+		if err = try(2, true); err != nil && !errors.Is(err, errMixed) && !errors.Is(err, errTooLarge) {
+			err = try(1, true)
+		}
+	case len(shape) > 1:
+		if err = try(shape[0], true); errors.Is(err, errMixed) {
+			if err = try(1, false); err == nil {
+				m.Warnings = append(m.Warnings, fmt.Sprintf("the input has no batch axis, so all of its shape %v is one row", shape))
+			}
+		}
+	default:
+		err = try(1, false)
+	}
+	if err != nil {
+		panic(refusal{err})
+	}
+	return m
+}
+
+// checkInputs refuses inputs that cannot be the columns of a table of numbers.
+func (g *protoGraph) checkInputs() {
+	if len(g.inputs) == 0 {
+		refuse("the model has no input")
+	}
+	for _, p := range g.inputs {
+		if _, known := types[p.typ]; !known || p.typ == typeString || p.typ == typeBool {
+			refuse("the input %q is not a tensor of numbers; %s", p.name, adviceNumeric)
+		}
+		if p.shape == nil || slices.Index(p.shape[min(1, len(p.shape)):], -1) >= 0 {
+			refuse("the input %q has no fixed shape; export the model with only its first axis, the batch, left free", p.name)
+		}
+	}
+}
+
+func newBatch(g *protoGraph, s *source, rows int, hasAxis bool) *batch {
+	b := &batch{graph: g, source: s, rows: rows, hasAxis: hasAxis}
+	for _, p := range g.inputs {
+		shape := p.shape
+		if hasAxis {
+			if len(shape) == 0 || shape[0] != g.inputs[0].shape[0] {
+				refuse("the inputs %q and %q do not share a batch axis", g.inputs[0].name, p.name)
+			}
+			shape = shape[1:]
+		}
+		b.inputs = append(b.inputs, Input{p.name, shape, p.typ})
+		if b.features += size(shape); b.features > maxFeatures {
+			refuse("%w: it has more than %d input features", errTooLarge, maxFeatures)
+		}
+	}
+	return b
+}
+
+// run evaluates the graph on the rows that feature describes.
+func (b *batch) run(m *machine, feature func(row, i int) scalar) []*tensor {
+	first := 0
+	m.precision = Float64
+	return m.run(b.graph, mapped(b.inputs, func(in Input) *tensor {
+		shape, width := in.Shape, size(in.Shape)
+		if b.hasAxis {
+			shape = append([]int{b.rows}, shape...)
+		}
+		t := (&call{machine: m}).alloc(in.Type, shape)
+		for i := range t.data {
+			t.data[i] = feature(i/width, first+i%width)
+		}
+		first += width
+		return t
+	}))
+}
+
+// runFormulas runs the graph on formulas in one row, and foreign values in the others.
+func (b *batch) runFormulas(live int) (*lowering, *machine, []*tensor) {
+	limits := b.source.budget()
+	l := newLowering(limits, b.features)
+	run := &machine{arithmetic: l, budget: limits}
+	return l, run, b.run(run, func(row, i int) scalar {
+		if row != live {
+			return scalar{s: foreign{}}
+		}
+		return l.input(i)
+	})
+}
+
+// uses reports whether the graph has one of the operators.
+func (g *protoGraph) uses(ops ...string) bool {
+	return slices.ContainsFunc(g.nodes, func(n *node) bool { return slices.Contains(ops, n.op) })
+}
+
+// checkLastRow refuses a graph in which later rows read earlier ones, as the first
+// cannot show. It runs the graph again, so it is kept for operators that shift elements.
+func (b *batch) checkLastRow(r reading) {
+	if b.rows == 1 || !b.graph.uses("Slice", "Pad", "Split", "Gather", "Transpose", "Einsum") {
+		return
+	}
+	_, _, outputs := b.runFormulas(b.rows - 1)
+	data := outputs[r.output].data
+	if slices.ContainsFunc(data[len(data)-len(data)/b.rows:], isForeign) {
+		panic(refusal{errMixed})
+	}
+}
+
+// checkOtherSizes refuses a graph that computes with the number of rows. A size
+// at which it cannot run at all does no harm.
+func (b *batch) checkOtherSizes(net *graph.Graph, r reading) {
+	if b.rows == 1 || b.graph.inputs[0].shape[0] >= 0 || !b.graph.uses("Shape", "Size") {
+		return
+	}
+	for _, rows := range []int{1, 3} {
+		other := *b
+		other.rows = rows
+		if err := catch(func() { other.check(net, r) }); errors.Is(err, errMismatch) || errors.Is(err, errMixed) {
+			panic(refusal{errMixed})
+		}
+	}
+}
+
+func (b *batch) lower() (*Model, reading) {
+	l, run, outputs := b.runFormulas(0)
+	r := l.readOutputs(b.graph.outputs, outputs, b.rows)
+	if len(r.scores) > maxClasses {
+		refuse("%w: it has more than %d classes", errTooLarge, maxClasses)
+	}
+	m := &Model{Inputs: b.inputs, InputType: b.inputs[0].Type, Precision: run.precision, Head: r.head, Labels: r.classNames()}
+	l.assemble(r.scores, m)
+	if r.warning != "" {
+		m.Warnings = append(m.Warnings, r.warning)
+	}
+	b.describeInputs(m)
+	return m, r
+}
+
+// describeInputs sets the type that witnesses must have, and warns of what a
+// user could not guess.
+func (b *batch) describeInputs(m *Model) {
+	for _, in := range b.inputs {
+		if !in.Type.IsFloat() {
+			m.Warnings = append(m.Warnings, fmt.Sprintf("the input %q holds %v, but distances are to real-valued points", in.Name, in.Type))
+		} else if !m.InputType.IsFloat() || in.Type.Unit() > m.InputType.Unit() {
+			m.InputType = in.Type
+		}
+	}
+	if len(b.inputs) > 1 {
+		m.Warnings = append(m.Warnings, fmt.Sprintf("the model has %d inputs; unless columns have their names, a row must hold them side by side in the order %q",
+			len(b.inputs), mapped(b.inputs, func(in Input) string { return in.Name })))
+	}
+}

@@ -1,0 +1,371 @@
+package onnx
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/numeric/activation"
+)
+
+// lowering is the arithmetic of formulas. Each element is a constant, a
+// function of one affine value, or part of a head; see docs/proofs/lowering.md.
+type lowering struct {
+	*algebra
+	budget   *budget
+	node     *node
+	features int
+	units    []unit
+	bases    int
+
+	outputs   map[unitKey]*form
+	linears   map[*poly]*linear
+	constants map[scalar]*poly
+	results   map[step]*poly
+	branches  map[[3]*poly]*poly
+
+	slot []int32 // scratch for combination
+	sums []entry
+}
+
+// step is an elementwise operation on normal forms. The elements of a tensor
+// mostly take the same step, so each is worked out once.
+type step struct {
+	f    function
+	op   operation
+	p, q *poly
+}
+
+// foreign is an element that depends on another row of the batch.
+type foreign struct{}
+
+func (foreign) varies() bool { return true }
+
+func isForeign(a scalar) bool { return a.s == foreign{} }
+
+// choice is values[i], a constant, where scores[i] is the largest.
+type choice struct{ scores, values []scalar }
+
+func (*choice) varies() bool { return true }
+
+func newLowering(b *budget, features int) *lowering {
+	return &lowering{
+		algebra: newAlgebra(&b.algebra), budget: b, features: features, node: &node{op: "input"},
+		outputs: map[unitKey]*form{}, linears: map[*poly]*linear{}, constants: map[scalar]*poly{}, results: map[step]*poly{},
+		branches: map[[3]*poly]*poly{},
+	}
+}
+
+func (l *lowering) enter(n *node) {
+	l.node = n
+	clear(l.branches) // another node may take the other branch at a tie
+}
+
+// input returns feature i.
+func (l *lowering) input(i int) scalar {
+	return l.at(l.newBase(&form{entries: []entry{{i, ball{mid: 1}}}}), l.t)
+}
+
+func (l *lowering) newBase(f *form) *base {
+	l.bases++
+	l.budget.values.spend(1)
+	return &base{form: *f, serial: l.bases, op: l.node.op}
+}
+
+// at returns p at a base, which is nil if p is a constant.
+func (l *lowering) at(b *base, p *poly) scalar {
+	if b == nil {
+		return p.value().scalar()
+	}
+	return scalar{s: &varying{base: b, f: p, node: l.node}}
+}
+
+// operand returns an element as a function of a base, which is nil for a constant.
+func (l *lowering) operand(a scalar) (*base, *poly) {
+	if !a.varies() {
+		if l.constants[a] == nil {
+			l.constants[a] = l.constant(constantBall(a))
+		}
+		return nil, l.constants[a]
+	}
+	v := l.real(a)
+	return v.base, v.f
+}
+
+// real returns an element that varies as a real function, which parts of heads are not.
+func (l *lowering) real(a scalar) *varying {
+	switch s := a.s.(type) {
+	case *varying:
+		return s
+	case *share:
+		return l.real(l.binaryShare(s))
+	}
+	refuse("it computes with a discrete choice, so the function jumps; %s", adviceLayers)
+	return nil
+}
+
+// remembered returns the result of a step, which is nil if it has none.
+func (l *lowering) remembered(key step, compute func() *poly) *poly {
+	if l.results[key] == nil {
+		l.results[key] = compute()
+	}
+	return l.results[key]
+}
+
+func unknownFunction() { refuse("its result is not a known activation of one value; %s", adviceLayers) }
+
+func (l *lowering) unary(f function, a scalar) scalar {
+	if s, ok := a.s.(*share); ok && (f.name == "Log" && !s.log || f.name == "Exp" && s.log) {
+		return scalar{s: &share{s.group, s.index, !s.log}}
+	}
+	switch {
+	case isForeign(a):
+		return a
+	case !a.varies() && f.name == "Sqrt":
+		return constantBall(a).sqrt().scalar()
+	case f.name == "Round":
+		if _, probability := l.logit(a); !probability {
+			roundsInput()
+		}
+		return l.argmax([]scalar{number(0.5), a})
+	}
+	b, p := l.operand(a)
+	if b != nil && p.degree == 0 { // keep it symbolic, for f may be a head
+		b, p = l.newBase(l.formOf(b, p)), l.t
+	}
+	result := l.remembered(step{f: f, p: p}, func() *poly { return l.function(f, p) })
+	if result == nil {
+		unknownFunction()
+	}
+	return l.at(b, result)
+}
+
+func (l *lowering) binary(op operation, a, b scalar) scalar {
+	switch {
+	case isForeign(a) || isForeign(b):
+		return scalar{s: foreign{}}
+	case op == opPow:
+		return l.power(a, b)
+	case op == opMax && a.x == math.Inf(-1), op == opMin && a.x == math.Inf(1):
+		return b
+	case op == opMax && b.x == math.Inf(-1), op == opMin && b.x == math.Inf(1):
+		return a
+	case !a.varies() && !b.varies():
+		return foldConstants(op, constantBall(a), constantBall(b)).scalar()
+	}
+	s, p := l.operand(a)
+	t, q := l.operand(b)
+	if s == nil {
+		s = t
+	}
+	if long := len(p.terms)+len(q.terms) > maxTerms/4; t != nil && s != t || long && op <= opSub {
+		return l.acrossBases(op, a, b)
+	}
+	result := l.remembered(step{op: op, p: p, q: q}, func() *poly { return l.operate(op, p, q) })
+	if result == nil {
+		refuse("it divides by a value that depends on the input; %s", adviceLayers)
+	}
+	return l.at(s, result)
+}
+
+func foldConstants(op operation, a, b ball) ball {
+	switch op {
+	case opAdd:
+		return a.add(b)
+	case opSub:
+		return a.add(b.neg())
+	case opMul:
+		return a.mul(b)
+	case opDiv:
+		return a.div(b)
+	case opMax:
+		return a.max(b)
+	default:
+		return a.neg().max(b.neg()).neg()
+	}
+}
+
+// operate combines two functions of the same variable.
+func (s *algebra) operate(op operation, p, q *poly) *poly {
+	if (op == opMax || op == opMin) && p.degree == 0 {
+		p, q = q, p
+	}
+	switch op {
+	case opAdd:
+		return s.add(p, q)
+	case opSub:
+		return s.sub(p, q)
+	case opMul:
+		return s.product(p, q)
+	case opMax:
+		return s.add(q, s.relu(s.sub(p, q)))
+	case opMin:
+		return s.sub(q, s.relu(s.sub(q, p)))
+	default:
+		if inverse := s.reciprocal(q); inverse != nil {
+			return s.product(p, inverse)
+		}
+		return nil
+	}
+}
+
+// acrossBases combines functions of different variables.
+func (l *lowering) acrossBases(op operation, a, b scalar) scalar {
+	relu := function{name: "Relu"}
+	switch op {
+	case opAdd:
+		return l.dot([]scalar{number(1), number(1)}, []scalar{a, b})
+	case opSub:
+		gap := l.dot([]scalar{number(1), number(-1)}, []scalar{a, b})
+		l.real(gap).base.difference = &[2]scalar{a, b}
+		return gap
+	case opMax:
+		return l.binary(opAdd, a, l.unary(relu, l.binary(opSub, b, a)))
+	case opMin:
+		return l.binary(opSub, a, l.unary(relu, l.binary(opSub, a, b)))
+	case opDiv:
+		if share, ok := l.shareOfSum(a, b); ok {
+			return share
+		}
+		refuse("it divides by a value that depends on the input; %s", adviceLayers)
+	default:
+		refuse("it multiplies two different values that depend on the input, as a gate or attention does; %s", adviceLayers)
+	}
+	return scalar{}
+}
+
+func (l *lowering) power(a, b scalar) scalar {
+	switch n := b.x; {
+	case b.s == nil && n == 0.5:
+		return l.unary(function{name: "Sqrt"}, a)
+	case b.s == nil && n == math.Trunc(n) && math.Abs(n) <= 8:
+		result := number(1)
+		for range int(math.Abs(n)) {
+			result = l.binary(opMul, result, a)
+		}
+		if n < 0 {
+			return l.binary(opDiv, number(1), result)
+		}
+		return result
+	}
+	// Log refuses a base that is not proved positive.
+	return l.unary(function{name: "Exp"}, l.binary(opMul, b, l.unary(function{name: "Log"}, a)))
+}
+
+func (l *lowering) dot(as, bs []scalar) scalar {
+	if slices.ContainsFunc(as, isForeign) || slices.ContainsFunc(bs, isForeign) {
+		return scalar{s: foreign{}}
+	}
+	var bias ball
+	weights, values := make([]ball, 0, len(as)), make([]*varying, 0, len(as))
+	for i, a := range as {
+		b := bs[i]
+		if a.varies() && b.varies() {
+			a, b = number(1), l.binary(opMul, a, b)
+		} else if a.varies() {
+			a, b = b, a
+		}
+		if b.varies() {
+			weights, values = append(weights, constantBall(a)), append(values, l.real(b))
+		} else {
+			bias = bias.add(constantBall(a).mul(constantBall(b)))
+		}
+	}
+	if len(values) == 0 {
+		return bias.scalar()
+	}
+	sum := l.newBase(l.combination(weights, mapped(values, l.flatten), bias))
+	l.noteOrigin(sum, weights, values, bias)
+	return l.at(sum, l.t)
+}
+
+// noteOrigin records what lattice data and hand-written heads need to know.
+func (l *lowering) noteOrigin(sum *base, weights []ball, values []*varying, bias ball) {
+	stored, positive := sum.depth == 0 && (sum.serial-l.features)*l.features <= maxLattice, bias.isZero()
+	for i, v := range values {
+		stored = stored && weights[i].rad == 0 && len(v.flat.entries) == 1
+		positive = positive && weights[i] == ball{mid: 1} && (v.is(activation.Exp) || v.is(activation.Sigmoid))
+	}
+	if stored || positive {
+		l.budget.weights.spend(len(values))
+	}
+	for i, v := range values {
+		if stored {
+			sum.stored = append(sum.stored, storedWeight{v, weights[i].mid})
+		} else if positive {
+			sum.summands = append(sum.summands, scalar{s: v})
+		}
+	}
+}
+
+// is reports whether v is exactly an activation of something.
+func (v *varying) is(act activation.Func) bool {
+	if len(v.f.terms) != 1 {
+		return false
+	}
+	m := v.f.terms[0]
+	return len(m.factors) == 1 && m.factors[0].power == 1 && m.factors[0].atom.act == act && m.coefficient() == ball{mid: 1}
+}
+
+func (l *lowering) argmax(scores []scalar) scalar {
+	switch {
+	case slices.ContainsFunc(scores, isForeign):
+		return scalar{s: foreign{}}
+	case len(scores) == 1:
+		refuse("it takes the largest of a single score, which is always class 0; export the score itself")
+	case !slices.ContainsFunc(scores, scalar.varies):
+		refuse("it takes the largest of constants; export with constants folded")
+	}
+	values := mapped(upTo(len(scores)), func(i int) scalar { return number(float64(i)) })
+	return scalar{s: &choice{slices.Clone(scores), values}}
+}
+
+func (l *lowering) each(a scalar, f func(scalar) scalar) scalar {
+	c, ok := a.s.(*choice)
+	if isForeign(a) {
+		return a
+	} else if !ok {
+		return f(a)
+	}
+	l.budget.computed.spend(len(c.values))
+	values := mapped(c.values, f)
+	switch {
+	case slices.ContainsFunc(values, isForeign):
+		return scalar{s: foreign{}}
+	case !slices.ContainsFunc(values, scalar.varies):
+		return scalar{s: &choice{c.scores, values}}
+	case len(values) != 2:
+		jumps()
+	}
+	return l.branch(c.scores[1], c.scores[0], values[1], values[0])
+}
+
+func jumps() {
+	refuse("it switches between two formulas that do not meet, or not provably, so the function may jump; use a continuous activation")
+}
+
+// branch returns above where a > b, and below where a < b.
+func (l *lowering) branch(a, b, above, below scalar) scalar {
+	switch [2]scalar{above, below} {
+	case [2]scalar{a, b}:
+		return l.binary(opMax, a, b)
+	case [2]scalar{b, a}:
+		return l.binary(opMin, a, b)
+	}
+	common, test := l.operand(l.binary(opSub, a, b))
+	s, p := l.operand(above)
+	t, q := l.operand(below)
+	if s != nil && s != common || t != nil && t != common {
+		jumps()
+	}
+	key := [3]*poly{test, p, q}
+	if l.branches[key] == nil {
+		l.branches[key] = l.piecewise(test, p, q)
+	}
+	if l.branches[key] == nil { // the same function, with the test turned round
+		l.branches[key] = l.piecewise(l.scale(-1, test), q, p)
+	}
+	if l.branches[key] == nil {
+		jumps()
+	}
+	return l.at(common, l.branches[key])
+}

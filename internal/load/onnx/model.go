@@ -1,0 +1,106 @@
+// Package onnx reads ONNX classifiers and lowers them to networks.
+//
+// The graph is run once on formulas instead of numbers. What comes out is
+// proved to be the function that the file defines, or the file is refused:
+// docs/proofs/lowering.md has the argument, and docs/files.md what is supported.
+package onnx
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/tubular/tubular/internal/graph"
+)
+
+// Model is a lowered classifier.
+type Model struct {
+	Net *graph.Graph
+	// Inputs are the graph's inputs. A row holds them flattened, side by side.
+	Inputs []Input
+	// InputType is their element type, or the narrowest floating-point one.
+	InputType Type
+	// Precision is the narrowest type in which the graph computes with its input.
+	Precision Type
+	// Labels has the model's own name for each class, or its index.
+	Labels []string
+	Head   Head
+	// Layers describes each layer of Net.
+	Layers   []LayerInfo
+	Warnings []string
+	// Files lists the model's file, then those of its external data.
+	Files []File
+	// Lattice holds the first layer's weights as stored, a row for each unit. The
+	// true weights are these times one non-zero real factor for each column. It
+	// is nil if there is no such matrix, or no hidden layer.
+	Lattice [][]float64
+}
+
+// Load reads the model in a file. An error names the file, the place and the cause.
+func Load(path string) (*Model, error) {
+	s := &source{dir: filepath.Dir(path)}
+	return s.load(path, func() []byte {
+		f, err := os.Open(path)
+		if err != nil {
+			refuse("%w", cause(err))
+		}
+		data, err := s.readAll(f)
+		if err != nil {
+			refuse("%w", cause(err))
+		}
+		return data
+	})
+}
+
+// Parse reads a model without external data. The name stands for its path.
+func Parse(name string, data []byte) (*Model, error) {
+	return new(source).load(name, func() []byte { return data })
+}
+
+func (s *source) load(path string, read func() []byte) (m *Model, err error) {
+	err = catch(func() {
+		g := s.decode(path, read())
+		m = s.lower(g)
+		m.Files = s.files
+		if version := g.opsets[""]; version > newestOpset {
+			m.Warnings = append(m.Warnings, fmt.Sprintf("the model uses operator set %d; its operators are read as set %d defines them", version, newestOpset))
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+// decode returns a graph that is ready to run.
+func (s *source) decode(path string, data []byte) *protoGraph {
+	s.external = map[string][]byte{}
+	s.add(path, data)
+	checkFormat(data)
+	g, functions := (&decoder{budget: s.budget(), external: s.readExternal}).model(data)
+	s.external = nil
+	g.inline(functions)
+	g.schedule()
+	return g
+}
+
+// lower reads all outputs or, failing that, just the label. Whatever else a
+// model reports, such as its confidence, the label is its decision.
+func (s *source) lower(g *protoGraph) (m *Model) {
+	err := catch(func() { m = lowerGraph(g, s) })
+	if err == nil {
+		return m
+	}
+	labels := slices.DeleteFunc(slices.Clone(g.outputs), func(p port) bool { return p.typ == 0 || p.typ.IsFloat() })
+	if len(labels) == 1 && len(g.outputs) > 1 && !errors.Is(err, errTooLarge) {
+		g.outputs = labels
+		g.schedule()
+		if catch(func() { m = lowerGraph(g, s) }) == nil && m.Head == LabelOnly {
+			m.Warnings = append(m.Warnings, fmt.Sprintf("only the output %q is read; the others are not: %v", labels[0].name, err))
+			return m
+		}
+	}
+	panic(refusal{err})
+}

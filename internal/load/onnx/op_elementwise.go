@@ -1,0 +1,323 @@
+package onnx
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/numeric/interval"
+)
+
+// elementwise is an operator that combines its inputs from left to right.
+func elementwise(op operation) func(*call) *tensor {
+	return func(c *call) *tensor {
+		out := c.in(0)
+		if operands := len(c.inputs); operands < 2 && op != opAdd && op != opMax && op != opMin {
+			refuse("input 1 is missing")
+		}
+		for i := 1; i < len(c.inputs); i++ {
+			typ := out.typ
+			if op != opPow && c.in(i).typ != typ {
+				refuse("its inputs are of types %v and %v", typ, c.in(i).typ)
+			}
+			out = c.combine(typ, out, c.in(i), func(a, b scalar) scalar { return c.typed(typ, op, a, b) })
+		}
+		return out
+	}
+}
+
+// typed is a real operation for a floating-point type, and otherwise an
+// integer one, which serves to compute shapes and labels.
+func (c *call) typed(typ Type, op operation, a, b scalar) scalar {
+	if typ.IsFloat() {
+		return c.binary(op, a, b)
+	}
+	if a.varies() || b.varies() {
+		refuse("it computes with the input in %v; %s", typ, adviceFloat)
+	}
+	return integer(typ, math.Trunc(plain{}.binary(op, number(a.exact()), number(b.exact())).x))
+}
+
+// integer refuses a result that would overflow its type, or that a float64
+// may have rounded.
+func integer(typ Type, x float64) scalar {
+	if info := types[typ]; !(x >= info.lo && x <= info.hi && math.Abs(x) < 1<<52) {
+		refuse("the result %v is out of range for %v", x, typ)
+	}
+	return number(float64(int64(x))) // never −0, which a label would print
+}
+
+func mean(c *call) *tensor {
+	count := number(float64(len(c.inputs)))
+	return c.apply(c.real(0).typ, elementwise(opAdd)(c), func(a scalar) scalar { return c.binary(opDiv, a, count) })
+}
+
+func mod(c *call) *tensor {
+	typ, signOfDividend := c.in(0).typ, c.flag("fmod")
+	if typ.IsFloat() {
+		refuse("a remainder jumps; %s", adviceLayers)
+	}
+	return c.combine(typ, c.in(0), c.in(1), func(a, b scalar) scalar {
+		r := math.Mod(a.exact(), b.exact())
+		if r*b.x < 0 && !signOfDividend {
+			r += b.x
+		}
+		return integer(typ, r)
+	})
+}
+
+func neg(c *call) *tensor {
+	t := c.in(0)
+	return c.apply(t.typ, t, func(a scalar) scalar { return c.typed(t.typ, opSub, number(0), a) })
+}
+
+// abs is written as max(a, 0) − a + max(a, 0), to share a ReLU of a with other nodes.
+func abs(c *call) *tensor {
+	t := c.in(0)
+	return c.apply(t.typ, t, func(a scalar) scalar {
+		above := c.typed(t.typ, opMax, a, number(0))
+		return c.typed(t.typ, opAdd, c.typed(t.typ, opSub, above, a), above)
+	})
+}
+
+// pointwise is any operator that applies one real function to each element.
+func pointwise(c *call) *tensor {
+	f := function{name: c.node.op}
+	switch f.name {
+	case "Celu", "Elu", "Swish":
+		f.alpha = c.float("alpha", 1)
+	case "LeakyRelu":
+		f.alpha = c.float("alpha", 0.01)
+	case "HardSigmoid":
+		f.alpha, f.beta = c.float("alpha", 0.2), c.float("beta", 0.5)
+	case "Selu":
+		f.alpha, f.beta = c.float("alpha", 1.67326319217681884765625), c.float("gamma", 1.05070102214813232421875)
+		if c.node.opset < 6 {
+			f.alpha, f.beta = c.float("alpha", 1.6732), c.float("gamma", 1.0507)
+		}
+	case "Gelu":
+		switch kind := c.string("approximate", "none"); kind {
+		case "none":
+		case "tanh":
+			f = function{"GeluTanh", geluSlope, 0.044715}
+		default:
+			refuse("the approximation %q is not supported", kind)
+		}
+	}
+	t := c.real(0)
+	return c.apply(t.typ, t, func(a scalar) scalar { return c.unary(f, a) })
+}
+
+// geluSlope is √(2/π), as the float64 that defines the Gelu operator's tanh form.
+const geluSlope = 0.7978845608028654
+
+func clip(c *call) *tensor {
+	t := c.in(0)
+	bound := func(name string, i int, none float64) scalar {
+		b := number(none)
+		if c.node.opset < 11 {
+			b = number(c.float(name, float32(none)))
+		} else if in := c.optional(i); in != nil {
+			b = in.single()
+		}
+		if b.s == nil && t.typ != Float64 && math.Abs(b.x) >= math.MaxFloat32 && (b.x < 0) == (none < 0) {
+			return number(none) // no value of the type lies beyond it
+		}
+		return b
+	}
+	lo, hi := bound("min", 1, math.Inf(-1)), bound("max", 2, math.Inf(1))
+	return c.apply(t.typ, t, func(a scalar) scalar {
+		if t.typ.IsFloat() && lo.s == nil && hi.s == nil && lo.x < hi.x && !math.IsInf(hi.x-lo.x, 0) {
+			return c.unary(function{"Clip", lo.x, hi.x}, a)
+		}
+		if !math.IsInf(lo.x, -1) {
+			a = c.typed(t.typ, opMax, a, lo)
+		}
+		if !math.IsInf(hi.x, 1) {
+			a = c.typed(t.typ, opMin, a, hi)
+		}
+		return a
+	})
+}
+
+// prelu is a leaky ReLU if there is one slope. Otherwise it is written with
+// two ReLUs, since a layer has a single activation.
+func prelu(c *call) *tensor {
+	t, slopes := c.real(0), c.real(1)
+	if c.node.opset < 7 && len(slopes.data) != 1 {
+		refuse("several slopes are supported from operator set 7 on")
+	}
+	slopes.mustSpread(t.shape)
+	uniform := !slices.ContainsFunc(slopes.data, func(s scalar) bool { return s.s != nil || s != slopes.data[0] })
+	return c.combine(t.typ, t, slopes, func(a, slope scalar) scalar {
+		if uniform {
+			return c.unary(function{name: "LeakyRelu", alpha: slope.x}, a)
+		}
+		below := c.binary(opMul, slope, c.binary(opMin, a, number(0)))
+		return c.binary(opAdd, c.binary(opMax, a, number(0)), below)
+	})
+}
+
+func (c *call) cast(to Type) *tensor {
+	c.ignore("saturate", "round_mode") // for 8-bit floats only
+	t := c.in(0)
+	_, known := types[to]
+	switch {
+	case to == t.typ || to.IsFloat() && t.typ != typeString:
+		return &tensor{typ: to, shape: t.shape, data: t.data}
+	case !known || to == typeString || t.typ == typeString:
+		refuse("a cast from %v to %v is not supported", t.typ, to)
+	}
+	return c.apply(to, t, func(a scalar) scalar {
+		if to == typeBool {
+			return c.stepped(t.typ, a, func(x float64) float64 { return truth(x > 0).x - truth(x < 0).x }, math.Abs)
+		}
+		return c.stepped(t.typ, a, math.Trunc, func(x float64) float64 { return integer(to, x).x })
+	})
+}
+
+func rounding(round func(float64) float64) func(*call) *tensor {
+	return func(c *call) *tensor {
+		t := c.real(0)
+		return c.apply(t.typ, t, func(a scalar) scalar {
+			if a.varies() && c.node.op == "Round" { // it may turn a probability into a label
+				return c.unary(function{name: "Round"}, a)
+			}
+			return c.stepped(t.typ, a, round, func(x float64) float64 { return x })
+		})
+	}
+}
+
+// stepped returns then(step(a)) for a monotone step function of a constant.
+func (c *call) stepped(typ Type, a scalar, step, then func(float64) float64) scalar {
+	if a.varies() {
+		roundsInput()
+	}
+	span := c.asComputed(typ, a)
+	if step(span.Lo) < step(span.Hi) {
+		undecided(a)
+	}
+	return number(then(step(span.Lo)))
+}
+
+// asComputed covers a constant both as a real number and as a runtime would
+// round it, for a step taken on one side only would change the model.
+func (c *call) asComputed(typ Type, a scalar) interval.I {
+	if _, numbers := c.arithmetic.(plain); numbers {
+		return interval.I{Lo: a.x, Hi: a.x}
+	}
+	span := constantBall(a).interval()
+	if typ.IsFloat() && (a.s != nil || typ.Round(a.x) != a.x) {
+		span = span.Mul(interval.Ball(1, 8*typ.Unit()))
+	}
+	return span
+}
+
+func roundsInput() {
+	refuse("rounding a value that depends on the input makes the function jump; %s", adviceFloat)
+}
+
+func undecided(a scalar) {
+	refuse("its result depends on how the constant %v is rounded; export with constants folded", a.x)
+}
+
+// comparison is the test "input i exceeds input j", or its opposite.
+func comparison(i, j int, opposite bool) func(*call) *tensor {
+	return func(c *call) *tensor {
+		typ := c.in(0).typ
+		return c.combine(typeBool, c.in(i), c.in(j), func(a, b scalar) scalar {
+			if !a.varies() && !b.varies() {
+				return truth((c.order(typ, a, b) > 0) != opposite)
+			}
+			return c.each(c.argmax([]scalar{b, a}), func(k scalar) scalar { return truth((k.x == 1) != opposite) })
+		})
+	}
+}
+
+// order returns the sign of a − b for two constants.
+func (c *call) order(typ Type, a, b scalar) float64 {
+	switch s, t := c.asComputed(typ, a), c.asComputed(typ, b); {
+	case s.Lo > t.Hi:
+		return 1
+	case s.Hi < t.Lo:
+		return -1
+	case s.Lo < s.Hi || t.Lo < t.Hi:
+		undecided(a)
+	}
+	return 0
+}
+
+func equal(c *call) *tensor {
+	return c.combine(typeBool, c.in(0), c.in(1), func(a, b scalar) scalar {
+		if a.varies() || b.varies() {
+			refuse("a test for equality on the input makes the function jump; %s", adviceNumeric)
+		}
+		return truth(c.order(c.in(0).typ, a, b) == 0)
+	})
+}
+
+func not(c *call) *tensor {
+	return c.apply(typeBool, c.in(0), func(a scalar) scalar { return truth(a.exact() == 0) })
+}
+
+// isNaN is false for whatever the input gives, since inputs are real numbers.
+func isNaN(c *call) *tensor {
+	return c.apply(typeBool, c.real(0), func(a scalar) scalar { return truth(math.IsNaN(a.x)) })
+}
+
+func where(c *call) *tensor {
+	test, yes, no := c.in(0), c.in(1), c.in(2)
+	return c.build(yes.typ, broadcast(test.shape, broadcast(yes.shape, no.shape)), func(pos []int) scalar {
+		return c.each(test.spread(pos), func(holds scalar) scalar {
+			if holds.exact() != 0 {
+				return yes.spread(pos)
+			}
+			return no.spread(pos)
+		})
+	})
+}
+
+// quantisation returns the scale and zero point that apply at each position.
+func (c *call) quantisation() func(pos []int) (scale, zero scalar) {
+	t, scales, zeros, axis := c.in(0), c.real(1), c.optional(2), c.int("axis", 1)
+	if slices.ContainsFunc(t.data, scalar.varies) {
+		refuse("rounded activations make the function jump; %s", adviceFloat)
+	}
+	if c.int("block_size", 0) != 0 || scales.rank() > 1 {
+		refuse("quantisation by blocks is not supported; %s", adviceFloat)
+	}
+	if zeros == nil {
+		zeros = c.alloc(t.typ, scales.shape)
+	}
+	mustCount("zero_point", zeros.data, len(scales.data))
+	if len(scales.data) == 1 {
+		return func([]int) (scalar, scalar) { return scales.data[0], zeros.data[0] }
+	}
+	axis = wrap(axis, t.rank())
+	mustCount("scale", scales.data, t.shape[axis])
+	return func(pos []int) (scalar, scalar) { return scales.data[pos[axis]], zeros.data[pos[axis]] }
+}
+
+// quantize rounds stored weights, in float32 as a runtime does.
+func quantize(c *call) *tensor {
+	c.ignore("saturate") // for 8-bit floats only
+	t, at, to := c.in(0), c.quantisation(), typeUint8
+	if zeros := c.optional(2); zeros != nil {
+		to = zeros.typ
+	}
+	if t.typ != Float32 || to.IsFloat() {
+		refuse("only float32 weights can be quantised, to integers")
+	}
+	return c.build(to, t.shape, func(pos []int) scalar {
+		scale, zero := at(pos)
+		steps := float64(float32(t.at(pos).exact()) / float32(scale.exact()))
+		return integer(to, to.Round(math.RoundToEven(steps)+zero.exact()))
+	})
+}
+
+func dequantize(c *call) *tensor {
+	t, at := c.in(0), c.quantisation()
+	return c.build(c.in(1).typ, t.shape, func(pos []int) scalar {
+		scale, zero := at(pos)
+		return c.binary(opMul, c.binary(opSub, t.at(pos), zero), scale)
+	})
+}

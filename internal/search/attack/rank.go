@@ -1,0 +1,71 @@
+package attack
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/kernel"
+)
+
+// usualBlur gave the best first guesses on trained networks, saturated or not.
+const usualBlur = 0.5
+
+// rank sizes up the network at the origin, and sorts the rivals by their
+// linearised distances.
+func (s *Search) rank() {
+	clear(s.foot)
+	s.rival = s.rivals[0]
+	s.atOrigin()
+	size := 0.25 * float64(len(s.adjoint))
+	for l, z := range s.pass.Z {
+		if s.frame.Offset[l] >= 0 {
+			size += kernel.Dot(z, z)
+		}
+	}
+	s.scale = math.Sqrt(size) / graph.Norm(s.frame.Norms)
+	s.blur(usualBlur)
+
+	for _, s.rival = range s.rivals {
+		s.guess[s.rival] = s.roughDistance()
+	}
+	s.sortRivals(s.guess)
+	least, ratio := s.guess[s.rivals[0]], 1.0
+	for _, s.rival = range s.rivals {
+		rough := s.guess[s.rival]
+		if rough > 1.5*least && len(s.frame.B.Val) > 4*smallB {
+			s.guess[s.rival] = orInf(rough * ratio)
+			continue
+		}
+		s.gradient(coarse)
+		s.guess[s.rival] = orInf(s.lead(s.rival) / s.downhill(s.foot))
+		if s.rival == s.rivals[0] {
+			ratio = s.guess[s.rival] / rough
+		}
+	}
+	s.sortRivals(s.guess)
+}
+
+// roughDistance is g/|∇g| with B's rows taken as orthogonal, which saves a
+// product and is good enough for an unlikely rival.
+func (s *Search) roughDistance() float64 {
+	s.backward()
+	sum := 0.0
+	for k, a := range s.adjoint {
+		a *= s.frame.Norms[k]
+		sum += a * a
+	}
+	return orInf(s.lead(s.rival) / math.Sqrt(sum))
+}
+
+func orInf(length float64) float64 {
+	if length >= 0 {
+		return length
+	}
+	return math.Inf(1)
+}
+
+func (s *Search) sortRivals(key []float64) {
+	slices.SortStableFunc(s.rivals, func(a, b int) int { return cmp.Compare(key[a], key[b]) })
+}

@@ -1,0 +1,165 @@
+package attack
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/graph"
+)
+
+// Arithmetic describes how the user's runtime evaluates a model.
+type Arithmetic struct {
+	// Round returns the nearest value of the model's input type.
+	Round func(float64) float64
+	// Unit is the unit roundoff of the model's own operations.
+	Unit float64
+	// Float is set if the input type is a floating-point one, no coarser than Unit.
+	Float bool
+	// Squash, if not nil, says how many times more than at probability ½ the
+	// model's head flattens a gap between scores of this size.
+	Squash func(score float64) float64
+}
+
+// A Runtime relates proved results to what a runtime of limited precision will
+// do. It serves one frame, on one goroutine.
+type Runtime struct {
+	frame     *graph.Frame
+	rules     check.WitnessRules
+	arith     Arithmetic
+	witnesser *check.Witnesser
+	encloser  *graph.Encloser
+	pass      *graph.Pass
+
+	size       [][]float64 // of the terms in each unit's sum
+	x, step, h []float64
+	ceilings   map[int]float64 // by the power of two above a row's features
+}
+
+// NewRuntime returns a workspace for the frame's network. It reads only the
+// frame's Net, Free and Scale.
+func NewRuntime(f *graph.Frame, rules check.WitnessRules, arith Arithmetic) *Runtime {
+	return &Runtime{
+		frame: f, rules: rules, arith: arith, witnesser: check.NewWitnesser(f, rules),
+		encloser: graph.NewEncloser(f.Net), pass: graph.NewPass(f.Net), size: f.Net.PerUnit(),
+		x: make([]float64, f.Net.Inputs), step: make([]float64, len(f.Free)), ceilings: map[int]float64{},
+	}
+}
+
+// Fragile reports whether the runtime might give x0 another class than class.
+func (r *Runtime) Fragile(x0 []float64, class int) bool {
+	for j, v := range x0 {
+		r.x[j] = r.arith.Round(v)
+	}
+	return !(r.share(class) > 1)
+}
+
+// Strict moves a proved witness for x0 outward, until it is a value of the input
+// type whose class is proved to win with room for the runtime's rounding. If no
+// such point turns up it settles for less room, and fails if there is none at all.
+// Frozen features are rounded to the input type too, as the runtime would.
+func (r *Runtime) Strict(x0 []float64, class int, point []float64) (check.Witness, bool) {
+	for i, j := range r.frame.Free {
+		r.step[i] = (point[j] - x0[j]) / r.frame.Scale[i]
+	}
+	var best check.Witness
+	bestShare := 0.0
+	try := func(push float64) float64 {
+		winner, share := r.judge(x0, class, push)
+		if share > 1.1*bestShare || share >= 1 {
+			bestShare = share
+			best = check.Witness{Point: append(best.Point[:0], r.x...), Class: winner, Distance: r.witnesser.Distance(r.x, x0)}
+		}
+		return share
+	}
+	// The first push is far more than room asks for, if the other class reaches
+	// that far. Some spellings, such as log(sigmoid(z)), lose digits that room cannot see.
+	try(min(math.Sqrt(r.arith.Unit), 1e-3))
+	for push := r.arith.Unit; push < 1e3 && bestShare < 1; {
+		switch share := try(push); {
+		case share > 0: // the lead grows about in proportion
+			push *= min(max(1.2/share, 1.5), 100)
+		case push < 1e-3:
+			push *= 4
+		default:
+			push *= 1.5
+		}
+	}
+	return best, bestShare > 0
+}
+
+// judge sets r.x to the step pushed out by that share and rounded. It returns
+// the winner there and its share of room, which is 0 unless the class is proved
+// to have changed.
+func (r *Runtime) judge(x0 []float64, class int, push float64) (winner int, share float64) {
+	r.witnesser.Place(r.x, x0, r.step, 1+push)
+	r.round()
+	winner, ok := graph.Leader(r.encloser.Scores(r.frame.Net, r.x))
+	if !ok || winner == class || (len(r.rules.To) > 0 && !slices.Contains(r.rules.To, winner)) {
+		return winner, 0
+	}
+	return winner, r.share(winner)
+}
+
+// round makes r.x a value of the input type inside the domain, if there is one.
+// A value that overflows the type proves no class.
+func (r *Runtime) round() {
+	for j, v := range r.x {
+		y := r.arith.Round(v)
+		if r.rules.Lo != nil {
+			lo, hi := r.rules.Lo[j], r.rules.Hi[j]
+			for inward := v - y; (y < lo && inward > 0) || (y > hi && inward < 0); inward *= 2 {
+				y = r.arith.Round(v + inward)
+			}
+			if y < lo || y > hi {
+				y = r.arith.Round(v) // the side is too short to hold any value
+			}
+		}
+		r.x[j] = y
+	}
+}
+
+// share returns the winner's lead at r.x as a share of the room that it needs.
+func (r *Runtime) share(winner int) float64 {
+	scores := r.pass.Forward(r.frame.Net, r.x)
+	second := (winner + 1) % len(scores)
+	for c, s := range scores {
+		if c != winner && s > scores[second] {
+			second = c
+		}
+	}
+	return (scores[winner] - scores[second]) / r.room(r.x, winner, second)
+}
+
+// room generously estimates the runtime's error in the gap between two scores
+// at x, the point of the last Forward. Roundings are taken as independent, each
+// weighed by the gap's derivative: docs/proofs/witness.md, "Room for a runtime".
+func (r *Runtime) room(x []float64, a, b int) float64 {
+	net, p := r.frame.Net, r.pass
+	p.Backward(net, a, b, nil)
+	variance := 1.0 // of a softmax or sigmoid head
+	if r.arith.Squash != nil {
+		scores := p.Z[len(p.Z)-1]
+		squash := min(r.arith.Squash(scores[a]), r.arith.Squash(scores[b]))
+		variance = squash * squash
+	}
+	for l := range net.Layers {
+		layer, size := &net.Layers[l], r.size[l]
+		for k, bias := range layer.Bias {
+			size[k] = math.Abs(bias)
+		}
+		for _, t := range layer.Terms {
+			r.h = r.h[:0]
+			for _, v := range t.Source(x, p.H) {
+				r.h = append(r.h, math.Abs(v))
+			}
+			t.W.AddAbs(size, r.h)
+		}
+		grown := growth(layer)
+		for k := range size {
+			sum, act := p.AdjZ[l][k]*size[k]*grown, 2*p.AdjH[l][k]*(1+math.Abs(p.H[l][k]))
+			variance += sum*sum + act*act
+		}
+	}
+	return 4 * r.arith.Unit * math.Sqrt(variance)
+}

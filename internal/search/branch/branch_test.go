@@ -1,0 +1,223 @@
+package branch
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/search/attack"
+	"github.com/tubular/tubular/internal/testnet"
+)
+
+// A problem is a network seen from the origin, with what the relaxation proves.
+type problem struct {
+	searcher *Searcher
+	net      *graph.Graph
+	query    Query
+}
+
+func newProblem(n *graph.Graph, region graph.Region, budget int64) problem {
+	f, origin := graph.NewFrame(n, nil), make([]float64, n.Inputs)
+	r := relax.New(f)
+	p := problem{searcher: New(f, r), net: f.At(origin), query: Query{Region: region, Budget: budget}}
+	q := &p.query
+	q.Class = graph.Best(graph.NewPass(n).Forward(n, origin))
+	for j := range n.Classes() {
+		if j != q.Class {
+			q.Rivals = append(q.Rivals, j)
+		}
+	}
+	q.Proved = slices.Clone(r.Radius(context.Background(), p.net, relax.Query{Class: q.Class, Rivals: q.Rivals, Region: region}).Proved)
+	return p
+}
+
+func (p problem) widen(ctx context.Context) float64 {
+	q := p.query
+	q.Proved = slices.Clone(q.Proved)
+	p.searcher.Widen(ctx, p.net, q)
+	return slices.Min(q.Proved)
+}
+
+// scan returns the length of the shortest crossing within limit that a fan of
+// rays finds in two dimensions, or limit.
+func (p problem) scan(limit float64) float64 {
+	pass, region := graph.NewPass(p.net), p.query.Region
+	for ray := range 240 {
+		sin, cos := math.Sincos(float64(ray) * math.Pi / 120)
+		size := region.Length([]float64{sin, cos})
+		crosses := func(r float64) bool {
+			v := []float64{r * sin / size, r * cos / size}
+			for j := range v {
+				lo, hi := region.Within(r).Side(j)
+				v[j] = min(max(v[j], lo), hi)
+			}
+			return graph.Best(pass.Forward(p.net, v)) != p.query.Class
+		}
+		for i := 1; i <= 12; i++ {
+			if safe, r := limit*float64(i-1)/12, limit*float64(i)/12; crosses(r) {
+				for range 30 {
+					if middle := (safe + r) / 2; crosses(middle) {
+						r = middle
+					} else {
+						safe = middle
+					}
+				}
+				limit = r
+				break
+			}
+		}
+	}
+	return limit
+}
+
+func TestReachesTheTrueDistanceInThePlaneAndNoFurther(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	acts := []activation.Func{
+		activation.ReLU, activation.Tanh, activation.GELU, activation.Sigmoid, activation.Softplus, activation.Gaussian,
+		activation.HardSwish, activation.Softsign, activation.ELU(1.7), activation.LeakyReLU(-0.3), activation.Clip(0, 1),
+	}
+	const limit = 3
+	total, tight := 0, 0
+	for _, act := range acts {
+		for i := range 8 {
+			sizes := append([]int{2, 8, 6, 5}[:2+rng.IntN(3)], 3)
+			n := testnet.Random(rng, act, 1+2*rng.Float64(), sizes...)
+			if rng.IntN(2) == 0 {
+				testnet.AddSkips(rng, n, 1)
+			}
+			region := graph.Region{MaxNorm: i%2 == 0, Radius: limit}
+			if i%4 >= 2 {
+				region.Lo, region.Hi = []float64{-0.1, math.Inf(-1)}, []float64{2, rng.Float64()}
+			}
+			p := newProblem(n, region, 3e8)
+			got, want := p.widen(context.Background()), p.scan(limit)
+			if min(got, limit) > want || got < slices.Min(p.query.Proved) {
+				t.Fatalf("%s, case %d: proved %v, from %v, but there is a crossing at %v", act.Name(), i, got, p.query.Proved, want)
+			}
+			if total++; got > 0.98*want {
+				tight++
+			}
+		}
+	}
+	if tight < total*9/10 {
+		t.Errorf("only %d of %d radii came within 2%% of the distance", tight, total)
+	}
+}
+
+// A pocket of the other class, far too narrow for a search to meet, lies at
+// distance 1 in one of many dimensions. The obvious boundary is at 2.
+func TestStopsAtAPlantedPocket(t *testing.T) {
+	for _, act := range []activation.Func{activation.ReLU, activation.Tanh} {
+		for _, maxNorm := range []bool{false, true} {
+			const inputs, steep = 20, 1e4
+			w := make([][]float64, 4)
+			for k := range w {
+				w[k] = make([]float64, inputs)
+				w[k][7] = steep
+			}
+			w[0][7], w[0][3] = 0, 0.01
+			bias, out, offset := []float64{1, -steep + 2, -steep, -steep - 2}, []float64{-100, -2, 4, -2}, 102.0
+			if act == activation.Tanh {
+				bias[0], out, offset = 0, []float64{-100, -2, 0, 2}, 2
+			}
+			n := &graph.Graph{Inputs: inputs, Layers: []graph.Layer{
+				testnet.Layer(graph.Input, act, w, bias...),
+				testnet.Layer(0, nil, [][]float64{out, make([]float64, 4)}, offset, 0),
+			}}
+			p := newProblem(n, graph.Region{MaxNorm: maxNorm}, 2e8)
+			p.query.Upper, p.query.Proved[0] = 2, 0.5
+			if got := p.widen(context.Background()); got < 0.95 || got > 1 {
+				t.Errorf("%s, maximum norm %v: proved %v, want just under 1", act.Name(), maxNorm, got)
+			}
+		}
+	}
+}
+
+// The margin tanh(x) − tanh(x + 0.01) + 0.05 is positive everywhere, but lines over
+// the whole box cannot show it.
+func TestProvesAWholeBoxFreeOfBoundary(t *testing.T) {
+	n := &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.Tanh, [][]float64{{1}, {1}}, 0, 0.01),
+		testnet.Layer(0, nil, [][]float64{{1, -1}, {0, 0}}, 0.05, 0),
+	}}
+	p := newProblem(n, graph.Region{Lo: []float64{-2}, Hi: []float64{1.5}}, 3e8)
+	if got := p.widen(context.Background()); !math.IsInf(got, 1) || p.query.Proved[0] > 1 {
+		t.Errorf("from %v, proved %v, want +Inf", p.query.Proved[0], got)
+	}
+}
+
+// Sparse smooth layers bound their curvature by other means, which cells inherit.
+func TestStopsAtTheBoundaryOfASparseNetwork(t *testing.T) {
+	const n = 40
+	var index []int32
+	for i := range int32(n + 1) {
+		index = append(index, i)
+	}
+	diagonal := func(from int, act activation.Func, w float64) graph.Layer {
+		m := graph.Sparse(n, n, index, index[:n], slices.Repeat([]float64{w}, n), nil)
+		return graph.Layer{Terms: []graph.Term{{From: from, W: m}}, Bias: make([]float64, n), Act: act}
+	}
+	out := slices.Repeat([]float64{0.1}, n)
+	out[0] = 1
+	p := newProblem(&graph.Graph{Inputs: n, Layers: []graph.Layer{
+		diagonal(graph.Input, activation.Tanh, 1), diagonal(0, activation.Gaussian, 2),
+		testnet.Layer(1, nil, [][]float64{out, make([]float64, n)}, 0.2-1-0.1*(n-1), 0),
+	}}, graph.Region{}, 1e9)
+	want := math.Atanh(math.Sqrt(-math.Log(0.8)) / 2)
+	p.query.Proved[0] /= 2
+	if got := p.widen(context.Background()); got > want || got < 0.8*want {
+		t.Errorf("from %v, proved %v of the distance %v", p.query.Proved[0], got, want)
+	}
+}
+
+func wideProblem(act activation.Func, maxNorm bool) problem {
+	n := testnet.Random(rand.New(rand.NewPCG(3, 4)), act, 2, 60, 24, 12, 4)
+	return newProblem(n, graph.Region{MaxNorm: maxNorm}, 2e9)
+}
+
+func TestClosesTheBracketAndReportsCrossings(t *testing.T) {
+	for _, maxNorm := range []bool{false, true} {
+		p := wideProblem(activation.ReLU, maxNorm)
+		upper, search := math.Inf(1), attack.New(p.searcher.frame)
+		search.Begin(p.net, attack.Query{Class: p.query.Class, Rivals: p.query.Rivals, Region: p.query.Region})
+		p.query.Suggest = func(step []float64, rival int) float64 {
+			upper = search.From(context.Background(), rival, step).Length
+			return upper
+		}
+		if got := p.widen(context.Background()); got > upper || got < 0.995*upper {
+			t.Errorf("maximum norm %v: bracket [%v, %v], from %v", maxNorm, got, upper, slices.Min(p.query.Proved))
+		}
+	}
+}
+
+func TestResultsDoNotDependOnEarlierQueries(t *testing.T) {
+	p := wideProblem(activation.Tanh, false)
+	p.query.Budget = 2e8
+	first := p.widen(context.Background())
+	other := p
+	other.query.Region.MaxNorm, other.query.Proved = true, []float64{1e-3, 1e-3, 1e-3}
+	other.widen(context.Background())
+	if again := p.widen(context.Background()); again != first || first <= slices.Min(p.query.Proved) {
+		t.Errorf("from %v, proved %v and then %v", slices.Min(p.query.Proved), first, again)
+	}
+}
+
+func TestKeepsToItsBudgetAndContext(t *testing.T) {
+	p := wideProblem(activation.Tanh, true)
+	p.query.Budget = 5e7
+	before := p.searcher.work()
+	p.widen(context.Background())
+	if spent := p.searcher.work() - before; spent > 2*p.query.Budget {
+		t.Errorf("spent %d of a budget of %d", spent, p.query.Budget)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	if got := p.widen(ctx); got != slices.Min(p.query.Proved) {
+		t.Errorf("a cancelled search went on to %v", got)
+	}
+}

@@ -1,0 +1,236 @@
+package dual
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/relax"
+)
+
+const (
+	// The steering aims at this top eigenvalue, and stops above nearEnough.
+	aimEigenvalue, nearEnough = 0.985, 0.96
+	// overshoot is how far past a radius an anchor aims, to pay for the check's slack.
+	overshoot = 1.002
+	steerings = 14
+	// A goal more than hopelessGain times the linear radius is seldom reached, so
+	// the steering starts where it usually ends.
+	hopelessGain, usualGain = 2.2, 1.8
+	// Up to this Cost, trying a factorisation is cheaper than predicting it.
+	cheapCheck = 6e6
+)
+
+// Anchored raises the task's radii with certificates written about a stationary
+// point, which are quick to find and exact when that point is the nearest. No
+// rival is pushed beyond the weakest.
+func (s *Search) Anchored(ctx context.Context, t *Task) {
+	j := s.begin(t, math.Inf(1))
+	goal, first, done := t.Goal, t.Goal, make([]bool, len(t.Rivals))
+	if held := t.Lower(); held > 0 && goal > hopelessGain*held {
+		first = usualGain * held
+	}
+	j.widen(first)
+	if i := slices.Index(t.Rivals, t.Nearest); t.Step != nil && first == goal && i >= 0 && !j.reached(i, goal) {
+		goal, done[i] = j.steer(ctx, i, goal, goal), true
+		first = goal
+	}
+	for ctx.Err() == nil && goal > 0 {
+		next := -1
+		for i, proved := range t.Proved {
+			if !done[i] && proved < goal && (next < 0 || j.spent[i] > j.spent[next]) {
+				next = i
+			}
+		}
+		if next < 0 {
+			return
+		}
+		goal, done[next] = j.steer(ctx, next, first, goal), true
+		first = goal
+	}
+}
+
+// steer proves as much of the goal as it can against rival i, and returns that.
+// From the radius given, it seeks the one whose top eigenvalue is just below 1.
+func (j *job) steer(ctx context.Context, i int, radius, goal float64) float64 {
+	rival, aim := j.Rivals[i], aimEigenvalue
+	nearest := j.restart(rival, radius)
+	if !nearest && radius == goal && j.quick(i, goal) {
+		return goal
+	}
+	failed, last := math.Inf(1), sample{}
+	for round := 0; round < steerings && ctx.Err() == nil; round++ {
+		if radius > j.scope.Radius || radius < 0.975*j.scope.Radius {
+			if j.widen(radius); j.Proved[i] >= radius {
+				j.linearOnly(ctx, i, goal)
+				break
+			}
+		}
+		now := sample{radius: radius, scope: j.scope.Radius, value: math.NaN()}
+		if j.place(rival, radius, nearest && round == 0) {
+			if round == 0 && radius == goal && j.cost < cheapCheck && j.perWeight*j.weight() < 1 && j.attempt(i, radius, 0.9) {
+				break
+			}
+			now.mu, now.value = j.anchor.mu, j.tunedEigenvalue(round > 0, aim)
+			j.perWeight = now.value / j.weight()
+		}
+		good := now.value > nearEnough*aim/aimEigenvalue || radius >= min(goal, 0.99*failed) || round >= steerings/2
+		if now.value < (1+aim)/2 && good {
+			if j.attempt(i, radius, now.value) {
+				break
+			}
+			// Lanczos estimates from below, so this one was too low.
+			aim, now.value = aim*0.98, max(now.value, 1)
+		}
+		if !(now.value < 1) {
+			failed = radius
+		}
+		radius, last = j.predict(now, last, aim, min(goal, failed*0.995)), now
+		if radius <= j.Proved[i] {
+			j.linearOnly(ctx, i, goal)
+			break
+		}
+	}
+	if j.Proved[i] == 0 {
+		j.linearOnly(ctx, i, goal)
+	}
+	return min(goal, j.Proved[i])
+}
+
+// quick reports whether a rough certificate proves the radius. It is tried only
+// where the last eigenvalue found says that there is room for one.
+func (j *job) quick(i int, radius float64) bool {
+	const beyond, room = 1.02, 0.88
+	if j.perWeight == 0 || radius > j.scope.Radius || !j.settle(j.Rivals[i], radius*beyond, 1e-2) || j.anchor.crosses(radius*beyond) {
+		return false
+	}
+	j.measure()
+	j.curve()
+	value := j.perWeight * j.weight()
+	if !(value < room) {
+		return false
+	}
+	spare := radius * radius * (beyond - 1)
+	j.propose(j.Rivals[i])
+	j.pad(value, 0.4*spare)
+	j.cert.Slack = 0.4 * spare
+	j.check(i, j.cert)
+	return j.Proved[i] >= radius
+}
+
+// restart moves the anchor to the witness, if that is this rival's and the radius
+// reaches it, and otherwise to the centre. It reports which.
+func (j *job) restart(rival int, radius float64) (atWitness bool) {
+	j.anchor.clear()
+	if j.Step == nil || rival != j.Nearest || radius < j.Goal {
+		return false
+	}
+	j.frame.B.AddMul(j.anchor.reach, j.Step)
+	return true
+}
+
+// linearOnly serves a rival against which the linear bound is the better.
+func (j *job) linearOnly(ctx context.Context, i int, goal float64) {
+	q := relax.Query{Class: j.class, Rivals: j.Rivals[i : i+1], Region: graph.Region{Radius: goal}, Hint: 1.1 * j.Proved[i]}
+	j.Proved[i] = max(j.Proved[i], min(goal, j.relaxer.Radius(ctx, j.net, q).Radius))
+}
+
+// place settles the anchor for a radius, or on the boundary, and shapes the
+// certificate about it.
+func (j *job) place(rival int, radius float64, onBoundary bool) bool {
+	if onBoundary {
+		// A witness gives reach but no c; one plain step supplies both.
+		j.settle(rival, math.Inf(1), math.Inf(1))
+		radius = math.Inf(1)
+	}
+	ok := j.settle(rival, radius*overshoot, 2e-3)
+	if ok && j.anchor.crosses(radius*overshoot) {
+		j.suspect(rival)
+	}
+	if !ok {
+		j.anchor.clear()
+		return false
+	}
+	j.measure()
+	j.curve()
+	return true
+}
+
+// suspect records an anchor that lies on the boundary nearer than the goal.
+func (j *job) suspect(rival int) {
+	if d := j.anchor.distance(); d < j.Goal*(1-1e-4) && (j.Suspect == nil || d < graph.Norm(j.Suspect)) {
+		j.Suspect, j.Suspected = make([]float64, j.net.Inputs), rival
+		j.frame.B.AddMulT(j.Suspect, j.anchor.c)
+	}
+}
+
+// tunedEigenvalue returns the top eigenvalue, after tuning the tensions if it is
+// too large.
+func (s *Search) tunedEigenvalue(warm bool, aim float64) float64 {
+	value := s.topEigenvalue(warm, aim)
+	for range 3 {
+		if len(s.net.Layers) == 2 || !(value > nearEnough) {
+			break
+		}
+		s.covary(s.spectrum.top)
+		if s.retune() < 0.01+0.1*math.Abs(value-aim) {
+			break
+		}
+		s.curve()
+		value = s.topEigenvalue(true, aim)
+	}
+	return value
+}
+
+// attempt checks the certificate, whose top eigenvalue is about value, and
+// reports whether it came near the radius.
+func (j *job) attempt(i int, radius, value float64) bool {
+	rival, slack := j.Rivals[i], overshoot-1
+	if j.anchor.crosses(radius * overshoot) {
+		// No overshoot pays for the slack here, so be precise instead.
+		slack = 1e-7
+		if !j.settle(rival, math.Inf(1), 1e-6) {
+			return false
+		}
+		j.measure()
+		j.curve()
+	}
+	j.propose(rival)
+	j.pad(value, radius*radius*slack/4)
+	j.cert.Slack = radius * radius * slack / 2
+	return check.Distance(j.check(i, j.cert), j.scope) >= 0.99*min(radius, j.anchor.distance())
+}
+
+// A sample is the top eigenvalue at one radius, with ranges for the radius scope.
+type sample struct{ radius, scope, mu, value float64 }
+
+// predict returns the radius, at most limit, at which the eigenvalue should be aim.
+func (j *job) predict(now, last sample, aim, limit float64) float64 {
+	if !(now.value >= 0 && now.value < math.MaxFloat64) {
+		return 0.6 * now.radius
+	}
+	if apart := math.Log(now.scope / last.scope); last.value > 0 && math.Abs(apart) > 0.02 {
+		j.power = clamp(math.Log(now.value/now.mu/(last.value/last.mu))/apart, 0, 6)
+	}
+	lo, hi := now.radius/8, min(limit, 2*now.radius)
+	passes := func(r float64) bool {
+		growth := 1.0
+		if r > now.scope || r < 0.975*now.scope {
+			growth = math.Pow(r/now.scope, j.power)
+		}
+		return now.value*j.anchor.multiplier(r*overshoot)/now.mu*growth <= aim
+	}
+	if passes(hi) {
+		return hi
+	}
+	for range 12 {
+		if mid := math.Sqrt(lo * hi); passes(mid) {
+			lo = mid
+		} else {
+			hi = mid
+		}
+	}
+	return lo
+}

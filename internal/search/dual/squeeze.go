@@ -1,0 +1,107 @@
+package dual
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/relax"
+)
+
+// A certificate that falls short of the scope's radius still confines every tie to
+// an ellipsoid. Narrower ranges then allow a better certificate, and so on. After
+// this the scope speaks of one rival only, until the next widen.
+
+const (
+	// Ranges shrink fastest under forms with a top eigenvalue of about firm.
+	firm        = 0.93
+	squeezeMost = 40
+)
+
+// squeeze narrows the scope with anchored certificates while that pays, and
+// reports whether its whole radius is proved against rival i.
+func (j *job) squeeze(i int) bool {
+	rival, target := j.Rivals[i], j.scope.Radius
+	j.shape.reset()
+	atWitness, radius, stalls := j.restart(rival, target), target, 0
+	for round := 0; round < squeezeMost && stalls < 2 && radius > 0.6*target; round++ {
+		j.work += 3e4 * float64(j.units)
+		if !j.place(rival, radius, atWitness && round == 0) {
+			radius *= 0.85
+			continue
+		}
+		value, aim := j.tunedEigenvalue(round > 0, 0), firm
+		if radius == target && value < 1 {
+			if j.attempt(i, target, value); j.reached(i, target) {
+				return true
+			}
+		}
+		if value < aimEigenvalue {
+			before := j.width()
+			j.propose(rival)
+			j.cert.Slack = 1e-4 * target * target
+			if j.check(i, j.cert); j.narrow(i) {
+				return true
+			}
+			if shrunk := 1 - j.width()/before; shrunk > 0.015 {
+				stalls, aim = 0, firm+shrunk/2
+			} else {
+				stalls, aim = stalls+1, firm-0.17
+			}
+		}
+		radius = j.anchor.radius(j.anchor.mu*math.Pow(aim/value, 1.3), target)
+	}
+	return false
+}
+
+// ease narrows the scope with a trial whose bound falls short by the share gap,
+// and reports whether the scope's whole radius is proved against rival i. An
+// optimal form is nearly singular and confines nothing, so it is scaled down first.
+func (j *job) ease(i int, t *trial, gap float64) bool {
+	if !(gap < 0.3) {
+		return false
+	}
+	step := j.dual.newton.step
+	for k := range j.units {
+		*(*[coefs]float64)(step[coefs*k:]) = [coefs]float64{
+			coefX: t.Price[k] - t.pull[k]*t.Slope[k], coefXX: -t.Curve[k], coefY: -t.pull[k], coefYY: t.Tension[k],
+		}
+	}
+	step[coefs*j.units] = -t.Mu
+	if math.IsInf(j.evaluate(t, step, clamp(math.Sqrt(gap), 0.03, 0.5)), -1) {
+		return false
+	}
+	j.dual.next.Slack = t.Slack
+	j.check(i, j.dual.next.Certificate)
+	return j.narrow(i)
+}
+
+// narrow confines the scope by the last check, which was against rival i, and
+// passes the gain on to the layers above. It reports whether nothing is left.
+func (j *job) narrow(i int) bool {
+	j.work += math.Pow(float64(j.units), 3) / 2
+	if !j.checker.Confine(j.scope) {
+		j.Proved[i] = max(j.Proved[i], j.scope.Radius)
+		return true
+	}
+	if j.known == nil {
+		j.known = relax.NewRanges(j.net)
+	}
+	k := 0
+	for _, layer := range j.known {
+		for u := range layer {
+			layer[u] = interval.I{Lo: j.scope.Lo[k], Hi: j.scope.Hi[k]}
+			k++
+		}
+	}
+	j.setScope(j.scope.Radius, j.relaxer.Ranges(j.net, graph.Region{Radius: j.scope.Radius}, j.known))
+	return false
+}
+
+// width is the sum of the widths of the scope's ranges.
+func (s *Search) width() (total float64) {
+	for k, lo := range s.scope.Lo {
+		total += s.scope.Hi[k] - lo
+	}
+	return total
+}
