@@ -92,3 +92,17 @@ func Erf(x *big.Float) *big.Float {
 	sum := series(x, func(n float64) *big.Float { return Quo(sqr, F(n+0.5)) })
 	return Quo(Mul(Add(sum, sum), Exp(Neg(sqr))), Sqrt(Pi))
 }
+
+// Sin returns sin x for |x| < 2⁶⁰, to an absolute error below 2⁻²⁵⁰.
+func Sin(x *big.Float) *big.Float {
+	turn := Add(Pi, Pi)
+	turns, _ := Quo(x, turn).Int(nil)
+	r := Sub(x, Mul(turn, F(0).SetInt(turns)))
+	return series(r, func(n float64) *big.Float { return Quo(Mul(r, r), F(-2*n*(2*n+1))) })
+}
+
+// Cos returns cos x, on the terms of [Sin].
+func Cos(x *big.Float) *big.Float {
+	half := Sin(Quo(x, F(2)))
+	return Sub(F(1), Mul(F(2), Mul(half, half)))
+}

@@ -26,13 +26,15 @@ var elementary = []struct {
 	{"Erfc", Erfc, func(x *big.Float) *big.Float { return p.Sub(p.F(1), p.Erf(x)) }, I{-inf, 6}, 5e-12},
 	{"ErfcTail", Erfc, func(x *big.Float) *big.Float { return p.Sub(p.F(1), p.Erf(x)) }, I{6, 12}, 0.02},
 	{"Sqrt", Sqrt, p.Sqrt, I{0, inf}, 1e-15},
+	{"Sin", Sin, p.Sin, I{-maxAngle, maxAngle}, 5e-15},
+	{"Cos", Cos, p.Cos, I{-maxAngle, maxAngle}, 5e-15},
 }
 
 func TestElementaryAgainstArbitraryPrecision(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	// The places where an algorithm changes branch, then random ones.
 	var points []float64
-	for _, x := range []float64{1e-30, 1.0 / 16, 0.29, 0.41, math.Sqrt2 - 1, math.Sqrt2 / 2, 1, math.Sqrt2 + 1, 5.9375, 6, 11, 709.44, 745, 1e300} {
+	for _, x := range []float64{1e-30, 1.0 / 16, 0.29, 0.41, math.Sqrt2 - 1, math.Sqrt2 / 2, 1, math.Sqrt2 + 1, 5.9375, 6, 11, 709.44, 745, 1e13, 1e300} {
 		points = append(points, x, Up(x), Down(x), -x, -Up(x), -Down(x))
 	}
 	for range 150 {
@@ -63,6 +65,35 @@ func TestExtremes(t *testing.T) {
 	}
 	if !p.Within(p.Pi, Pi.Lo, Pi.Hi) {
 		t.Errorf("Pi = %v", Pi)
+	}
+}
+
+func TestSinesReachTheirExtremesAndNoFurther(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 2000 {
+		lo := 20 * r.NormFloat64()
+		x := I{lo, lo + 7*r.Float64()*r.Float64()}
+		for _, f := range []struct {
+			enclose func(I) I
+			value   func(float64) float64
+		}{{Sin, math.Sin}, {Cos, math.Cos}} {
+			want := Point(f.value(x.Lo)).Hull(Point(f.value(x.Hi)))
+			for k := math.Ceil(x.Lo * 2 / math.Pi); k*math.Pi/2 <= x.Hi; k++ {
+				want = want.Hull(Point(f.value(k * math.Pi / 2)))
+			}
+			if got := f.enclose(x); math.Abs(got.Lo-want.Lo) > 1e-14 || math.Abs(got.Hi-want.Hi) > 1e-14 {
+				t.Fatalf("over %v the range is %v, want %v", x, got, want)
+			}
+		}
+	}
+	for k := range 64 {
+		x := float64(k) * math.Pi / 2
+		if got := Sin(Point(x)); !p.Within(p.Sin(p.F(x)), got.Lo, got.Hi) {
+			t.Errorf("Sin(%v) = %v", x, got)
+		}
+	}
+	if got := Cos(Whole()); got != (I{-1, 1}) {
+		t.Errorf("Cos of the whole line = %v", got)
 	}
 }
 
