@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/expr"
+	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
@@ -36,7 +36,7 @@ func (f *formula) newDecider() decider {
 	return d
 }
 
-func (d *formulaDecider) decide(ctx context.Context, out []check.Bracket, points, radii kernel.Mat, _ float64) {
+func (d *formulaDecider) decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, _ float64) {
 	d.known = nil
 	// In few directions an atlas finds the distances.
 	many := d.k > maxDirections
@@ -46,7 +46,7 @@ func (d *formulaDecider) decide(ctx context.Context, out []check.Bracket, points
 	}
 	for i := range out {
 		b, x := &out[i], points.Row(i)
-		switch *b = check.NoBracket(); {
+		switch *b = screen.NoBracket(); {
 		case d.expr.IsZero():
 			b.Upper = 0
 		case !many:
@@ -63,7 +63,7 @@ func (d *formulaDecider) decide(ctx context.Context, out []check.Bracket, points
 // hull returns a box of the variables that holds the ball about every point.
 func (d *formulaDecider) hull(points, radii kernel.Mat) []interval.I {
 	for i := range points.Rows {
-		r := check.Outer(floats.Max(radii.Row(i)))
+		r := screen.Outer(floats.Max(radii.Row(i)))
 		for j, x := range points.Row(i) {
 			if i == 0 {
 				d.sides[j] = interval.Point(x)
@@ -80,7 +80,7 @@ func (d *formulaDecider) bends(box []interval.I) interval.I {
 }
 
 // expand settles what Taylor's formula at x can, given the bends of the whole block.
-func (d *formulaDecider) expand(b *check.Bracket, x, radii []float64, bends interval.I) {
+func (d *formulaDecider) expand(b *screen.Bracket, x, radii []float64, bends interval.I) {
 	value := d.ev.EncloseGradient(d.g, d.around(x, 0))
 	if b.Class = classOf(value); b.Class < 0 {
 		return
@@ -98,23 +98,23 @@ func (d *formulaDecider) expand(b *check.Bracket, x, radii []float64, bends inte
 	// its lower end holds throughout the ball.
 	steepest := func(r float64) interval.I { return bends.Scale(r).Scale(0.5).Sub(slope).Scale(r).Add(value) }
 	for _, r := range radii {
-		if outer := check.Outer(r); outer > b.Lower && steepest(outer).Lo > 0 {
+		if outer := screen.Outer(r); outer > b.Lower && steepest(outer).Lo > 0 {
 			b.Lower = outer
-		} else if inner := check.Inner(r); inner < b.Upper && slope.Lo > 0 && steepest(inner).Hi < 0 {
+		} else if inner := screen.Inner(r); inner < b.Upper && slope.Lo > 0 && steepest(inner).Hi < 0 {
 			b.Upper = inner
 		}
 	}
 }
 
-func (d *formulaDecider) settle(b *check.Bracket, x []float64, r float64) {
-	outer := check.Outer(r)
+func (d *formulaDecider) settle(b *screen.Bracket, x []float64, r float64) {
+	outer := screen.Outer(r)
 	if d.k <= 16 && classOf(d.ev.Enclose(d.around(x, outer))) >= 0 {
 		b.Lower = outer
 		return
 	}
 	_, guess := d.scout.distance(x, r)
 	if guess < r {
-		for _, step := range []float64{min(guess*1.001, check.Inner(r)), check.Inner(r)} {
+		for _, step := range []float64{min(guess*1.001, screen.Inner(r)), screen.Inner(r)} {
 			floats.AddScaledTo(d.y, x, -step, d.scout.normal)
 			if d.crosses(b, x) && b.Within(r) {
 				return
@@ -129,18 +129,18 @@ func (d *formulaDecider) settle(b *check.Bracket, x []float64, r float64) {
 }
 
 // crosses takes d.y as a witness if the sign has changed there.
-func (d *formulaDecider) crosses(b *check.Bracket, x []float64) bool {
+func (d *formulaDecider) crosses(b *screen.Bracket, x []float64) bool {
 	if classOf(d.ev.Enclose(d.around(d.y, 0))) != 1-b.Class {
 		return false
 	}
-	b.Upper = min(b.Upper, check.Separation(d.y, x))
+	b.Upper = min(b.Upper, screen.Separation(d.y, x))
 	return true
 }
 
 // clears reports whether the formula keeps its sign within r of x. With g the
 // formula signed to be positive at x, it bounds μ·g(z) + ½|z − x|² from below
 // about a point y where that is nearly least: see docs/proofs/sampling.md.
-func (d *formulaDecider) clears(b *check.Bracket, x []float64, r float64) bool {
+func (d *formulaDecider) clears(b *screen.Bracket, x []float64, r float64) bool {
 	const tries = 6
 	sign := float64(2*b.Class - 1)
 	// The most that g can bend down, in a box that holds every y and the ball.
@@ -155,7 +155,7 @@ func (d *formulaDecider) clears(b *check.Bracket, x []float64, r float64) bool {
 		floats.AddScaledTo(d.y, x, -r, d.slope)
 		value := d.ev.EncloseGradient(d.g, d.around(d.y, 0)).Scale(sign)
 		if !(value.Lo > 0) {
-			floats.AddScaledTo(d.y, x, -check.Inner(check.Inner(r)), d.slope)
+			floats.AddScaledTo(d.y, x, -screen.Inner(screen.Inner(r)), d.slope)
 			d.crosses(b, x)
 			return false
 		}
@@ -192,7 +192,7 @@ func (d *formulaDecider) lagrangian(x []float64, value interval.I, sign, r, bend
 }
 
 // touch looks for an exact zero within r of x, by Newton's method and rounding.
-func (d *formulaDecider) touch(b *check.Bracket, x []float64, r float64) {
+func (d *formulaDecider) touch(b *screen.Bracket, x []float64, r float64) {
 	if d.reaches(b, x, d.known); b.Within(r) {
 		return
 	}
@@ -219,7 +219,7 @@ func (d *formulaDecider) touch(b *check.Bracket, x []float64, r float64) {
 }
 
 // reaches takes a box that holds a zero as a witness.
-func (d *formulaDecider) reaches(b *check.Bracket, x []float64, zero []interval.I) {
+func (d *formulaDecider) reaches(b *screen.Bracket, x []float64, zero []interval.I) {
 	if zero == nil {
 		return
 	}

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
@@ -68,7 +68,7 @@ func TestHopelessChartsAreLimited(t *testing.T) {
 // longer than the radius.
 func TestNormalizeNeverOvershoots(t *testing.T) {
 	for size := 1e-163; size < 1e-140; size *= 1.7 {
-		if v := []float64{size, size}; normalize(v) && norm(v) > check.Outer(1) {
+		if v := []float64{size, size}; normalize(v) && norm(v) > screen.Outer(1) {
 			t.Errorf("from %g the length is %v", size, norm(v))
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
@@ -32,7 +32,7 @@ type locator struct {
 	done           <-chan struct{}
 	// The question at hand.
 	at           cell
-	bracket      *check.Bracket
+	bracket      *screen.Bracket
 	radius, blur float64
 	visits       float64 // that the sample has left
 }
@@ -49,7 +49,7 @@ func newLocator(p *Problem) *locator {
 }
 
 // settle tries every radius that is still open in a block of samples.
-func (l *locator) settle(ctx context.Context, out []check.Bracket, points, radii kernel.Mat, effort float64) {
+func (l *locator) settle(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, effort float64) {
 	if l.atlas == nil || l.atlas.charts > maxCharts/4 {
 		l.atlas = l.newAtlas(l.support(), l.Levels)
 	}
@@ -68,13 +68,13 @@ func (l *locator) settle(ctx context.Context, out []check.Bracket, points, radii
 // settleRadius walks the atlas with ever finer charts.
 func (l *locator) settleRadius(r float64) {
 	const passes, finer = 10, 5
-	around := l.at.grown(l.Space.K, check.Outer(r))
+	around := l.at.grown(l.Space.K, screen.Outer(r))
 	covered := l.atlas.root.cell.holds(&around)
 	l.radius, l.blur = r, min(r, l.scale)/4
 	for range passes {
 		if l.clears(&l.atlas.root) {
 			if covered {
-				l.bracket.Lower = check.Outer(r)
+				l.bracket.Lower = screen.Outer(r)
 			}
 			return
 		}
@@ -88,7 +88,7 @@ func (l *locator) settleRadius(r float64) {
 // clears reports whether the sample's nearest boundary point, if it is in the
 // chart, is beyond the radius. On the way it notes witnesses.
 func (l *locator) clears(c *chart) bool {
-	outer := check.Outer(l.radius)
+	outer := screen.Outer(l.radius)
 	if c.class >= 0 || l.at.gapTo(&c.cell) >= outer {
 		return true
 	}

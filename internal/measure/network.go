@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 	"github.com/tubular/tubular/internal/search/schedule"
@@ -17,7 +17,7 @@ import (
 // A Model is a network made ready for steps from any centre. It is immutable.
 type Model struct {
 	frame    *graph.Frame
-	rowSpace *check.RowSpace // or nil
+	rowSpace *screen.RowSpace // or nil
 }
 
 // NewModel prepares a network for steps in units of scale, in which 0 freezes a
@@ -26,7 +26,7 @@ type Model struct {
 func NewModel(net *graph.Graph, scale []float64, reduce bool) *Model {
 	m := &Model{frame: graph.NewFrame(net, scale)}
 	if reduce && len(m.frame.Free) > maxDirections {
-		m.rowSpace = check.NewRowSpace(m.frame)
+		m.rowSpace = screen.NewRowSpace(m.frame)
 	}
 	return m
 }
@@ -39,7 +39,7 @@ func (m *Model) At(centre []float64) (s Subject, k int) {
 	}
 	return &netSubject{
 		net:    net,
-		screen: sync.OnceValue(func() *check.Screen { return check.NewScreen(net) }),
+		screen: sync.OnceValue(func() *screen.Screen { return screen.New(net) }),
 		exact:  sync.OnceValue(func() *schedule.Problem { return schedule.New(net, schedule.Options{}) }),
 	}, net.Inputs
 }
@@ -54,7 +54,7 @@ func (m *Model) WeakDistance(ctx context.Context, x []float64, delta, near float
 
 type netSubject struct {
 	net    *graph.Graph
-	screen func() *check.Screen
+	screen func() *screen.Screen
 	exact  func() *schedule.Problem
 }
 
@@ -74,13 +74,13 @@ func (s *netSubject) cost() float64 {
 }
 
 func (s *netSubject) newProbe() probe {
-	return &netProbe{net: s.net, pass: graph.NewPass(s.net), batch: check.NewBatch(s.net)}
+	return &netProbe{net: s.net, pass: graph.NewPass(s.net), batch: screen.NewBatch(s.net)}
 }
 
 type netProbe struct {
 	net   *graph.Graph
 	pass  *graph.Pass
-	batch *check.Batch
+	batch *screen.Batch
 }
 
 func (p *netProbe) scores(v []float64) []float64      { return p.pass.Forward(p.net, v) }
@@ -102,11 +102,11 @@ func (s *netSubject) newDecider() decider {
 
 type netDecider struct {
 	*netSubject
-	cheap  *check.Screen
+	cheap  *screen.Screen
 	solver *schedule.Solver
 }
 
-func (d *netDecider) decide(ctx context.Context, out []check.Bracket, points, radii kernel.Mat, effort float64) {
+func (d *netDecider) decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, effort float64) {
 	d.screenAll(ctx, out, points, radii)
 	if d.net.Inputs <= maxDirections {
 		return // an atlas does the rest
@@ -125,7 +125,7 @@ func (d *netDecider) decide(ctx context.Context, out []check.Bracket, points, ra
 			d.solver = d.exact().NewSolver()
 		}
 		for j, r := range open {
-			open[j] = check.Outer(r)
+			open[j] = screen.Outer(r)
 		}
 		result, err := d.solver.Decide(ctx, points.Row(i), open)
 		if err != nil {
@@ -136,10 +136,10 @@ func (d *netDecider) decide(ctx context.Context, out []check.Bracket, points, ra
 }
 
 // screenAll screens the points in parts, so that a large network stops soon after ctx ends.
-func (d *netDecider) screenAll(ctx context.Context, out []check.Bracket, points, radii kernel.Mat) {
+func (d *netDecider) screenAll(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat) {
 	const partWork = 2e7
 	for i := range out {
-		out[i] = check.NoBracket()
+		out[i] = screen.NoBracket()
 	}
 	size := 1 + int(partWork/d.cost())
 	for i := 0; i < len(out) && ctx.Err() == nil; i += size {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
@@ -25,7 +25,7 @@ const (
 type decider interface {
 	// decide brackets the distance of each point, and tries to settle every
 	// radius in that point's row of radii. Its brackets hold even if ctx ends.
-	decide(ctx context.Context, out []check.Bracket, points, radii kernel.Mat, effort float64)
+	decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, effort float64)
 }
 
 func blocks(samples int64) int64 { return (samples + blockSize - 1) / blockSize }
@@ -38,7 +38,7 @@ func ShardSamples(samples int64, shard, shards int) int64 {
 
 // centreClass returns the class of the centre, or -1 if none can be proved.
 func (p *Problem) centreClass() int {
-	var out [1]check.Bracket
+	var out [1]screen.Bracket
 	p.Subject.newDecider().decide(context.Background(), out[:], kernel.NewMat(1, p.Space.K), kernel.NewMat(1, 1), 0)
 	return out[0].Class
 }
@@ -143,7 +143,7 @@ type sampler struct {
 	events        []event
 	effort        float64
 	points, radii kernel.Mat
-	brackets      [blockSize]check.Bracket
+	brackets      [blockSize]screen.Bracket
 }
 
 func (s *sampler) block(ctx context.Context, use purpose, block int64, size int) []Tally {

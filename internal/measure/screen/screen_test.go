@@ -1,4 +1,4 @@
-package check
+package screen
 
 import (
 	"math"
@@ -16,7 +16,7 @@ import (
 
 func screened(net *graph.Graph, points kernel.Mat, radii ...float64) []Bracket {
 	out := make([]Bracket, points.Rows)
-	NewScreen(net).Decide(out, points, kernel.Mat{Rows: points.Rows, Cols: len(radii), Stride: len(radii), Data: slices.Repeat(radii, points.Rows)})
+	New(net).Decide(out, points, kernel.Mat{Rows: points.Rows, Cols: len(radii), Stride: len(radii), Data: slices.Repeat(radii, points.Rows)})
 	return out
 }
 

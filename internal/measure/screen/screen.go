@@ -1,4 +1,6 @@
-package check
+// Package screen proves, for a batch of points at once, whether a network's
+// boundary is within a radius of each. See docs/proofs/sampling.md.
+package screen
 
 import (
 	"cmp"
@@ -51,8 +53,8 @@ type trial struct {
 	failed bool
 }
 
-// NewScreen prepares a screen. Clone makes more that share this work.
-func NewScreen(net *graph.Graph) *Screen {
+// New prepares a screen. Clone makes more that share this work.
+func New(net *graph.Graph) *Screen {
 	gamma := interval.Gamma(2*(net.Inputs+net.Units()+net.Classes()+len(net.Layers)) + 32)
 	n := &screenNorms{net: net, pad: 1 + 4*gamma}
 	for _, layer := range net.Layers {
