@@ -141,8 +141,7 @@ func (b *batch) checkLastRow(r reading) {
 		return
 	}
 	_, _, outputs := b.runFormulas(b.rows - 1)
-	data := outputs[r.output].data
-	if slices.ContainsFunc(data[len(data)-len(data)/b.rows:], isForeign) {
+	if slices.ContainsFunc(r.row(outputs, b.rows-1, b.rows), isForeign) {
 		panic(refusal{errMixed})
 	}
 }
@@ -164,7 +163,11 @@ func (b *batch) checkOtherSizes(net *graph.Graph, r reading) {
 
 func (b *batch) lower() (*Model, reading) {
 	l, run, outputs := b.runFormulas(0)
-	r := l.readOutputs(b.graph.outputs, outputs, b.rows)
+	read := l.readOutputs
+	if b.source.options.Raw {
+		read = l.readRaw
+	}
+	r := read(b.graph.outputs, outputs, b.rows)
 	if len(r.scores) > maxClasses {
 		refuse("%w: it has more than %d classes", errTooLarge, maxClasses)
 	}

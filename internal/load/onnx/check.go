@@ -28,9 +28,7 @@ func (b *batch) check(net *graph.Graph, r reading) {
 		}
 		outputs := b.run(&machine{arithmetic: plain{}, budget: b.source.budget()}, func(row, i int) scalar { return number(points[row][i]) })
 		for row, x := range points {
-			t := outputs[r.output]
-			width := len(t.data) / b.rows
-			err := catch(func() { compared += r.compare(net, x, t.data[row*width:][:width]) })
+			err := catch(func() { compared += r.compare(net, x, r.row(outputs, row, b.rows)) })
 			if err != nil && row > 0 { // only the first row was lowered
 				err = errMixed
 			}
@@ -64,7 +62,7 @@ func (r reading) compare(net *graph.Graph, x []float64, output []scalar) int {
 		if math.IsNaN(got-got) || math.IsNaN(want.x-want.x) || r.head == Softmax && want.x < -700 {
 			continue // an exponential has overflowed or underflowed
 		}
-		if probability := r.head != Logits && r.head != SingleLogit && r.head != LabelOnly && want.x >= 0; probability {
+		if probability := r.head != Raw && r.head != Logits && r.head != SingleLogit && r.head != LabelOnly && want.x >= 0; probability {
 			allowed = allowed*max(got, want.x) + 1e-12
 		}
 		if compared++; !(math.Abs(got-want.x) <= allowed) {

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -19,6 +20,7 @@ type File struct {
 
 // source reads the files of one model, each once.
 type source struct {
+	options  Options
 	dir      string // the model's folder; empty if the model came as bytes
 	files    []File
 	bytes    int
@@ -42,10 +44,43 @@ func fileTooLarge() { refuse("%w: the limit is %d MiB", errTooLarge, maxFileByte
 func (s *source) readAll(f *os.File) ([]byte, error) {
 	defer func() { _ = f.Close() }() // nothing was written
 	room := int64(maxFileBytes - s.bytes)
+	var data bytes.Buffer
 	if info, err := f.Stat(); err == nil && info.Size() > room {
 		fileTooLarge()
+	} else if err == nil {
+		data.Grow(int(info.Size()) + bytes.MinRead)
 	}
-	return io.ReadAll(io.LimitReader(f, room+1))
+	_, err := data.ReadFrom(io.LimitReader(f, room+1))
+	return data.Bytes(), err
+}
+
+// decompress returns the contents of a gzipped file, and any other file as it
+// is. A first pass only counts, so that too large a file takes no memory.
+func (s *source) decompress(data []byte) []byte {
+	if !bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		return data
+	}
+	s.bytes -= len(data)
+	room := int64(maxFileBytes - s.bytes)
+	unzip := func(into io.Writer) int64 {
+		var n int64
+		r, err := gzip.NewReader(bytes.NewReader(data))
+		if err == nil {
+			n, err = io.Copy(into, io.LimitReader(r, room+1))
+		}
+		if err != nil {
+			refuse("it is compressed with gzip, and is truncated or damaged: %w", err)
+		}
+		return n
+	}
+	n := unzip(io.Discard)
+	if n > room {
+		fileTooLarge()
+	}
+	s.bytes += int(n)
+	contents := bytes.NewBuffer(make([]byte, 0, n+bytes.MinRead))
+	unzip(contents)
+	return contents.Bytes()
 }
 
 // cause strips the operation and path from an error of the file system.
@@ -103,7 +138,6 @@ var lookalikes = []struct{ prefix, what string }{
 	{"\x80\x03", "a Python pickle; export the model to ONNX first"},
 	{"\x80\x04", "a Python pickle; export the model to ONNX first"},
 	{"\x80\x05", "a Python pickle; export the model to ONNX first"},
-	{"\x1f\x8b", "compressed with gzip; decompress it first"},
 	{"\x93NUMPY", "a NumPy array; the model comes before the data"},
 	{"version https://git-lfs", "a Git LFS pointer; fetch the model with git lfs pull"},
 }

@@ -27,7 +27,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var m *Model
 		var err error
-		bytes := allocated(func() { m, err = (&source{frugality: 4}).load("fuzz", func() []byte { return data }) })
+		bytes := allocated(func() { m, err = (&source{frugality: 8}).load("fuzz", func() []byte { return data }) })
 		if bytes > 256<<20+2000*uint64(len(data)) {
 			t.Fatalf("allocated %d bytes", bytes)
 		}

@@ -15,6 +15,8 @@ type Head string
 
 // The kinds of head.
 const (
+	// Raw outputs are the network's, whatever they mean.
+	Raw Head = "raw"
 	// Logits are the scores themselves.
 	Logits Head = "logits"
 	// Softmax is the softmax of the scores, or its logarithm.
@@ -32,10 +34,10 @@ const (
 // reading is one output of the graph, understood as a classifier. The heads
 // that it drops keep the order of the scores: "Heads" in docs/proofs/lowering.md.
 type reading struct {
-	output int
-	head   Head
-	scores []scalar
-	labels []scalar // nil if the output does not name the classes
+	outputs []int // those of the graph that it stands for
+	head    Head
+	scores  []scalar
+	labels  []scalar // nil if the output does not name the classes
 	// restore computes the output from the scores. It is nil for a label.
 	restore func(scores []scalar) []scalar
 	warning string
@@ -49,10 +51,37 @@ func firstRow(t *tensor, rows int) []scalar {
 	if len(t.data)%rows != 0 || rows > 1 && t.rank() > 1 && t.shape[0] != rows || slices.ContainsFunc(row, isForeign) {
 		panic(refusal{errMixed})
 	}
-	if len(row) > 1 && t.rank() > 1 && !slices.Contains(t.shape[min(rows-1, 1):], len(row)) {
-		refuse("its shape %v is not one score for each class; export a classifier's scores", t.shape)
-	}
 	return row
+}
+
+// readRaw takes every output as it stands.
+func (l *lowering) readRaw(ports []port, outputs []*tensor, rows int) reading {
+	r := reading{head: Raw, outputs: upTo(len(outputs)), restore: slices.Clone[[]scalar]}
+	for i, t := range outputs {
+		within(outputName(ports[i].name), func() {
+			l.enter(&node{name: ports[i].name, op: "output"})
+			for _, a := range firstRow(t, rows) {
+				if _, label := a.s.(*choice); label {
+					refuse("it is a label, and real values are needed; export the scores behind it alone")
+				}
+				l.formFor(a)
+				r.scores = append(r.scores, a)
+			}
+		})
+	}
+	if !slices.ContainsFunc(r.scores, scalar.varies) {
+		refuse("no output of the model depends on its input")
+	}
+	return r
+}
+
+// row returns one row's part of the outputs that were read.
+func (r reading) row(outputs []*tensor, row, rows int) (values []scalar) {
+	for _, i := range r.outputs {
+		width := len(outputs[i].data) / rows
+		values = append(values, outputs[i].data[row*width:][:width]...)
+	}
+	return values
 }
 
 // read interprets the first row of an output.
@@ -200,11 +229,14 @@ func (l *lowering) readOutputs(ports []port, outputs []*tensor, rows int) readin
 		within(outputName(ports[i].name), func() {
 			l.enter(&node{name: ports[i].name, op: "output"})
 			row := firstRow(t, rows)
+			if len(row) > 1 && t.rank() > 1 && !slices.Contains(t.shape[min(rows-1, 1):], len(row)) {
+				refuse("its shape %v is not one score for each class; export a classifier's scores", t.shape)
+			}
 			if _, decisions := row[0].s.(*choice); decisions && len(row) > 1 {
 				refuse("it holds %d separate decisions; export the scores behind them", len(row))
 			}
 			r := l.read(row)
-			if r.output = i; t.labels != nil && len(t.labels) == len(r.scores) {
+			if r.outputs = []int{i}; t.labels != nil && len(t.labels) == len(r.scores) {
 				r.labels = t.labels
 			}
 			for _, a := range r.scores {
@@ -240,9 +272,9 @@ func (l *lowering) decide(ports []port, readings []reading) reading {
 			agreeing = append(agreeing, r)
 		case rank(r) == rank(readings[0]):
 			refuse("the outputs %q and %q are different classifiers, or one is not a classifier; keep one, for instance with onnx.utils.extract_model",
-				ports[chosen.output].name, ports[r.output].name)
+				ports[chosen.outputs[0]].name, ports[r.outputs[0]].name)
 		default:
-			others = append(others, strconv.Quote(ports[r.output].name))
+			others = append(others, strconv.Quote(ports[r.outputs[0]].name))
 		}
 	}
 	for _, r := range agreeing {
@@ -257,7 +289,7 @@ func (l *lowering) decide(ports []port, readings []reading) reading {
 	}
 	if others != nil {
 		chosen.warning = fmt.Sprintf("the class is taken from the output %q; the outputs %v do not decide it the same way and are ignored",
-			ports[chosen.output].name, others)
+			ports[chosen.outputs[0]].name, others)
 	}
 	return chosen
 }

@@ -9,16 +9,15 @@ var errTooLarge = errors.New("the model is too large")
 
 // Limits on structure. docs/files.md lists them for users.
 const (
-	maxFileBytes   = 1 << 30 // the model, and its external data in total
-	maxNodes       = 100_000 // after local functions are inlined
-	maxNesting     = 32      // local functions calling local functions
-	maxRank        = 16
-	maxElements    = 1 << 25 // in one tensor, and in all stored ones
-	maxFeatures    = 1 << 20
-	fullShareBytes = 1 << 16 // the file size from which the whole budget applies
-	maxText        = 1 << 12 // bytes in a name or label
-	maxClasses     = 10_000
-	maxLayers      = 1000
+	maxFileBytes = 1 << 30 // the model, and its external data in total
+	maxNodes     = 100_000 // after local functions are inlined
+	maxNesting   = 32      // local functions calling local functions
+	maxRank      = 16
+	maxElements  = 1 << 25 // in one tensor, and in all stored ones
+	maxFeatures  = 1 << 20
+	maxText      = 1 << 12 // bytes in a name or label
+	maxClasses   = 10_000
+	maxLayers    = 1000
 )
 
 // budget is what one pass over a graph may still spend. It is charged before
@@ -41,14 +40,9 @@ type allowance struct {
 	limit, used int
 }
 
-// budget returns the limits for one pass. What a graph computes may grow with
-// its files, since weights get transposed and cast. A small file gets a small
-// share, so that a few bytes cannot ask for gigabytes.
+// budget returns the limits for one pass.
 func (s *source) budget() *budget {
-	share := min(max(s.bytes, fullShareBytes/16), fullShareBytes)
-	allow := func(limit int, what string) allowance {
-		return allowance{what: what, limit: limit / fullShareBytes * share >> s.frugality}
-	}
+	allow := func(limit int, what string) allowance { return allowance{what: what, limit: limit >> s.frugality} }
 	return &budget{
 		stored:   allow(maxElements, "stored numbers"),
 		computed: allow(1<<24+s.bytes, "computed tensor elements"),

@@ -38,9 +38,23 @@ type Model struct {
 	Lattice [][]float64
 }
 
-// Load reads the model in a file. An error names the file, the place and the cause.
-func Load(path string) (*Model, error) {
-	s := &source{dir: filepath.Dir(path)}
+// Options say how a model's outputs are read.
+type Options struct {
+	// Raw asks for no head: the network's outputs are then those of the graph,
+	// flattened and side by side. There may be just one.
+	Raw bool
+}
+
+// Load is [Options.Load] with the default options.
+func Load(path string) (*Model, error) { return Options{}.Load(path) }
+
+// Parse is [Options.Parse] with the default options.
+func Parse(name string, data []byte) (*Model, error) { return Options{}.Parse(name, data) }
+
+// Load reads the model in a file, which may be gzipped. An error names the file,
+// the place and the cause.
+func (o Options) Load(path string) (*Model, error) {
+	s := &source{options: o, dir: filepath.Dir(path)}
 	return s.load(path, func() []byte {
 		f, err := os.Open(path)
 		if err != nil {
@@ -55,8 +69,8 @@ func Load(path string) (*Model, error) {
 }
 
 // Parse reads a model without external data. The name stands for its path.
-func Parse(name string, data []byte) (*Model, error) {
-	return new(source).load(name, func() []byte { return data })
+func (o Options) Parse(name string, data []byte) (*Model, error) {
+	return (&source{options: o}).load(name, func() []byte { return data })
 }
 
 func (s *source) load(path string, read func() []byte) (m *Model, err error) {
@@ -78,6 +92,7 @@ func (s *source) load(path string, read func() []byte) (m *Model, err error) {
 func (s *source) decode(path string, data []byte) *protoGraph {
 	s.external = map[string][]byte{}
 	s.add(path, data)
+	data = s.decompress(data)
 	checkFormat(data)
 	g, functions := (&decoder{budget: s.budget(), external: s.readExternal}).model(data)
 	s.external = nil
@@ -94,7 +109,7 @@ func (s *source) lower(g *protoGraph) (m *Model) {
 		return m
 	}
 	labels := slices.DeleteFunc(slices.Clone(g.outputs), func(p port) bool { return p.typ == 0 || p.typ.IsFloat() })
-	if len(labels) == 1 && len(g.outputs) > 1 && !errors.Is(err, errTooLarge) {
+	if !s.options.Raw && len(labels) == 1 && len(g.outputs) > 1 && !errors.Is(err, errTooLarge) {
 		g.outputs = labels
 		g.schedule()
 		if catch(func() { m = lowerGraph(g, s) }) == nil && m.Head == LabelOnly {

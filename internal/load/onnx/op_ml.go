@@ -116,3 +116,22 @@ func linearClassifier(c *call) []*tensor {
 	}
 	return []*tensor{c.take(labels.reshaped(classes), winners, 0), scores}
 }
+
+func linearRegressor(c *call) *tensor {
+	t, weights, targets := c.table(), c.attr("coefficients", Float32), c.int("targets", 1)
+	if transform := c.string("post_transform", "NONE"); transform != "NONE" {
+		refuse("the post_transform %q is not supported", transform)
+	}
+	if weights == nil || targets < 1 {
+		refuse("it needs coefficients for at least one target")
+	}
+	rows, features := t.shape[0], t.shape[1]
+	mustCount("coefficients", weights.data, targets*features)
+	intercepts := cmp.Or(c.attr("intercepts", Float32), c.alloc(Float32, []int{targets}))
+	mustCount("intercepts", intercepts.data, targets)
+	c.budget.work.spend(rows * len(weights.data))
+	return c.build(Float32, []int{rows, targets}, func(pos []int) scalar {
+		sum := c.dot(t.data[pos[0]*features:][:features], weights.data[pos[1]*features:][:features])
+		return c.binary(opAdd, sum, intercepts.data[pos[1]])
+	})
+}

@@ -127,6 +127,7 @@ var operators = map[string]operator{
 	"ai.onnx.ml:ArrayFeatureExtractor": one(2, arrayFeatureExtractor),
 	"ai.onnx.ml:Imputer":               one(1, imputer),
 	"ai.onnx.ml:LinearClassifier":      {1, linearClassifier},
+	"ai.onnx.ml:LinearRegressor":       one(1, linearRegressor),
 	"ai.onnx.ml:Normalizer":            one(1, normalizer),
 	"ai.onnx.ml:Scaler":                one(1, scaler),
 	"ai.onnx.ml:ZipMap":                one(1, zipMap),
