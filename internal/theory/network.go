@@ -61,6 +61,7 @@ func networkFormat(net *graph.Graph) *pfaffian.Format {
 		}
 		if l.Act != nil {
 			chain, analytic := l.Act.Chain()
+			analytic = analytic && len(l.Act.Kinks()) == 0 // the theorems need a chain on the whole line
 			values[i] = values[i].Activate(chain)
 			if length += l.Width() * len(chain.Links); !analytic || values[i].Chain > maxDegree {
 				return nil

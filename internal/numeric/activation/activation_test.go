@@ -23,13 +23,19 @@ func usual() []Func {
 	return fs
 }
 
-// each runs a check on the usual activations and on odd parameters.
+// closedForms lists the activations that may jump, oscillate or be undefined.
+var closedForms = []Func{
+	Square, Reciprocal, Sqrt, Rsqrt, Log, Sin, Cos, Floor, Ceil, Round, Sign,
+	Power(0), Power(1), Power(3), Power(6), Power(-2), Power(-3), Power(1.5), Power(-0.75), Power(1.0 / 3), Power(4.1),
+}
+
+// each runs a check on the usual activations, the closed forms and odd parameters.
 func each(t *testing.T, check func(t *testing.T, f Func, r *rand.Rand)) {
 	odd := []Func{
 		GELUTanh(0.1, 0), GELUTanh(1, -0.125), LeakyReLU(-2.5), ELU(50), ELU(-1.5),
 		Clip(math.Inf(-1), 1), Clip(-1, math.Inf(1)), Clip(2, 2),
 	}
-	for _, f := range append(usual(), odd...) {
+	for _, f := range slices.Concat(usual(), closedForms, odd) {
 		t.Run(fmt.Sprint(f.Name(), f.Params()), func(t *testing.T) { check(t, f, rand.New(rand.NewPCG(5, 6))) })
 	}
 }
@@ -72,6 +78,9 @@ func TestAgainstArbitraryPrecision(t *testing.T) {
 		}
 		for range 25 {
 			z := randomPoint(r)
+			if sigma(p.F(z)) == nil {
+				z = -z
+			}
 			want := derivatives(sigma, z)
 			for k, w := range want {
 				got := f.Enclose(k, interval.Point(z))
@@ -105,6 +114,9 @@ func TestEvalAgreesWithEnclosures(t *testing.T) {
 			if math.Abs(x) > 700 && (f == Exp || !slices.Contains(usual(), f)) {
 				continue // these may overflow
 			}
+			if math.Abs(x) < 1e-100 && len(f.Kinks()) > 0 && slices.Contains(closedForms, f) || !Defined(f, interval.Point(x)) {
+				continue // TestExtremeArguments has these
+			}
 			for k, got := range []float64{h[i], d[i]} {
 				want := f.Enclose(k, interval.Point(x))
 				if math.IsNaN(got) || want.Meet(interval.Ball(got, Tol/2*(1+math.Abs(got)))).Empty() || alone[i] != h[i] {
@@ -134,7 +146,7 @@ func TestRangesAreSoundAndSharp(t *testing.T) {
 					}
 					seen = seen.Hull(y)
 				}
-				if k == MaxOrder || !slices.Contains(usual(), f) {
+				if k == MaxOrder || !slices.Contains(usual(), f) && !slices.Contains(closedForms, f) {
 					continue
 				}
 				slack := f.Enclose(k+1, z).Mag()*z.Width()/samples + 1e-11*(1+seen.Mag())
@@ -191,9 +203,12 @@ func TestShape(t *testing.T) {
 				t.Fatalf("bad piece %v in %v", piece, f.Shape())
 			}
 			end = piece.Hi
-			for range 500 {
+			for i := range 100 {
 				x := randomPoint(r)
-				if x <= piece.Lo || x >= piece.Hi || piece.Kind == Mixed {
+				if width := piece.Hi - piece.Lo; i%2 == 0 && width < math.Inf(1) {
+					x = piece.Lo + width*r.Float64()
+				}
+				if x <= piece.Lo || x >= piece.Hi || piece.Kind == Mixed || piece.Kind == Undefined {
 					continue
 				}
 				if bend := f.Enclose(2, interval.Point(x)); (bend.Lo > 0 && piece.Kind != Convex) || (bend.Hi < 0 && piece.Kind != Concave) {
@@ -204,8 +219,10 @@ func TestShape(t *testing.T) {
 		if !math.IsInf(end, 1) {
 			t.Errorf("the pieces end at %v", end)
 		}
+		shape := f.Shape()
 		for _, x := range f.Kinks() {
-			if !slices.ContainsFunc(f.Shape(), func(p Piece) bool { return p.Lo == x }) || f.Enclose(2, interval.Point(x)) != interval.Whole() {
+			cut := func(p Piece) bool { return p.Lo == x || p == Piece{interval.Down(x), interval.Up(x), Mixed} }
+			if !slices.ContainsFunc(shape, cut) || f.Enclose(2, interval.Point(x)) != interval.Whole() {
 				t.Errorf("the kink at %v is passed over", x)
 			}
 		}
