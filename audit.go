@@ -2,10 +2,14 @@ package tubular
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/tubular/tubular/internal/dataset"
+	"github.com/tubular/tubular/internal/message"
+	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/request"
 )
 
 // AuditOptions add to a distance run what it is to be judged by.
@@ -59,7 +63,7 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 	if err != nil {
 		return nil, err
 	}
-	r := &AuditResult{Model: m.describe(), Warnings: job.spreadWarning(o.Metric)}
+	r := &AuditResult{Model: describe(m), Warnings: dataset.SpreadWarning(o.Metric, data, m.Inputs())}
 	o.DistanceOptions = job.options
 	r.Header, r.Options = job.header("audit", start), o
 	job.keepPoints = o.Figures
@@ -70,7 +74,7 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 		r.Partial = r.Partial || cut
 	}
 	r.summarize()
-	r.finish(start)
+	request.Finish(r, start)
 	return r, nil
 }
 
@@ -82,19 +86,19 @@ func (o *AuditOptions) check(m *Model) error {
 		}
 	}
 	if o.Decide && len(o.radii()) == 0 {
-		return errors.New("--decide needs the radii to settle: give --eps or --require")
+		return message.BadOption("`Decide` needs the radii to settle: give `Eps` or `Require`")
 	}
 	o.Require = slices.Clone(o.Require)
 	for i, need := range o.Require {
 		if !(need.Share >= 0 && need.Share <= 1) {
-			return fmt.Errorf("--require: the share %g must be from 0 to 1, such as 0.95 or 95%%", need.Share)
+			return message.BadOption("`Require`: the share %g must be from 0 to 1, such as 0.95 or 95%%", need.Share)
 		}
 		if need.Class != "" {
-			class, err := m.class(need.Class)
+			class, err := model.Class(m, need.Class)
 			if err != nil {
-				return fmt.Errorf("--require: %w", err)
+				return message.BadOption("`Require`: %w", err)
 			}
-			o.Require[i].Class = m.names[class]
+			o.Require[i].Class = model.ClassName(m, class)
 		}
 	}
 	return nil
@@ -109,21 +113,4 @@ func (o *AuditOptions) radii() []float64 {
 		}
 	}
 	return radii
-}
-
-func (r *AuditResult) settings() any {
-	return AuditResult{Options: r.Options, RowSet: RowSet{Subject: r.Subject, Data: r.Data}}
-}
-
-func (r *AuditResult) merge(h Header, shards []Result) (Result, error) {
-	set, err := mergeRows(shards, r.Options.Rows)
-	if err != nil {
-		return nil, err
-	}
-	merged := &AuditResult{Header: h, Options: r.Options, Model: r.Model, Warnings: r.Warnings, RowSet: set}
-	if merged.Figures, err = mergeFigures(shards, set.Rows); err != nil {
-		return nil, err
-	}
-	merged.summarize()
-	return merged, nil
 }

@@ -4,10 +4,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tubular/tubular/internal/testmodel"
 )
 
 func TestSummaryOnAPlane(t *testing.T) {
-	m := planeModel(t, ModelOptions{ClassNames: []string{"no", "yes"}})
+	m := testmodel.Plane(t, ModelOptions{ClassNames: []string{"no", "yes"}})
 	// The distances are 0.8, 1.6, 2.4, 3.2 and unknown. The fourth row is misclassified.
 	data, err := ReadData("t", strings.NewReader("a,b,label\n0,1,yes\n0,2,YES\n0,-3,no\n0,4,0\n,5,yes\n"), m, DataOptions{SkipBadRows: true})
 	if err != nil {
@@ -45,13 +47,13 @@ func TestRequirementAtItsEdge(t *testing.T) {
 
 func TestAuditWarns(t *testing.T) {
 	for want, text := range map[string]string{
-		"--scale std":    "a,b\n1000,0.5\n-2000,0.7\n",
+		"`ScaleBy: std`": "a,b\n1000,0.5\n-2000,0.7\n",
 		"0/1 column":     "age,smoker\n3,0\n5,1\n",
 		"so near":        "a,b\n4,-3.0000001\n9,5\n",
 		"is near chance": "a,b,label\n" + strings.Repeat("2,2,0\n2,2,1\n-2,-2,0\n-2,-2,1\n", 5),
 		"":               "a,b,label\n" + strings.Repeat("2,2,1\n-2,-2,0\n", 10),
 	} {
-		m := planeModel(t, ModelOptions{})
+		m := testmodel.Plane(t, ModelOptions{})
 		data, err := ReadData("t", strings.NewReader(text), m, DataOptions{})
 		if err != nil {
 			t.Fatal(err)
@@ -68,11 +70,11 @@ func TestAuditWarns(t *testing.T) {
 
 func TestSpreadsOfPixelsAreQuestionedToo(t *testing.T) {
 	const n = 64
-	m := linearModel(t, ModelOptions{}, [][]float64{make([]float64, n), slices.Repeat([]float64{1}, n)}, 0, -9)
+	m := testmodel.Linear(t, ModelOptions{}, [][]float64{make([]float64, n), slices.Repeat([]float64{1}, n)}, 0, -9)
 	data := &Data{Rows: [][]float64{make([]float64, n), slices.Repeat([]float64{1}, n)}}
 	data.Rows[1][0] = 1.0 / 255
 	r, err := Audit(t.Context(), m, data, AuditOptions{})
-	if err != nil || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "--scale 1") {
+	if err != nil || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "`Scale: 1`") {
 		t.Fatalf("warnings %q, error %v", r.Warnings, err)
 	}
 	var o AuditOptions
@@ -83,31 +85,16 @@ func TestSpreadsOfPixelsAreQuestionedToo(t *testing.T) {
 }
 
 func TestEditedRowsAreRefused(t *testing.T) {
-	r, err := Distance(t.Context(), planeModel(t, ModelOptions{}), &Data{Rows: [][]float64{{3, 4}}, Truth: []int{0}}, DistanceOptions{})
+	r, err := Distance(t.Context(), testmodel.Plane(t, ModelOptions{}), &Data{Rows: [][]float64{{3, 4}}, Truth: []int{0}}, DistanceOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for old, edit := range map[string]string{
 		`"class_name":"1"`: `"class_name":"0"`, `"correct":false`: `"correct":true`, `"lower":4`: `"lower":9`, `"exact"`: `"tie"`,
 	} {
-		_, err := ReadResult(strings.NewReader(strings.Replace(timeless(t, r), old, edit, 1)))
+		_, err := ReadResult(strings.NewReader(strings.Replace(testmodel.Timeless(t, r), old, edit, 1)))
 		if err == nil || !strings.Contains(err.Error(), "contradicts") {
 			t.Errorf("%s: error %v", edit, err)
-		}
-	}
-}
-
-func TestLabelsMeanClasses(t *testing.T) {
-	for _, c := range []struct {
-		names, label string
-		want         int
-	}{
-		{"cat,dog", "DOG", 1}, {"cat,dog", "1.0", 1}, {"cat,dog", "2", -1}, {"cat,dog", "0.5", -1}, {"a,A", "A", 1},
-		{"caf\u00e9,tea", "cafe\u0301", 0}, {"1,0", "0", 1}, {"3,7", "7.0", 1}, {"3,7", "1", -1}, {"0,1", "True", 1}, {"-1,1", "−1", 0}, {"Ab,aB", "ab", -1},
-	} {
-		got, err := (&Model{names: strings.Split(c.names, ",")}).class(c.label)
-		if (err != nil) != (c.want < 0) || err == nil && got != c.want {
-			t.Errorf("%+v: class %d, error %v", c, got, err)
 		}
 	}
 }

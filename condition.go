@@ -6,73 +6,10 @@ import (
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
-// length encloses the norm of x − from over the free features, each in units
-// of its scale. A nil from is the origin, and a nil scale is all ones.
-func length(x, from, scale []float64, norm Norm) interval.I {
-	// Each step is rounded twice, its square once more, and a sum n − 1 times.
-	// Within these limits nothing overflows, and what underflows does not show.
-	sum, largest := 0.0, 0.0
-	for j, v := range x {
-		if from != nil {
-			v -= from[j]
-		}
-		if scale != nil {
-			if scale[j] == 0 {
-				continue
-			}
-			v /= scale[j]
-		}
-		if sum += v * v; math.Abs(v) > largest {
-			largest = math.Abs(v)
-		}
-	}
-	switch {
-	case !(largest > 0x1p-400 && largest < 0x1p400):
-		return extremeLength(x, from, scale, norm)
-	case norm == NormMax:
-		return interval.Ball(1, interval.Gamma(4)).Scale(largest)
-	}
-	return interval.Sqrt(interval.Ball(1, interval.Gamma(len(x)+8)).Scale(sum))
-}
-
-// extremeLength is length for steps whose squares might overflow or underflow.
-func extremeLength(x, from, scale []float64, norm Norm) interval.I {
-	step := func(j int) interval.I {
-		d := interval.Point(x[j])
-		if from != nil {
-			d = d.Sub(interval.Point(from[j]))
-		}
-		switch {
-		case scale == nil:
-			return d.Abs()
-		case scale[j] == 0:
-			return interval.I{}
-		}
-		return d.Abs().Div(interval.Point(scale[j]))
-	}
-	var largest interval.I
-	for j := range x {
-		d := step(j)
-		largest = interval.I{Lo: max(largest.Lo, d.Lo), Hi: max(largest.Hi, d.Hi)}
-	}
-	if norm == NormMax || largest.Hi == 0 || !Limit(largest.Hi).Finite() {
-		return largest
-	}
-	// Squares are taken relative to the largest step, so that none overflows.
-	var sum interval.I
-	for j := range x {
-		if d := step(j); d.Hi != 0 {
-			sum = sum.Add(d.Div(interval.Point(largest.Hi)).Sqr())
-		}
-	}
-	size := interval.Sqrt(sum).Scale(largest.Hi)
-	return interval.I{Lo: max(size.Lo, largest.Lo), Hi: size.Hi}
-}
-
 // condition encloses size/distance for a solved row. By definition it is
 // infinite on the boundary, and 0 if there is no boundary.
 func condition(size interval.I, r *Row) Span {
-	span := Span{0, Limit(math.Inf(1))}
+	span := Span{Lower: 0, Upper: Limit(math.Inf(1))}
 	switch {
 	case r.Status == StatusNoBoundary:
 		return Span{}

@@ -3,25 +3,8 @@ package tubular
 import (
 	"context"
 	"time"
-)
 
-// Effort is how much work goes into each row. More never gives a wider bracket.
-type Effort string
-
-// The efforts. The zero value means EffortNormal.
-const (
-	EffortFast   Effort = "fast"   // for whole data sets
-	EffortNormal Effort = "normal" // closes most brackets on ordinary networks
-	EffortMax    Effort = "max"    // seconds for each bracket that is still open
-)
-
-// A Norm measures a step from a row.
-type Norm string
-
-// The norms. The zero value means NormEuclidean.
-const (
-	NormEuclidean Norm = "2"
-	NormMax       Norm = "inf" // the largest change in any one feature
+	"github.com/tubular/tubular/internal/request"
 )
 
 // DistanceOptions say what counts as near, and which rows to solve.
@@ -48,14 +31,6 @@ type DistanceOptions struct {
 type RowRange struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
-}
-
-// DataInfo records in a result how its table was read.
-type DataInfo struct {
-	Rows     int         `json:"rows"` // in the whole table
-	Columns  []string    `json:"columns,omitempty"`
-	Labelled bool        `json:"labelled"`
-	Options  DataOptions `json:"options,omitzero"`
 }
 
 // RowSet is the part that [DistanceResult] and [AuditResult] share.
@@ -85,18 +60,6 @@ func Distance(ctx context.Context, m *Model, data *Data, o DistanceOptions) (*Di
 	r := &DistanceResult{Header: job.header("distance", start), Options: job.options}
 	r.RowSet, r.Partial = job.run(ctx)
 	r.Warnings = r.rowWarnings()
-	r.finish(start)
+	request.Finish(r, start)
 	return r, nil
-}
-
-func (r *DistanceResult) settings() any {
-	return DistanceResult{Options: r.Options, RowSet: RowSet{Subject: r.Subject, Data: r.Data}}
-}
-
-func (r *DistanceResult) merge(h Header, shards []Result) (Result, error) {
-	set, err := mergeRows(shards, r.Options.Rows)
-	if err != nil {
-		return nil, err
-	}
-	return &DistanceResult{Header: h, Options: r.Options, Warnings: set.rowWarnings(), RowSet: set}, nil
 }

@@ -1,66 +1,17 @@
 package tubular
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"math"
-	"math/big"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/tubular/tubular/internal/graph"
-	"github.com/tubular/tubular/internal/load/onnx"
-	"github.com/tubular/tubular/internal/testenv"
+	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/testmodel"
 	"github.com/tubular/tubular/internal/testnet"
 )
-
-// linearModel has the scores weights·x + bias.
-func linearModel(t *testing.T, o ModelOptions, weights [][]float64, bias ...float64) *Model {
-	t.Helper()
-	net := &graph.Graph{Inputs: len(weights[0]), Layers: []graph.Layer{testnet.Layer(graph.Input, nil, weights, bias...)}}
-	var file bytes.Buffer
-	if err := onnx.Write(&file, net, onnx.Float32); err != nil {
-		t.Fatal(err)
-	}
-	m, err := ParseModel("linear.onnx", file.Bytes(), o)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m
-}
-
-// planeModel is class 1 where 3x + 4y > 0.
-func planeModel(t *testing.T, o ModelOptions) *Model {
-	return linearModel(t, o, [][]float64{{0, 0}, {3, 4}}, 0, 0)
-}
-
-func zooCase(t testing.TB, model, table string) (*Model, *Data) {
-	t.Helper()
-	m, err := Load(testenv.Data(t, "zoo/trained/"+model+".onnx"), ModelOptions{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	data, err := LoadData(testenv.Data(t, "zoo/data/"+table+".csv"), m, DataOptions{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return m, data
-}
-
-// timeless returns a result's JSON without its timing.
-func timeless(t *testing.T, r Result) string {
-	t.Helper()
-	r.Head().Timing = Timing{}
-	text, err := json.Marshal(r)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
 
 func TestEveryIdeaOfNearOnAPlane(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -72,12 +23,12 @@ func TestEveryIdeaOfNearOnAPlane(t *testing.T) {
 		"max norm":  {options: DistanceOptions{Norm: NormMax}, distance: 25.0 / 7, size: 4},
 		"scale":     {options: DistanceOptions{Metric: Metric{Scale: []float64{4, 1.25}}}, distance: 25.0 / 13, size: math.Hypot(0.75, 3.2)},
 		"freeze":    {options: DistanceOptions{Metric: Metric{Freeze: []string{"1"}}}, distance: 25.0 / 3, size: 3},
-		"domain":    {options: DistanceOptions{Domain: Box{{-9, 9}, {3, 9}}}, distance: math.Sqrt(50), size: 5},
+		"domain":    {options: DistanceOptions{Domain: Box{{Lo: -9, Hi: 9}, {Lo: 3, Hi: 9}}}, distance: math.Sqrt(50), size: 5},
 		"center":    {options: DistanceOptions{Center: []float64{3, 2}}, distance: 5, size: 2},
 		"threshold": {model: ModelOptions{Threshold: 0.9}, distance: (25 - math.Log(9)) / 5, size: 5},
 		"costs":     {model: ModelOptions{SmallestWins: true}, distance: 5, size: 5},
 	} {
-		result, err := Distance(t.Context(), planeModel(t, c.model), &Data{Rows: [][]float64{{3, 4}}}, c.options)
+		result, err := Distance(t.Context(), testmodel.Plane(t, c.model), &Data{Rows: [][]float64{{3, 4}}}, c.options)
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -92,23 +43,10 @@ func TestEveryIdeaOfNearOnAPlane(t *testing.T) {
 	}
 }
 
-func TestScaleFromTheData(t *testing.T) {
-	train := &Data{Rows: [][]float64{{1e9 + 2, 0.1}, {1e9 + 4, 0.1}, {1e9 + 4, 0.1}, {1e9 + 10, 0.1}}}
-	for by, want := range map[string]float64{"std": 3, "range": 8} {
-		m := Metric{ScaleBy: by, ScaleFrom: train, Freeze: []string{"-1"}}
-		if err := m.resolve(2, &Data{Rows: [][]float64{{0, 0}, {1, 1}}}); err != nil || math.Abs(m.Scale[0]-want) > 1e-6 || m.Scale[1] != 0 {
-			t.Errorf("%s: scale %v, error %v", by, m.Scale, err)
-		}
-		if m.Freeze = nil; m.resolve(2, nil) == nil {
-			t.Errorf("%s: a constant column was given a unit", by)
-		}
-	}
-}
-
 func TestWeakConditionOnAPlane(t *testing.T) {
 	// A share δ of the directions lies within the angle πδ of the normal.
 	const delta = 0.3
-	r, err := Distance(t.Context(), planeModel(t, ModelOptions{}), &Data{Rows: [][]float64{{3, 4}}}, DistanceOptions{Weak: delta})
+	r, err := Distance(t.Context(), testmodel.Plane(t, ModelOptions{}), &Data{Rows: [][]float64{{3, 4}}}, DistanceOptions{Weak: delta})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -118,7 +56,7 @@ func TestWeakConditionOnAPlane(t *testing.T) {
 }
 
 func TestThresholdChangesTheClassButNotTheScores(t *testing.T) {
-	r, err := Predict(t.Context(), planeModel(t, ModelOptions{Threshold: 0.99}), &Data{Rows: [][]float64{{0, 1}, {0, 2}}}, PredictOptions{})
+	r, err := Predict(t.Context(), testmodel.Plane(t, ModelOptions{Threshold: 0.99}), &Data{Rows: [][]float64{{0, 1}, {0, 2}}}, PredictOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -128,7 +66,7 @@ func TestThresholdChangesTheClassButNotTheScores(t *testing.T) {
 }
 
 func TestOneOutputAsABinaryModel(t *testing.T) {
-	m := linearModel(t, ModelOptions{Output: "2"}, [][]float64{{9}, {5}, {2}}, 0, 0, -1)
+	m := testmodel.Linear(t, ModelOptions{Output: "2"}, [][]float64{{9}, {5}, {2}}, 0, 0, -1)
 	r, err := Distance(t.Context(), m, &Data{Rows: [][]float64{{2}}}, DistanceOptions{})
 	if err != nil {
 		t.Fatal(err)
@@ -138,37 +76,16 @@ func TestOneOutputAsABinaryModel(t *testing.T) {
 	}
 }
 
-func TestLengthEnclosesTheExactNorm(t *testing.T) {
-	rng := rand.New(rand.NewPCG(3, 4))
-	exact := func(x float64) *big.Rat { return new(big.Rat).SetFloat64(x) }
-	square := func(x *big.Rat) *big.Rat { return x.Mul(x, x) }
-	for range 300 {
-		size := math.Ldexp(1, rng.IntN(1800)-900)
-		x, from, scale := testnet.Normal(rng, 5, size), testnet.Normal(rng, 5, size), []float64{0.1, 3, 0, 1, 7}
-		sum := new(big.Rat)
-		for j, s := range scale {
-			if s != 0 {
-				d := new(big.Rat).Sub(exact(x[j]), exact(from[j]))
-				sum.Add(sum, square(d.Quo(d, exact(s))))
-			}
-		}
-		got := length(x, from, scale, NormEuclidean)
-		if square(exact(got.Lo)).Cmp(sum) > 0 || square(exact(got.Hi)).Cmp(sum) < 0 || got.Hi > got.Lo*(1+1e-13) {
-			t.Fatalf("length(%v, %v) = %v", x, from, got)
-		}
-	}
-}
-
 func TestWitnessesFlipAsFloat32InsideTheDomain(t *testing.T) {
-	m, data := zooCase(t, "iris-tanh-8", "iris")
-	o := DistanceOptions{Witnesses: true, Domain: Box{{0.1, 7.9}}, Metric: Metric{Freeze: []string{"sepal l*"}}}
+	m, data := testmodel.Zoo(t, "iris-tanh-8", "iris")
+	o := DistanceOptions{Witnesses: true, Domain: Box{{Lo: 0.1, Hi: 7.9}}, Metric: Metric{Freeze: []string{"sepal l*"}}}
 	r, err := Distance(t.Context(), m, data, o)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, row := range r.Rows {
 		w := row.Witness
-		if w == nil || testnet.PreciseClass(m.net, w.Point) == row.Class || w.Distance < row.Lower || w.Distance > 1.01*float64(row.Upper) {
+		if w == nil || testnet.PreciseClass(model.Graph(m), w.Point) == row.Class || w.Distance < row.Lower || w.Distance > 1.01*float64(row.Upper) {
 			t.Fatalf("row %+v has the witness %+v", row, w)
 		}
 		odd := func(v float64) bool { return float64(float32(v)) != v || v < 0.1 || v > 7.9 }
@@ -179,7 +96,7 @@ func TestWitnessesFlipAsFloat32InsideTheDomain(t *testing.T) {
 }
 
 func TestStoppedRunKeepsWhatIsDone(t *testing.T) {
-	m, data := zooCase(t, "iris-tanh-8", "iris")
+	m, data := testmodel.Zoo(t, "iris-tanh-8", "iris")
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	o := AuditOptions{Require: []Requirement{{Eps: 0, Share: 0.5}}}
@@ -208,18 +125,18 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		"has 1 features":                       {Data: Data{Rows: [][]float64{{1}}}},
 		"not a finite number":                  {Data: Data{Rows: [][]float64{{1, math.NaN()}}}},
 		"the label 2":                          {Data: Data{Rows: row, Truth: []int{0, 2}}},
-		"outside --domain":                     {Data{Rows: row}, DistanceOptions{Domain: Box{{0, 4}}}},
-		"x1\nHold them fixed with --freeze 1,": {Data{Rows: row}, DistanceOptions{Metric: Metric{ScaleBy: "std"}}},
+		"outside `Domain`":                     {Data{Rows: row}, DistanceOptions{Domain: Box{{Lo: 0, Hi: 4}}}},
+		"x1\nHold them fixed with `Freeze` 1,": {Data{Rows: row}, DistanceOptions{Metric: Metric{ScaleBy: "std"}}},
 		"must be positive":                     {Data{Rows: row}, DistanceOptions{Metric: Metric{Scale: []float64{1, 0}}}},
 		"no feature free":                      {Data{Rows: row}, DistanceOptions{Metric: Metric{Freeze: []string{"0:2"}}}},
-		"--center has 1":                       {Data{Rows: row}, DistanceOptions{Center: []float64{1}}},
-		"--to":                                 {Data{Rows: row}, DistanceOptions{To: []string{"2"}}},
-		"--weak":                               {Data{Rows: row}, DistanceOptions{Weak: 0.1, Norm: NormMax}},
-		"--effort":                             {Data{Rows: row}, DistanceOptions{Effort: "huge"}},
-		"--rows":                               {Data{Rows: row}, DistanceOptions{Rows: RowRange{Start: 2}}},
-		"no shard":                             {Data{Rows: row}, DistanceOptions{Run: Run{Shard: Shard{2, 2}}}},
+		"`Center` has 1":                       {Data{Rows: row}, DistanceOptions{Center: []float64{1}}},
+		"`To`":                                 {Data{Rows: row}, DistanceOptions{To: []string{"2"}}},
+		"`Weak`":                               {Data{Rows: row}, DistanceOptions{Weak: 0.1, Norm: NormMax}},
+		"`Effort`":                             {Data{Rows: row}, DistanceOptions{Effort: "huge"}},
+		"`Rows`":                               {Data{Rows: row}, DistanceOptions{Rows: RowRange{Start: 2}}},
+		"no shard":                             {Data{Rows: row}, DistanceOptions{Run: Run{Shard: Shard{Index: 2, Count: 2}}}},
 	} {
-		if _, err := Distance(t.Context(), planeModel(t, ModelOptions{}), &c.Data, c.DistanceOptions); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Distance(t.Context(), testmodel.Plane(t, ModelOptions{}), &c.Data, c.DistanceOptions); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error %v, want one with %q", err, want)
 		}
 	}
@@ -240,7 +157,7 @@ func (c *countdown) Err() error {
 
 func TestRowThatIsCutOffKeepsItsBracket(t *testing.T) {
 	for _, c := range [][2]string{{"breast-cancer-tanh-16-8", "breast-cancer"}, {"moons-tanh-16-16", "moons"}} {
-		m, data := zooCase(t, c[0], c[1])
+		m, data := testmodel.Zoo(t, c[0], c[1])
 		for _, norm := range []Norm{NormEuclidean, NormMax} {
 			o := DistanceOptions{Norm: norm, Rows: RowRange{0, 1}}
 			whole, err := Distance(t.Context(), m, data, o)
@@ -278,7 +195,7 @@ func TestStoppedRunSoonGivesUpClassifying(t *testing.T) {
 			time.Sleep(grace + grace/2)
 		}
 	}}
-	r, err := Audit(ctx, planeModel(t, ModelOptions{}), &Data{Rows: [][]float64{{3, 4}, {5, 4}}, Truth: []int{1, 1}}, o)
+	r, err := Audit(ctx, testmodel.Plane(t, ModelOptions{}), &Data{Rows: [][]float64{{3, 4}, {5, 4}}, Truth: []int{1, 1}}, o)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,13 @@
 // and no error. Every result marshals to the JSON that the tubular command
 // prints, and [ReadResult] reads it back.
 //
+// Packages [prob], [geometry] and [theory] answer questions about the boundary
+// itself, and package [result] reads and merges stored results.
+//
+// An error that a program may want to tell apart is a [*FileError], an
+// [*OptionError], a [*RowError] or an [*UnsupportedError]. Messages name an
+// option by its field, in backticks.
+//
 // "Proved" means true of the real-valued function that the model file defines,
 // with all rounding in this package accounted for.
 package tubular

@@ -44,20 +44,3 @@ func ExampleAudit() {
 	fmt.Println("90% proved at a tenth of a standard deviation:", result.Summary.Requirements[0].Met)
 	// Output: 90% proved at a tenth of a standard deviation: true
 }
-
-func ExampleMerge() {
-	var shards []tubular.Result
-	for _, path := range []string{"testdata/stored/1/distance.0.json", "testdata/stored/1/distance.1.json"} {
-		shard, err := tubular.LoadResult(path)
-		if err != nil {
-			log.Fatal(err)
-		}
-		shards = append(shards, shard)
-	}
-	merged, err := tubular.Merge(shards...)
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(len(merged.(*tubular.DistanceResult).Rows), "rows")
-	// Output: 3 rows
-}

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/testenv"
+	"github.com/tubular/tubular/internal/testmodel"
 )
 
 func figuredAudit(t *testing.T, model, data string, o DistanceOptions) *AuditResult {
@@ -50,7 +52,7 @@ func TestPlanesAgreeWithTheProofs(t *testing.T) {
 		"plain":  {},
 		"scaled": {Metric: Metric{ScaleBy: "std", Freeze: []string{"0"}}},
 		"max":    {Norm: NormMax},
-		"domain": {Domain: Box{{0.1, 7.9}}},
+		"domain": {Domain: Box{{Lo: 0.1, Hi: 7.9}}},
 	} {
 		r := figuredAudit(t, "trained/iris-tanh-8", "iris", o)
 		if len(r.Figures.Rows) == 0 || r.Figures.Boundary != nil || r.Figures.Image != nil {
@@ -58,7 +60,7 @@ func TestPlanesAgreeWithTheProofs(t *testing.T) {
 		}
 		for _, fig := range r.Figures.Rows {
 			row, p := findRow(r.Rows, fig.Row), fig.Plane
-			if d := length(fig.Witness, fig.Input, r.Options.Scale, r.Options.Norm).Mid(); math.Abs(d/float64(row.Upper)-1) > 1e-9 {
+			if d := dataset.Length(fig.Witness, fig.Input, r.Options.Scale, r.Options.Norm).Mid(); math.Abs(d/float64(row.Upper)-1) > 1e-9 {
 				t.Errorf("%s, row %d: the witness is %g away, not %g", name, fig.Row, d, row.Upper)
 			}
 			proved := p.Proved
@@ -101,8 +103,8 @@ func TestBoundaryFigureMergesAndAgreesWithRows(t *testing.T) {
 
 	var shards []Result
 	for i := range 3 {
-		shard := figuredAudit(t, "trained/moons-tanh-16-16", "moons", DistanceOptions{Run: Run{Shard: Shard{i, 3}, Threads: 1}})
-		stored, err := ReadResult(strings.NewReader(timeless(t, shard)))
+		shard := figuredAudit(t, "trained/moons-tanh-16-16", "moons", DistanceOptions{Run: Run{Shard: Shard{Index: i, Count: 3}, Threads: 1}})
+		stored, err := ReadResult(strings.NewReader(testmodel.Timeless(t, shard)))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -112,52 +114,12 @@ func TestBoundaryFigureMergesAndAgreesWithRows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if timeless(t, merged) != timeless(t, whole) {
+	if testmodel.Timeless(t, merged) != testmodel.Timeless(t, whole) {
 		t.Error("the merged shards differ from one run")
 	}
 
 	f.Boundary.Inputs = f.Boundary.Inputs[1:]
-	if _, err := ReadResult(strings.NewReader(timeless(t, whole))); err == nil || !strings.Contains(err.Error(), "figures do not fit") {
+	if _, err := ReadResult(strings.NewReader(testmodel.Timeless(t, whole))); err == nil || !strings.Contains(err.Error(), "figures do not fit") {
 		t.Errorf("figures that lack a row gave %v", err)
-	}
-}
-
-func TestImageShapes(t *testing.T) {
-	for _, c := range []struct {
-		shape []int
-		table bool
-		want  *ImageShape
-	}{
-		{[]int{784}, false, &ImageShape{28, 28, 1, false}},
-		{[]int{1, 8, 6}, true, &ImageShape{8, 6, 1, false}},
-		{[]int{3, 8, 6}, false, &ImageShape{8, 6, 3, false}},
-		{[]int{8, 6, 3}, false, &ImageShape{8, 6, 3, true}},
-		{[]int{64}, true, nil},
-		{[]int{60}, false, nil},
-		{[]int{2, 30}, false, nil},
-	} {
-		if got := imageShape(c.shape, c.table); (got == nil) != (c.want == nil) || got != nil && *got != *c.want {
-			t.Errorf("%v: got %v, want %v", c.shape, got, c.want)
-		}
-	}
-}
-
-func TestContoursLieOnTheSphere(t *testing.T) {
-	sphere, err := ParseFormula("x^2+y^2+z^2-1", 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	r, err := Components(t.Context(), sphere, GeometryOptions{Box: Box{{-2, 2}}, Figures: true})
-	if err != nil || len(r.Figures.Contours) != contourLevels {
-		t.Fatalf("%+v, %v", r, err)
-	}
-	for _, c := range r.Figures.Contours {
-		around := 0.0
-		for _, ends := range c.Segments {
-			around += math.Hypot(ends[1][0]-ends[0][0], ends[1][1]-ends[0][1])
-		}
-		if want := 2 * math.Pi * math.Sqrt(1-c.Z*c.Z); math.Abs(around/want-1) > 0.05 {
-			t.Errorf("at z = %g the contour is %g long, not %g", c.Z, around, want)
-		}
 	}
 }

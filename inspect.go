@@ -4,7 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/request"
 	"github.com/tubular/tubular/pfaffian"
+	"github.com/tubular/tubular/theory"
 )
 
 // ModelInfo describes a model as it was read.
@@ -51,29 +54,29 @@ type InspectResult struct {
 // Inspect describes a model.
 func Inspect(m *Model, o InspectOptions) (*InspectResult, error) {
 	start := time.Now()
-	r := &InspectResult{Header: newHeader("inspect", m.files()...), Options: o, ModelInfo: m.describe()}
+	r := &InspectResult{Header: request.NewHeader("inspect", model.Files(m)...), Options: o, ModelInfo: describe(m)}
 	if o.Round != nil {
 		var err error
-		if r.Rounded, err = m.rounded(*o.Round); err != nil {
+		if r.Rounded, err = theory.Round(m, *o.Round); err != nil {
 			return nil, err
 		}
 	}
-	r.finish(start)
+	request.Finish(r, start)
 	return r, nil
 }
 
-func (m *Model) describe() ModelInfo {
+func describe(m *Model) ModelInfo {
 	info := ModelInfo{
-		Inputs: m.Inputs(), InputShape: slices.Clone(m.shape()), InputType: m.source.InputType.String(),
-		Classes: len(m.names), ClassNames: m.ClassNames(), Rule: m.rule,
-		Smooth: m.net.Smooth(), Warnings: m.Warnings(),
+		Inputs: m.Inputs(), InputShape: slices.Clone(model.Shape(m)), InputType: model.Source(m).InputType.String(),
+		Classes: len(m.ClassNames()), ClassNames: m.ClassNames(), Rule: model.Info(m).Rule,
+		Smooth: model.Graph(m).Smooth(), Warnings: m.Warnings(),
 	}
-	for _, l := range m.source.Layers {
+	for _, l := range model.Source(m).Layers {
 		info.Layers = append(info.Layers, LayerInfo{
 			Units: l.Units, Activation: l.Activation, Weights: l.Weights, Sparse: l.Sparse,
 			From: slices.Clone(l.From), Operators: slices.Clone(l.Operators),
 		})
 	}
-	info.Format, info.Theory = m.describeTheory()
+	info.Format, info.Theory = theory.Describe(m)
 	return info
 }

@@ -9,24 +9,33 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/internal/testenv"
+	"github.com/tubular/tubular/internal/testmodel"
 )
 
 // auditShards returns count shards, as read back from their JSON, and the whole run.
 func auditShards(t *testing.T, count int) (shards []Result, whole *AuditResult) {
 	t.Helper()
-	m, data := zooCase(t, "iris-tanh-8", "iris")
-	data.Rows[4], data.skipped[4] = nil, "unreadable"
+	m, _ := testmodel.Zoo(t, "iris-tanh-8", "iris")
+	text, err := os.ReadFile(testenv.Data(t, "zoo/data/iris.csv"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(string(text), "\n")
+	lines[5] = "unreadable" + lines[5]
+	data, err := ReadData("iris.csv", strings.NewReader(strings.Join(lines, "\n")), m, DataOptions{SkipBadRows: true})
+	if err != nil {
+		t.Fatal(err)
+	}
 	o := AuditOptions{Require: []Requirement{{Eps: 0.1, Share: 0.5, Class: "setosa"}}}
 	o.ScaleBy, o.Rows = "std", RowRange{2, 12}
 	for i := range count + 1 {
-		if o.Run = (Run{Threads: 1, Shard: Shard{i, count}}); i == count {
+		if o.Run = (Run{Threads: 1, Shard: Shard{Index: i, Count: count}}); i == count {
 			o.Run = Run{Threads: 3}
 		}
-		var err error
 		if whole, err = Audit(t.Context(), m, data, o); err != nil {
 			t.Fatal(err)
 		}
-		stored, err := ReadResult(strings.NewReader(timeless(t, whole)))
+		stored, err := ReadResult(strings.NewReader(testmodel.Timeless(t, whole)))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -42,7 +51,7 @@ func TestShardsMergeToOneRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := timeless(t, merged), timeless(t, whole); got != want {
+		if got, want := testmodel.Timeless(t, merged), testmodel.Timeless(t, whole); got != want {
 			t.Errorf("%d shards give\n%s\nand one run\n%s", count, got, want)
 		}
 	}
@@ -96,7 +105,7 @@ func checkKeeps(t *testing.T, path string, r Result) {
 		t.Fatal(err)
 	}
 	var old, now map[string]any
-	if json.Unmarshal(text, &old) != nil || json.Unmarshal([]byte(timeless(t, r)), &now) != nil {
+	if json.Unmarshal(text, &old) != nil || json.Unmarshal([]byte(testmodel.Timeless(t, r)), &now) != nil {
 		t.Fatalf("%s is not JSON", path)
 	}
 	if delete(old, "timing"); !holdsAll(old, now) {

@@ -2,11 +2,14 @@ package tubular
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
+	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/message"
+	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/request"
 )
 
 // PredictOptions say which rows to classify.
@@ -40,43 +43,43 @@ type PredictResult struct {
 // It proves nothing.
 func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*PredictResult, error) {
 	start := time.Now()
-	if err := data.check(m.Inputs()); err != nil {
+	if err := dataset.Check(data, m.Inputs()); err != nil {
 		return nil, err
 	}
 	if err := o.Rows.check(len(data.Rows)); err != nil {
 		return nil, err
 	}
-	read, skipped := data.split(o.Rows.pick(len(data.Rows), Shard{}))
+	read, skipped := dataset.Split(data, o.Rows.pick(len(data.Rows), Shard{}))
 	rows := make([]Prediction, len(read))
-	o.each(len(read), func() func(int) {
-		pass := graph.NewPass(m.net)
+	request.Each(o.Run, len(read), func() func(int) {
+		pass := graph.NewPass(model.Graph(m))
 		return func(k int) {
 			if i := read[k]; ctx.Err() == nil {
-				rows[k] = m.predict(pass, data.Rows[i])
-				rows[k].Row, rows[k].ID = i, data.id(i)
+				rows[k] = predict(m, pass, data.Rows[i])
+				rows[k].Row, rows[k].ID = i, dataset.ID(data, i)
 			}
 		}
 	})
 	rows = slices.DeleteFunc(rows, func(p Prediction) bool { return p.Scores == nil })
 	for _, p := range rows {
 		if slices.ContainsFunc(p.Scores, func(s float64) bool { return !Limit(s).Finite() }) {
-			return nil, fmt.Errorf("row %d: the model's scores overflow float64", p.Row)
+			return nil, message.BadRow(p.Row, ": the model's scores overflow float64")
 		}
 	}
 	r := &PredictResult{
-		Header:  newHeader("predict", slices.Concat(m.files(), data.files())...),
-		Options: o, Subject: m.info(), Data: data.info(), Rows: rows, Skipped: skipped,
+		Header:  request.NewHeader("predict", slices.Concat(model.Files(m), dataset.Files(data))...),
+		Options: o, Subject: model.Info(m), Data: dataset.Info(data), Rows: rows, Skipped: skipped,
 	}
 	r.Partial = len(rows) < len(read)
-	r.finish(start)
+	request.Finish(r, start)
 	return r, nil
 }
 
-func (m *Model) predict(pass *graph.Pass, x []float64) Prediction {
-	scores := pass.Forward(m.net, x)
+func predict(m *Model, pass *graph.Pass, x []float64) Prediction {
+	scores := pass.Forward(model.Graph(m), x)
 	class := graph.Best(scores)
-	if m.own != m.net {
-		scores = pass.Forward(m.own, x)
+	if model.OwnGraph(m) != model.Graph(m) {
+		scores = pass.Forward(model.OwnGraph(m), x)
 	}
-	return Prediction{Class: class, ClassName: m.names[class], Scores: slices.Clone(scores)}
+	return Prediction{Class: class, ClassName: model.ClassName(m, class), Scores: slices.Clone(scores)}
 }

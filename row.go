@@ -47,33 +47,12 @@ type Row struct {
 	point []float64 // the one at Upper, until the figures take it
 }
 
-// A Span is a proved bracket, either end of which may be infinite.
-type Span struct {
-	Lower Limit `json:"lower"`
-	Upper Limit `json:"upper"`
-}
-
-// A Move is the change in one feature from a row to the boundary.
-type Move struct {
-	Feature int     `json:"feature"`
-	Name    string  `json:"name"`
-	From    float64 `json:"from"`
-	By      float64 `json:"by"` // in the units of the input
-}
-
 // A Witness is an input near a row that has another class, with room to spare
 // for the rounding of the model's own type. It may lie a little beyond Upper.
 type Witness struct {
 	Point    []float64 // representable in the model's input type
 	Class    int
 	Distance float64 // rounded up
-}
-
-// A SkippedRow could not be read, or a stopped run had no time even to classify it.
-type SkippedRow struct {
-	Row    int    `json:"row"`
-	Truth  *int   `json:"truth,omitempty"`
-	Reason string `json:"reason"`
 }
 
 // consistent reports whether a stored row's keys agree. Its class must be one of names.

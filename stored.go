@@ -1,92 +1,66 @@
 package tubular
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
-	"io"
-	"os"
+	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/tubular/tubular/result"
 )
 
-// emptyResults makes, for each command, the value that its JSON is read into.
-var emptyResults = map[string]func() Result{
-	// Distances.
-	"audit":    func() Result { return new(AuditResult) },
-	"distance": func() Result { return new(DistanceResult) },
-	"predict":  func() Result { return new(PredictResult) },
-	"inspect":  func() Result { return new(InspectResult) },
-
-	// Probabilities.
-	"tube": func() Result { return new(TubeResult) },
-	"tail": func() Result { return new(TailResult) },
-
-	// Theory.
-	"format":     func() Result { return new(FormatResult) },
-	"bound":      func() Result { return new(BoundResult) },
-	"bound list": func() Result { return new(BoundListResult) },
-
-	// Geometry.
-	"geometry zeros":      func() Result { return new(ZerosResult) },
-	"geometry degree":     func() Result { return new(DegreeResult) },
-	"geometry smooth":     func() Result { return new(SmoothResult) },
-	"geometry components": func() Result { return new(ComponentsResult) },
-	"geometry grid":       func() Result { return new(GridResult) },
-	"geometry survey":     func() Result { return new(SurveyResult) },
+func init() {
+	result.Register("predict", result.Kind[*PredictResult]{})
+	result.Register("inspect", result.Kind[*InspectResult]{})
+	result.Register("distance", result.Kind[*DistanceResult]{
+		Check:      (*DistanceResult).check,
+		Settings:   func(r *DistanceResult) any { return DistanceResult{Options: r.Options, RowSet: r.withoutRows()} },
+		CheckShard: func(r *DistanceResult) error { return r.checkShare(r.Options.Rows, r.Shard) },
+		Merge:      mergeDistances,
+	})
+	result.Register("audit", result.Kind[*AuditResult]{
+		Check:      (*AuditResult).check,
+		Settings:   func(r *AuditResult) any { return AuditResult{Options: r.Options, RowSet: r.withoutRows()} },
+		CheckShard: (*AuditResult).checkShard,
+		Merge:      mergeAudits,
+	})
 }
 
-// maxResultBytes limits the size of a stored result.
-const maxResultBytes = 4 << 30
+func (s *RowSet) withoutRows() RowSet { return RowSet{Subject: s.Subject, Data: s.Data} }
 
-// LoadResult is [ReadResult] for a file. Errors, and those of [Merge], name it.
-func LoadResult(path string) (Result, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, fileError(path, err)
+func (s *RowSet) checkShare(rows RowRange, shard Shard) error {
+	if !s.holds(rows, shard) {
+		return errors.New("is truncated or edited: it does not hold exactly its own rows")
 	}
-	defer f.Close()
-	result, err := ReadResult(f)
-	if err != nil {
-		return nil, fileError(path, err)
-	}
-	result.Head().source = path
-	return result, nil
+	return nil
 }
 
-// ReadResult reads the JSON of any command, as this or an earlier version wrote
-// it. The result is a pointer to that command's type, such as [*AuditResult].
-func ReadResult(r io.Reader) (Result, error) {
-	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
-	text, err := io.ReadAll(io.LimitReader(decoded, maxResultBytes+1))
-	switch {
-	case err != nil:
-		return nil, err
-	case len(text) == 0:
-		return nil, errors.New("the file is empty")
-	case int64(len(text)) > maxResultBytes:
-		return nil, fmt.Errorf("the file is over the limit of %d GiB", maxResultBytes>>30)
+func (r *AuditResult) checkShard() error {
+	if (r.Figures != nil) != r.Options.Figures {
+		return errors.New("is truncated or edited: its figures do not match its options")
 	}
-	var h Header
-	if err := json.Unmarshal(text, &h); err != nil {
-		return nil, fmt.Errorf("truncated, or not the output of tubular --json: %w", err)
+	return r.checkShare(r.Options.Rows, r.Shard)
+}
+
+func mergeDistances(h Header, shards []*DistanceResult) *DistanceResult {
+	set := mergeRows(shards, func(r *DistanceResult) *RowSet { return &r.RowSet })
+	return &DistanceResult{Header: h, Options: shards[0].Options, Warnings: set.rowWarnings(), RowSet: set}
+}
+
+func mergeAudits(h Header, shards []*AuditResult) *AuditResult {
+	first, set := shards[0], mergeRows(shards, func(r *AuditResult) *RowSet { return &r.RowSet })
+	merged := &AuditResult{Header: h, Options: first.Options, Model: first.Model, Warnings: first.Warnings, RowSet: set}
+	merged.Figures = mergeFigures(shards, set.Rows)
+	merged.summarize()
+	return merged
+}
+
+func mergeRows[R Result](shards []R, rowsOf func(R) *RowSet) RowSet {
+	merged := rowsOf(shards[0]).withoutRows()
+	merged.Rows = []Row{}
+	for _, shard := range shards {
+		set := rowsOf(shard)
+		merged.Rows, merged.Skipped = append(merged.Rows, set.Rows...), append(merged.Skipped, set.Skipped...)
 	}
-	empty, known := emptyResults[h.Command]
-	switch {
-	case h.Schema < 1:
-		return nil, errors.New("not the output of tubular --json: it has no schema")
-	case h.Schema > schema || !known:
-		return nil, fmt.Errorf("a result of %q in schema %d, which this version cannot read; tubular %s wrote it",
-			h.Command, h.Schema, h.Version)
-	}
-	result := empty()
-	err = json.Unmarshal(text, result)
-	if stored, ok := result.(interface{ check() error }); ok && err == nil {
-		err = stored.check()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("damaged result of %s: %w", h.Command, err)
-	}
-	return result, nil
+	slices.SortFunc(merged.Rows, func(a, b Row) int { return a.Row - b.Row })
+	slices.SortFunc(merged.Skipped, func(a, b SkippedRow) int { return a.Row - b.Row })
+	return merged
 }

@@ -169,7 +169,7 @@ func (r *AuditResult) group(c cohort) Group {
 		g.Correct = &correct
 	}
 	if lowers != nil && !r.Options.Decide {
-		g.Median = &Span{Limit(median(lowers).Lo), Limit(median(uppers).Hi)}
+		g.Median = &Span{Lower: Limit(median(lowers).Lo), Upper: Limit(median(uppers).Hi)}
 	}
 	return g
 }

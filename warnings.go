@@ -5,46 +5,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
-)
 
-// spreadWarning says if distances in raw units would mislead.
-func (j *rowJob) spreadWarning(metric Metric) []string {
-	const tolerated = 100
-	if metric.Scale != nil || metric.ScaleBy != "" {
-		return nil
-	}
-	data, n := j.data, j.model.Inputs()
-	frozen, _ := metric.frozen(n, data) // the job has checked it
-	spreads := data.deviations(n)
-	widest, narrowest, flat := -1, -1, []int(nil)
-	for k, s := range spreads {
-		switch {
-		case frozen[k]:
-		case s == 0:
-			flat = append(flat, k)
-		case widest < 0:
-			widest, narrowest = k, k
-		case s > spreads[widest]:
-			widest = k
-		case s < spreads[narrowest]:
-			narrowest = k
-		}
-	}
-	if widest < 0 || spreads[widest] <= tolerated*spreads[narrowest] {
-		return nil
-	}
-	ratio := fmt.Sprintf("%q varies %.0f times as much as %q", data.Column(widest), spreads[widest]/spreads[narrowest], data.Column(narrowest))
-	if !j.table {
-		return []string{"raw distances mislead unless the columns share one unit: " + ratio +
-			". If they do, as pixels do, say so with --scale 1; if not, add --scale std"}
-	}
-	remedy := "--scale std"
-	if flat != nil {
-		remedy += " --freeze " + indexRanges(flat)
-	}
-	return []string{"raw distances mislead here: " + ratio + ", yet a step of 1 counts the same in both. " +
-		"Add " + remedy + " to measure each feature in its own standard deviations"}
-}
+	"github.com/tubular/tubular/internal/message"
+)
 
 // rowWarnings says what the rows give reason to doubt.
 func (s *RowSet) rowWarnings() []string {
@@ -69,11 +32,11 @@ func (s *RowSet) rowWarnings() []string {
 	}
 	if sensitive != nil {
 		warnings = append(warnings, "some rows are so near the boundary that rounding in the model's own type "+
-			"could give them another class than the proof does: "+abridged(sensitive))
+			"could give them another class than the proof does: "+message.Abridged(sensitive))
 	}
 	if fractional > 0 {
 		warnings = append(warnings, fmt.Sprintf("for %d of the rows, the nearest point of another class makes a 0/1 column fractional (%s). "+
-			"No real input is like that; --freeze holds such columns fixed", fractional, abridged(columns)))
+			"No real input is like that; `Freeze` holds such columns fixed", fractional, message.Abridged(columns)))
 	}
 	return warnings
 }

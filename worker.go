@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/search/attack"
 	"github.com/tubular/tubular/internal/search/schedule"
 )
@@ -21,10 +23,10 @@ type rowWorker struct {
 
 func (j *rowJob) newWorker() *rowWorker {
 	rules := check.WitnessRules{MaxNorm: j.search.MaxNorm, Lo: j.search.Lo, Hi: j.search.Hi, To: j.search.To}
-	input := j.model.source.InputType
-	arithmetic := attack.Arithmetic{Round: input.Round, Unit: j.model.source.Precision.Unit(), Float: input.IsFloat(), Squash: j.model.squash()}
+	input := model.Source(j.model).InputType
+	arithmetic := attack.Arithmetic{Round: input.Round, Unit: model.Source(j.model).Precision.Unit(), Float: input.IsFloat(), Squash: model.Squash(j.model)}
 	return &rowWorker{
-		rowJob: j, solver: j.problem.NewSolver(), pass: graph.NewPass(j.model.net),
+		rowJob: j, solver: j.problem.NewSolver(), pass: graph.NewPass(model.Graph(j.model)),
 		runtime: attack.NewRuntime(j.problem.Frame(), rules, arithmetic),
 	}
 }
@@ -36,9 +38,9 @@ func (w *rowWorker) row(ctx context.Context, i int) (r Row, finished bool) {
 	if err != nil && r.Lower == 0 && r.NearestClass == nil {
 		unknown := Limit(math.Inf(1))
 		r = Row{Status: StatusNotRun, Upper: unknown, Condition: Span{Upper: unknown}}
-		r.Class = graph.Best(w.pass.Forward(w.model.net, x))
+		r.Class = graph.Best(w.pass.Forward(model.Graph(w.model), x))
 	}
-	r.Row, r.ID, r.ClassName = i, w.data.id(i), w.model.names[r.Class]
+	r.Row, r.ID, r.ClassName = i, dataset.ID(w.data, i), model.ClassName(w.model, r.Class)
 	if w.data.Truth != nil {
 		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)
 	}
@@ -52,7 +54,7 @@ func (w *rowWorker) solve(ctx context.Context, x []float64) (Row, error) {
 		return Row{}, err
 	}
 	r := Row{Class: found.Class, Status: Status(found.Status), Lower: found.Lower, Upper: Limit(found.Upper)}
-	size := length(x, w.options.Center, w.options.Scale, w.options.Norm)
+	size := dataset.Length(x, w.options.Center, w.options.Scale, w.options.Norm)
 	r.Condition = condition(size, &r)
 	w.explain(&r, x, found)
 	if err == nil && w.rays != nil && r.Status != StatusTie {
@@ -91,8 +93,8 @@ func (w *rowWorker) explain(r *Row, x []float64, found schedule.Result) {
 		r.point = slices.Clone(found.Point)
 	}
 	if w.table {
-		r.Moves = w.data.moves(x, found.Point, w.options.Scale)
-		r.Fractional = w.data.fractional(found.Point, w.binary)
+		r.Moves = dataset.Moves(w.data, x, found.Point, w.options.Scale)
+		r.Fractional = dataset.Fractional(w.data, found.Point, w.binary)
 	}
 	if w.options.Witnesses && !r.inTarget() {
 		if strict, ok := w.runtime.Strict(x, r.Class, found.Point); ok {

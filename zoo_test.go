@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/testenv"
 	"github.com/tubular/tubular/internal/testnet"
 )
@@ -51,7 +52,7 @@ func TestEveryExportGetsBothEnds(t *testing.T) {
 					t.Errorf("row %d has the lower bound %v", r.Row, r.Lower)
 				case r.Witness == nil && mixed:
 					t.Errorf("row %d has no witness", r.Row)
-				case r.Witness != nil && testnet.PreciseClass(m.net, r.Witness.Point) == r.Class:
+				case r.Witness != nil && testnet.PreciseClass(model.Graph(m), r.Witness.Point) == r.Class:
 					t.Errorf("the witness of row %d keeps its class", r.Row)
 				}
 			}

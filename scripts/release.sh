@@ -49,7 +49,7 @@ release() {
 	local -x GOOS=$1 GOARCH=$2 CGO_ENABLED=0 GOAMD64=v1 GOARM64=v8.0
 	local name=tubular_${version#v}_$1_$2
 	mkdir "$stage/$name"
-	go build -trimpath -ldflags "-s -w -X $module.version=$version" -o "$stage/$name/" ./cmd/tubular
+	go build -trimpath -ldflags "-s -w -X $module/result.version=$version" -o "$stage/$name/" ./cmd/tubular
 	cp LICENSE CREDITS.md "$stage/$name"
 	gather_licences "$stage/$name/licences"
 	if [[ $1 == windows ]]; then

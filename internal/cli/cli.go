@@ -59,7 +59,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a.stopTimer()
 	a.endProgress()
 	if err != nil {
-		fmt.Fprintln(stderr, "tubular:", printableLines(err.Error()))
+		fmt.Fprintln(stderr, "tubular:", printableLines(withFlags(err.Error())))
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -141,7 +141,7 @@ func (a *app) run(unit string) tubular.Run {
 // warn writes one warning to standard error.
 func (a *app) warn(format string, args ...any) {
 	a.endProgress()
-	fmt.Fprintln(a.stderr, "warning:", printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(a.stderr, "warning:", printable(withFlags(fmt.Sprintf(format, args...))))
 }
 
 // needs accepts exactly the named arguments, and names those that are missing.

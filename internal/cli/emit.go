@@ -25,6 +25,7 @@ func (a *app) emit(result tubular.Result, text func(*page)) error {
 	if result.Head().Shard.Count > 0 && !a.json {
 		a.warn("this is one shard; merge needs its --json")
 	}
+	translateWarnings(result)
 	return errors.Join(a.print(result, text), a.writeHTML(result))
 }
 

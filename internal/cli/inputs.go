@@ -39,7 +39,7 @@ func (f *modelFlags) load(path string) (*tubular.Model, error) {
 		return nil, err
 	}
 	for _, w := range m.Warnings() {
-		fmt.Fprintln(f.cmd.ErrOrStderr(), "warning:", printable(w))
+		fmt.Fprintln(f.cmd.ErrOrStderr(), "warning:", printable(withFlags(w)))
 	}
 	return m, nil
 }
