@@ -30,7 +30,7 @@ func newZeroSet(s model.Subject, o *GeometryOptions, maxDim int) (*zeroSet, erro
 	if z.inputs > maxDim {
 		advice := ""
 		if _, isModel := s.(*model.Model); isModel {
-			advice = "; geometry degree with `Section` studies slices of larger models"
+			advice = "; geometry degree `Section` studies slices of larger models"
 		}
 		return nil, fmt.Errorf("there are %d variables, and the limit is %d%s", z.inputs, maxDim, advice)
 	}

@@ -46,12 +46,12 @@ func Read(r io.Reader) (Result, error) {
 	}
 	var h Header
 	if err := json.Unmarshal(text, &h); err != nil {
-		return nil, fmt.Errorf("truncated, or not the JSON of a tubular result: %w", err)
+		return nil, fmt.Errorf("truncated, or not the output of tubular as JSON: %w", err)
 	}
 	kind, known := kinds[h.Command]
 	switch {
 	case h.Schema < 1:
-		return nil, errors.New("not the JSON of a tubular result: it has no schema")
+		return nil, errors.New("not the output of tubular as JSON: it has no schema")
 	case h.Schema > Schema || !known:
 		return nil, fmt.Errorf("a result of %q in schema %d, which this version cannot read; tubular %s wrote it",
 			h.Command, h.Schema, h.Version)
