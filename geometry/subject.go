@@ -104,7 +104,7 @@ func (z *zeroSet) probe() zeroset.Probe {
 	pass := graph.NewPass(z.net)
 	return func(grad, x []float64) float64 {
 		scores := pass.Forward(z.net, x)
-		pass.Backward(z.net, z.pair[0], z.pair[1], grad)
+		pass.Backward(z.net, graph.Margin{Plus: z.pair[0], Minus: z.pair[1]}, grad)
 		return scores[z.pair[0]] - scores[z.pair[1]]
 	}
 }

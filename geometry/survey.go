@@ -178,7 +178,7 @@ func (o *SurveyOptions) row(ctx context.Context, layers []int, done func(trials 
 		done(trial + 1)
 	}
 	first := best.Net.Layers[0].Terms[0].W
-	row.Bounds = structure.OfNetwork(best.Net, slices.Collect(slices.Chunk(first.Val, first.Cols))).Degree()
+	row.Bounds = structure.OfNetwork(best.Net, slices.Collect(slices.Chunk(first.Mat().Data, first.Cols))).Degree()
 	return row
 }
 

@@ -147,7 +147,7 @@ func cellCost(net *graph.Graph) float64 {
 	for _, l := range net.Layers {
 		cost += perUnit * l.Width()
 		for _, t := range l.Terms {
-			cost += 2 * len(t.W.Val)
+			cost += 2 * t.W.Entries()
 		}
 	}
 	return float64(perCell + cost*(net.Inputs+1)*(net.Inputs+4)/2)

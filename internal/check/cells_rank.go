@@ -71,11 +71,11 @@ func NewCells(f *graph.Frame) *Cells {
 	return c
 }
 
-// denseRow writes out row i of a matrix whose stored values are val.
-func denseRow(row []float64, w *graph.Matrix, val []float64, i int) {
+// denseRow writes out the values of a row that lie in those columns.
+func denseRow(row []float64, cols []int32, val []float64) {
 	clear(row)
-	for p, end := w.Span(i); p < end && val != nil; p++ {
-		row[w.Column(p)] = val[p]
+	for p, v := range val {
+		row[cols[p]] = v
 	}
 }
 
@@ -83,7 +83,7 @@ func denseRow(row []float64, w *graph.Matrix, val []float64, i int) {
 func rowBasis(f *graph.Frame) (basis [][]float64) {
 	row, negligible := make([]float64, f.B.Cols), rankTolerance*graph.MaxAbs(f.Norms)
 	for i := range f.B.Rows {
-		denseRow(row, f.B, f.B.Val, i)
+		denseRow(row, f.B.Row(i).Cols, f.B.Row(i).Val)
 		for _, b := range slices.Repeat(basis, 2) {
 			kernel.Axpy(-kernel.Dot(row, b), b, row)
 		}
@@ -103,8 +103,8 @@ func (c *Cells) split(layer, term int, w *graph.Matrix) factor {
 	var val []float64
 	row, rest := make([]float64, w.Cols), make([]float64, w.Cols)
 	for i := range w.Rows {
-		denseRow(row, w, w.Val, i)
-		denseRow(rest, w, w.Rad, i)
+		denseRow(row, w.Row(i).Cols, w.Row(i).Val)
+		denseRow(rest, w.Row(i).Cols, w.Row(i).Rad)
 		for _, b := range c.basis {
 			val = append(val, kernel.Dot(row, b))
 		}

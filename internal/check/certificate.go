@@ -90,12 +90,11 @@ func NewChecker(f *graph.Frame) *Checker {
 	c.inputRad = make([]float64, f.B.Rows)
 	for l, layer := range f.Step.Layers {
 		for _, t := range layer.Terms {
-			if t.From != graph.Input || t.W.Rad == nil {
+			if t.From != graph.Input || t.W.Exact() {
 				continue
 			}
 			for k := range t.W.Rows {
-				lo, hi := t.W.Span(k)
-				f.Block(c.inputRad, l)[k] = graph.Norm(t.W.Rad[lo:hi])
+				f.Block(c.inputRad, l)[k] = graph.Norm(t.W.Row(k).Rad)
 			}
 		}
 	}

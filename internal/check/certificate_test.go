@@ -221,8 +221,8 @@ func TestCheckPaysForRadiiAndDeviation(t *testing.T) {
 	}{
 		{"exact", func(*graph.Graph) {}, 1},
 		{"bias", func(n *graph.Graph) { n.Layers[0].BiasRad = []float64{1e-4} }, 1 - 1e-4},
-		{"input weight", func(n *graph.Graph) { n.Layers[0].Terms[0].W.Rad = []float64{1e-4} }, 1 / (1 + 1e-4)},
-		{"output weight", func(n *graph.Graph) { n.Layers[1].Terms[0].W.Rad = []float64{0, 1e-4} }, 3/(1+1e-4) - 2},
+		{"input weight", func(n *graph.Graph) { testnet.Loosen(&n.Layers[0].Terms[0], 1e-4) }, 1 / (1 + 1e-4)},
+		{"output weight", func(n *graph.Graph) { testnet.Loosen(&n.Layers[1].Terms[0], 0, 1e-4) }, 3/(1+1e-4) - 2},
 		{"deviation", func(n *graph.Graph) { n.Layers[0].Dev = 1e-4 }, 1 - 1e-4},
 	} {
 		net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{

@@ -103,13 +103,7 @@ func playAtRandom(rng *rand.Rand, c *Cover) (closed int) {
 func storeSparsely(n *graph.Graph) {
 	for _, layer := range n.Layers {
 		for i, t := range layer.Terms {
-			start, index := []int32{0}, []int32{}
-			for p := range t.W.Val {
-				if index = append(index, int32(t.W.Column(p))); len(index)%t.W.Cols == 0 {
-					start = append(start, int32(len(index)))
-				}
-			}
-			layer.Terms[i].W = graph.Sparse(t.W.Rows, t.W.Cols, start, index, t.W.Val, t.W.Rad)
+			layer.Terms[i].W = testnet.Sparsely(t.W)
 		}
 	}
 }

@@ -94,7 +94,7 @@ func (s *Slicer) across(r Bracket, x, along []float64) []float64 {
 	others[r.Class], others[r.Nearest] = math.Inf(-1), math.Inf(-1)
 	for _, rival := range []int{graph.Best(others), r.Nearest} {
 		if rival != r.Class {
-			s.pass.Backward(net, rival, r.Class, v)
+			s.pass.Backward(net, graph.Margin{Plus: rival, Minus: r.Class}, v)
 			if floats.Mul(v, s.units); upright() {
 				return v
 			}

@@ -135,62 +135,54 @@ func (f *Frame) rescale(w *Matrix) *Matrix {
 	for i, j := range f.Free {
 		column[j] = int32(i)
 	}
-	var val, rad []float64
-	var index []int32
-	start := []int32{0}
-	for i := range w.Rows {
-		lo, hi := w.Span(i)
-		for p := lo; p < hi; p++ {
-			c := column[w.Column(p)]
+	return w.MapRows(len(f.Free), func(_ int, from Row) Row {
+		n := min(len(from.Cols), len(f.Free))
+		to := Row{make([]int32, 0, n), make([]float64, 0, n), make([]float64, 0, n)}
+		for p, j := range from.Cols {
+			c := column[j]
 			if c < 0 {
 				continue
 			}
-			v, r := w.Val[p]*f.Scale[c], 0.0
-			if w.Val[p] != 0 && f.Scale[c] != 1 {
+			v, r := from.Val[p]*f.Scale[c], 0.0
+			if from.Val[p] != 0 && f.Scale[c] != 1 {
 				r = math.Abs(v)*0x1p-52 + kernel.Tiny
 			}
-			if w.Rad != nil && w.Rad[p] != 0 {
-				r = interval.Up(r + interval.Up(w.Rad[p]*f.Scale[c]))
+			if from.Rad != nil && from.Rad[p] != 0 {
+				r = interval.Up(r + interval.Up(from.Rad[p]*f.Scale[c]))
 			}
-			val, rad, index = append(val, v), append(rad, r), append(index, c)
+			to = Row{append(to.Cols, c), append(to.Val, v), append(to.Rad, r)}
 		}
-		start = append(start, int32(len(val)))
-	}
-	if MaxAbs(rad) == 0 {
-		rad = nil
-	}
-	if w.IsDense() {
-		start, index = nil, nil
-	}
-	return Sparse(w.Rows, len(f.Free), start, index, val, rad)
+		return to
+	})
 }
 
 // stack sets matrices one above another, without their radii.
-func stack(blocks []*Matrix, rows, cols int) *Matrix {
-	if len(blocks) == 1 {
-		only := *blocks[0]
-		only.Rad = nil
-		return &only
+func stack(parts []*Matrix, rows, cols int) *Matrix {
+	if len(parts) == 1 {
+		only := parts[0].like(func(b Block) Block { return Block{Rows: b.Rows, Cols: b.Cols, W: b.W} })
+		only.entries = parts[0].entries
+		return only
 	}
-	var val []float64
-	for _, w := range blocks {
-		val = append(val, w.Val...)
-	}
-	if !slices.ContainsFunc(blocks, func(w *Matrix) bool { return !w.IsDense() }) {
+	if !slices.ContainsFunc(parts, func(w *Matrix) bool { return !w.IsDense() }) {
+		var val []float64
+		for _, w := range parts {
+			val = append(val, w.Mat().Data...)
+		}
 		return Dense(rows, cols, val, nil)
 	}
-	var index []int32
-	start := []int32{0}
-	for _, w := range blocks {
-		for i := range w.Rows {
-			lo, hi := w.Span(i)
-			for p := lo; p < hi; p++ {
-				index = append(index, int32(w.Column(p)))
+	var blocks []Block
+	first := int32(0)
+	for _, w := range parts {
+		for _, b := range w.Blocks {
+			moved := make([]int32, len(b.Rows))
+			for i, row := range b.Rows {
+				moved[i] = first + row
 			}
-			start = append(start, int32(len(index)))
+			blocks = append(blocks, Block{Rows: moved, Cols: b.Cols, W: b.W})
 		}
+		first += int32(w.Rows)
 	}
-	return Sparse(rows, cols, start, index, val, nil)
+	return Blocked(rows, cols, blocks)
 }
 
 // span sets Norms, A and G.

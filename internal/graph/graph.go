@@ -1,5 +1,5 @@
-// Package graph holds a classifier as an acyclic graph of linear operators
-// and per-unit activations, and evaluates it, plainly or with proved error.
+// Package graph holds a model as an acyclic graph of nodes that are affine,
+// elementwise, products or maxima, and evaluates it, plainly or with proved error.
 //
 // The function meant is always the real-valued one that the model's file
 // defines. Where lowering had to round, the true weight lies within a stored
@@ -7,34 +7,7 @@
 // ours, the gap is at most the layer's Dev. Every proof honours both.
 package graph
 
-import "github.com/tubular/tubular/internal/numeric/activation"
-
-// Input is the Term.From of a term that reads the network's input.
-const Input = -1
-
-// A Term is one summand of a layer's pre-activation: W times the input, or
-// times the output of the earlier layer From.
-type Term struct {
-	From int
-	W    *Matrix
-}
-
-// A Layer computes z = Σ Terms + Bias and h = Act(z). It has at most one term
-// for each source, and may have none.
-type Layer struct {
-	Terms []Term
-	Bias  []float64
-	// BiasRad bounds the distance of each true bias from Bias; nil is zero.
-	BiasRad []float64
-	// Act is nil in the last layer, and only there.
-	Act activation.Func
-	// Dev bounds |h − Act(z)| for every z. If it is not zero, the true
-	// function may jump, and nothing is known of its derivatives.
-	Dev float64
-}
-
-// Width is the number of units.
-func (l *Layer) Width() int { return len(l.Bias) }
+import "slices"
 
 // A Graph is immutable once built. Its last layer gives one score for each
 // class, and the largest wins.
@@ -61,14 +34,24 @@ func (n *Graph) Units() int {
 	return total
 }
 
-// Smooth reports whether every activation is analytic.
+// Smooth reports whether every node is analytic wherever it is defined.
 func (n *Graph) Smooth() bool {
-	for _, l := range n.Hidden() {
-		if len(l.Act.Kinks()) > 0 {
-			return false
+	return !slices.ContainsFunc(n.Hidden(), func(l Layer) bool { return !l.Smooth() })
+}
+
+// Elementwise reports whether every hidden layer applies an activation.
+func (n *Graph) Elementwise() bool {
+	return !slices.ContainsFunc(n.Layers, func(l Layer) bool { return l.Op != nil })
+}
+
+// Weights counts the multiplications in one evaluation.
+func (n *Graph) Weights() (weights int) {
+	for _, l := range n.Layers {
+		for _, t := range l.Terms {
+			weights += t.W.Entries()
 		}
 	}
-	return true
+	return weights
 }
 
 // PerUnit returns a zeroed slice for each layer, with one value for each unit.
@@ -81,14 +64,6 @@ func (n *Graph) PerUnit() [][]float64 {
 		out[i], flat = flat[:w], flat[w:]
 	}
 	return out
-}
-
-// Source returns what the term reads: the input x, or a layer's entry in h.
-func (t Term) Source(x []float64, h [][]float64) []float64 {
-	if t.From == Input {
-		return x
-	}
-	return h[t.From]
 }
 
 // Best returns the index of the largest score, the first among equals.

@@ -51,7 +51,7 @@ func TestEnclosureCountsEverySourceOfError(t *testing.T) {
 	}{
 		{"cancellation", func(*graph.Layer) {}, []float64{0x1p60, 1, 0x1p60}, 1},
 		{"bias radius", func(l *graph.Layer) { l.BiasRad = []float64{0.5} }, []float64{1, 0, 0}, 1.5},
-		{"weight radius", func(l *graph.Layer) { l.Terms[0].W.Rad = []float64{0.5, 0, 0} }, []float64{2, 0, 0}, 3},
+		{"weight radius", func(l *graph.Layer) { testnet.Loosen(&l.Terms[0], 0.5, 0, 0) }, []float64{2, 0, 0}, 3},
 		{"deviation", func(l *graph.Layer) { l.Dev = 0.25 }, []float64{1, 0, 0}, 1.25},
 	} {
 		n := build()
@@ -79,7 +79,7 @@ func TestGradientMatchesDifferences(t *testing.T) {
 		n := randomNet(rng, 1)
 		pass, x, grad := graph.NewPass(n), testnet.Normal(rng, n.Inputs, 1), make([]float64, n.Inputs)
 		pass.Forward(n, x)
-		pass.Backward(n, 2, 0, grad)
+		pass.Backward(n, graph.Margin{Plus: 2, Minus: 0}, grad)
 		margin := func(i int, h float64) float64 {
 			y := slices.Clone(x)
 			y[i] += h

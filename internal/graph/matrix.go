@@ -2,179 +2,201 @@ package graph
 
 import (
 	"math"
+	"sync"
 
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-// A Matrix is an immutable linear operator, dense or sparse, whose true
-// entries lie within Rad of Val. Its products are plain floating-point sums of
-// at most Fan terms a row; callers account for their rounding.
+// A Matrix is an immutable linear operator, cut into dense blocks of whole rows.
+// A dense matrix is one block. A convolution has a block for each position, and
+// those share the storage of its kernel.
+//
+// Its products are plain floating-point sums of at most Fan terms a row; callers
+// account for their rounding.
 type Matrix struct {
 	Rows, Cols int
-	// Val holds the entries row by row. Rad is parallel to it, or nil if exact.
-	Val, Rad []float64
-	// Start is nil in a dense matrix. In a sparse one, row i is
-	// Val[Start[i]:Start[i+1]], in the columns that Index gives.
-	Start, Index []int32
 	// Fan is the largest number of entries stored in a row.
 	Fan int
+	// Blocks holds every row once.
+	Blocks []Block
 
-	abs []float64
+	// Row i is row place[i] of block owner[i].
+	owner, place []int32
+	entries      int
+	dense, exact bool
+
+	abs, radii func() *Matrix
 	// norms bounds the length of each row, and longest of all.
 	norms   []float64
 	longest float64
 }
 
-// Dense returns the matrix with the given row-major entries. It keeps the slices.
-func Dense(rows, cols int, val, rad []float64) *Matrix {
-	return Sparse(rows, cols, nil, nil, val, rad)
+// A Block holds all the entries of some rows, which lie in the columns Cols. No
+// column is listed twice. The true entries lie within Rad of W.
+type Block struct {
+	Rows, Cols []int32
+	// Rad has no data if W is exact.
+	W, Rad kernel.Mat
+	// Plain says that Cols is 0, 1, 2 and so on. The matrix sets it.
+	Plain bool
 }
 
-// Sparse returns a matrix in compressed rows. It keeps the slices. No column
-// may be listed twice in a row.
-func Sparse(rows, cols int, start, index []int32, val, rad []float64) *Matrix {
-	m := &Matrix{Rows: rows, Cols: cols, Val: val, Rad: rad, Start: start, Index: index}
-	m.abs = make([]float64, len(val))
-	for i, v := range val {
-		m.abs[i] = math.Abs(v)
+// A Row lists the stored entries of one row, some of which may be zero. Rad is
+// nil if they are exact. The slices belong to the matrix.
+type Row struct {
+	Cols     []int32
+	Val, Rad []float64
+}
+
+// Weight encloses the true entry at place p of the row.
+func (r Row) Weight(p int) interval.I {
+	if r.Rad == nil || r.Rad[p] == 0 {
+		return interval.Point(r.Val[p])
 	}
-	for i := range rows {
-		lo, hi := m.Span(i)
-		m.Fan, m.norms = max(m.Fan, hi-lo), append(m.norms, Norm(val[lo:hi]))
-	}
-	m.longest = MaxAbs(m.norms)
+	return interval.Ball(r.Val[p], r.Rad[p])
+}
+
+// Dense returns the matrix with the given row-major entries and, unless rad is
+// nil, their radii. It keeps the slices.
+func Dense(rows, cols int, val, rad []float64) *Matrix {
+	b := Block{Rows: Count(0, rows), Cols: Count(0, cols), W: rowMajor(rows, cols, val), Rad: rowMajor(rows, cols, rad)}
+	m := Blocked(rows, cols, []Block{b})
+	m.dense = true
 	return m
 }
 
-// IsDense reports whether every entry is stored.
-func (m *Matrix) IsDense() bool { return m.Start == nil }
-
-// Span returns the positions in Val that hold row i.
-func (m *Matrix) Span(i int) (lo, hi int) {
-	if m.IsDense() {
-		return i * m.Cols, (i + 1) * m.Cols
-	}
-	return int(m.Start[i]), int(m.Start[i+1])
+func rowMajor(rows, cols int, val []float64) kernel.Mat {
+	return kernel.Mat{Rows: rows, Cols: cols, Stride: cols, Data: val}
 }
 
-// Column returns the column of the entry at position p of Val.
-func (m *Matrix) Column(p int) int {
-	if m.IsDense() {
-		return p % m.Cols
+// Blocked returns the matrix made of the blocks, which must hold every row once.
+// It keeps them, and they may share storage.
+func Blocked(rows, cols int, blocks []Block) *Matrix {
+	m := &Matrix{
+		Rows: rows, Cols: cols, Blocks: blocks, exact: true,
+		owner: make([]int32, rows), place: make([]int32, rows), norms: make([]float64, rows),
 	}
-	return int(m.Index[p])
+	for n, b := range blocks {
+		for i, row := range b.Rows {
+			m.owner[row], m.place[row], m.norms[row] = int32(n), int32(i), Norm(b.W.Row(i))
+		}
+		blocks[n].Plain = isCount(b.Cols)
+		m.Fan, m.entries = max(m.Fan, len(b.Cols)), m.entries+len(b.Rows)*len(b.Cols)
+		m.exact = m.exact && b.Rad.Data == nil
+	}
+	m.longest = MaxAbs(m.norms)
+	m.abs, m.radii = sync.OnceValue(m.newAbs), sync.OnceValue(m.newRadii)
+	return m
+}
+
+// Count returns the numbers from from up to to.
+func Count(from, to int) []int32 {
+	list := make([]int32, to-from)
+	for i := range list {
+		list[i] = int32(from + i)
+	}
+	return list
+}
+
+func isCount(list []int32) bool {
+	for p, j := range list {
+		if j != int32(p) {
+			return false
+		}
+	}
+	return true
+}
+
+// IsDense reports whether the matrix is one block, with rows and columns in order.
+func (m *Matrix) IsDense() bool { return m.dense }
+
+// Exact reports whether no entry has a radius.
+func (m *Matrix) Exact() bool { return m.exact }
+
+// Entries counts the multiplications in a product with a vector.
+func (m *Matrix) Entries() int { return m.entries }
+
+// Owner returns the number of the block that holds row i.
+func (m *Matrix) Owner(i int32) int32 { return m.owner[i] }
+
+// Row returns row i.
+func (m *Matrix) Row(i int) Row {
+	b, place := &m.Blocks[m.owner[i]], int(m.place[i])
+	r := Row{Cols: b.Cols, Val: b.W.Row(place)}
+	if b.Rad.Data != nil {
+		r.Rad = b.Rad.Row(place)
+	}
+	return r
 }
 
 // Mat returns the entries as a dense matrix: a read-only view if m is dense,
-// and a new copy if it is sparse.
+// and otherwise a new copy.
 func (m *Matrix) Mat() kernel.Mat {
-	if m.IsDense() {
-		return m.view(m.Val)
+	if m.dense {
+		return m.Blocks[0].W
 	}
 	out := kernel.NewMat(m.Rows, m.Cols)
 	for i := range m.Rows {
-		lo, hi := m.Span(i)
-		for p := lo; p < hi; p++ {
-			out.Row(i)[m.Index[p]] = m.Val[p]
+		row := m.Row(i)
+		for p, j := range row.Cols {
+			out.Row(i)[j] = row.Val[p]
 		}
 	}
 	return out
 }
 
-func (m *Matrix) view(val []float64) kernel.Mat {
-	return kernel.Mat{Rows: m.Rows, Cols: m.Cols, Stride: m.Cols, Data: val}
+// Abs returns the exact matrix of the stored entries' magnitudes.
+func (m *Matrix) Abs() *Matrix { return m.abs() }
+
+// Radii returns the exact matrix of the entries' radii, or nil if there are none.
+func (m *Matrix) Radii() *Matrix { return m.radii() }
+
+func (m *Matrix) newAbs() *Matrix {
+	type storage struct {
+		first              *float64
+		rows, cols, stride int
+	}
+	made := map[storage]kernel.Mat{}
+	return m.like(func(b Block) Block {
+		if b.W.Rows*b.W.Cols == 0 {
+			return Block{Rows: b.Rows, Cols: b.Cols, W: b.W}
+		}
+		key := storage{&b.W.Data[0], b.W.Rows, b.W.Cols, b.W.Stride}
+		abs, ok := made[key]
+		if !ok {
+			abs = kernel.NewMat(b.W.Rows, b.W.Cols)
+			for i := range abs.Rows {
+				row := abs.Row(i)
+				for p, v := range b.W.Row(i) {
+					row[p] = math.Abs(v)
+				}
+			}
+			made[key] = abs
+		}
+		return Block{Rows: b.Rows, Cols: b.Cols, W: abs}
+	})
 }
 
-// AddMul adds m·x to y.
-func (m *Matrix) AddMul(y, x []float64) { m.addMul(y, m.Val, x) }
-
-// AddAbs adds |m|·x to y.
-func (m *Matrix) AddAbs(y, x []float64) { m.addMul(y, m.abs, x) }
-
-// addAbsBound adds at least |m|·x to y, for x ≥ 0. A large product that is sure to
-// be negligible is bounded by Cauchy–Schwarz, which saves a pass over m.
-func (m *Matrix) addAbsBound(y, x []float64) {
-	const large, negligible = 1 << 14, 0x1p-35
-	if m.IsDense() && len(m.Val) >= large {
-		if length := Norm(x); length*m.longest < negligible {
-			kernel.Axpy(length, m.norms, y[:m.Rows])
-			return
-		}
+func (m *Matrix) newRadii() *Matrix {
+	if m.exact {
+		return nil
 	}
-	m.AddAbs(y, x)
+	return m.like(func(b Block) Block {
+		if b.Rad.Data == nil {
+			return Block{Rows: b.Rows, W: kernel.NewMat(len(b.Rows), 0)}
+		}
+		return Block{Rows: b.Rows, Cols: b.Cols, W: b.Rad}
+	})
 }
 
-// AddRad adds Rad·x to y.
-func (m *Matrix) AddRad(y, x []float64) {
-	if m.Rad != nil {
-		m.addMul(y, m.Rad, x)
+// like returns a matrix of m's shape, with each block replaced.
+func (m *Matrix) like(replace func(Block) Block) *Matrix {
+	blocks := make([]Block, len(m.Blocks))
+	for i, b := range m.Blocks {
+		blocks[i] = replace(b)
 	}
-}
-
-// chunk is how many results a dense product holds on the stack at once.
-const chunk = 256
-
-func (m *Matrix) addMul(y, val, x []float64) {
-	if m.IsDense() {
-		var buf [chunk]float64
-		for i := 0; i < m.Rows; i += chunk {
-			part := buf[:min(chunk, m.Rows-i)]
-			kernel.MulVec(part, m.view(val).View(i, 0, len(part), m.Cols), x)
-			kernel.Axpy(1, part, y[i:i+len(part)])
-		}
-		return
-	}
-	for i := range m.Rows {
-		lo, hi := m.Span(i)
-		row, sum := val[lo:hi], 0.0
-		for p, j := range m.Index[lo:hi] {
-			sum += row[p] * x[j]
-		}
-		y[i] += sum
-	}
-}
-
-// AddMulT adds mᵀ·x to y.
-func (m *Matrix) AddMulT(y, x []float64) {
-	if m.IsDense() {
-		var buf [chunk]float64
-		for j := 0; j < m.Cols; j += chunk {
-			part := buf[:min(chunk, m.Cols-j)]
-			kernel.MulVecT(part, m.view(m.Val).View(0, j, m.Rows, len(part)), x)
-			kernel.Axpy(1, part, y[j:j+len(part)])
-		}
-		return
-	}
-	for i, xi := range x[:m.Rows] {
-		if xi == 0 {
-			continue
-		}
-		lo, hi := m.Span(i)
-		row := m.Val[lo:hi]
-		for p, j := range m.Index[lo:hi] {
-			y[j] += row[p] * xi
-		}
-	}
-}
-
-// AddMulRows adds m times each row of x to that row of y.
-func (m *Matrix) AddMulRows(y, x kernel.Mat) {
-	if m.IsDense() {
-		kernel.Gemm(false, true, 1, x, m.Mat(), 1, y)
-		return
-	}
-	for i := range x.Rows {
-		m.AddMul(y.Row(i), x.Row(i))
-	}
-}
-
-// AddMulRowsT adds mᵀ times each row of x to that row of y.
-func (m *Matrix) AddMulRowsT(y, x kernel.Mat) {
-	if m.IsDense() {
-		kernel.Gemm(false, false, 1, x, m.Mat(), 1, y)
-		return
-	}
-	for i := range x.Rows {
-		m.AddMulT(y.Row(i), x.Row(i))
-	}
+	out := Blocked(m.Rows, m.Cols, blocks)
+	out.dense = m.dense
+	return out
 }

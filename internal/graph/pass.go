@@ -41,25 +41,26 @@ func (p *Pass) forward(n *Graph, addInput func(layer int, w *Matrix)) []float64 
 				t.W.AddMul(p.Z[l], p.H[t.From])
 			}
 		}
-		if layer.Act != nil {
-			layer.Act.Eval(p.H[l], p.D[l], p.Z[l])
+		if l < len(n.Layers)-1 {
+			layer.Eval(p.H[l], p.D[l], p.Z[l])
 		}
 	}
 	return p.Z[len(n.Layers)-1]
 }
 
-// Backward differentiates the margin scores[class] − scores[rival] at the point
-// of the last Forward. It fills AdjZ and AdjH and, if it is not nil, grad.
-func (p *Pass) Backward(n *Graph, class, rival int, grad []float64) {
+// Backward differentiates a margin at the point of the last Forward.
+// It fills AdjZ and AdjH and, if it is not nil, grad.
+func (p *Pass) Backward(n *Graph, m Margin, grad []float64) {
 	last := len(n.Layers) - 1
 	clear(grad)
 	for l := range n.Layers {
 		clear(p.AdjH[l])
 	}
 	clear(p.AdjZ[last])
-	p.AdjZ[last][class], p.AdjZ[last][rival] = 1, -1
+	m.Each(func(k int, sign float64) { p.AdjZ[last][k] += sign })
 	for l := last; l >= 0; l-- {
 		if l < last {
+			n.Layers[l].Repeat(p.AdjH[l])
 			for k, a := range p.AdjH[l] {
 				p.AdjZ[l][k] = a * p.D[l][k]
 			}

@@ -58,7 +58,8 @@ func TestEnclosureMultipliesRadii(t *testing.T) {
 		testnet.Layer(graph.Input, activation.ReLU, [][]float64{{1}}, 0),
 		testnet.Layer(0, nil, [][]float64{{1}}, 0),
 	}}
-	n.Layers[0].BiasRad, n.Output().Terms[0].W.Rad = []float64{0.5}, []float64{0.5}
+	n.Layers[0].BiasRad = []float64{0.5}
+	testnet.Loosen(&n.Output().Terms[0], 0.5)
 	if s := graph.NewEncloser(n).Scores(n, []float64{1})[0]; !s.Contains(1.5 * 1.5) {
 		t.Errorf("%v misses 2.25", s)
 	}
@@ -79,7 +80,7 @@ func TestScaledWeightsHoldTheTrueOnes(t *testing.T) {
 	for i := range 300 {
 		unit, rad := []float64{1, 1, 0x1p-530}[i%3], []float64{0, rng.Float64(), 0}[i%3]
 		w, s := unit*rng.Float64(), unit*rng.Float64()
-		scaled := graph.NewFrame(linear(graph.Dense(1, 1, []float64{w}, []float64{rad}), []float64{0}), []float64{s}).Step.Output().Terms[0].W
+		scaled := graph.NewFrame(linear(graph.Dense(1, 1, []float64{w}, []float64{rad}), []float64{0}), []float64{s}).Step.Output().Terms[0].W.Row(0)
 		exact := precise.Mul(precise.Add(precise.F(w), precise.F(rad)), precise.F(s))
 		if scaled.Rad == nil || !within(exact, scaled.Val[0], scaled.Rad[0]) {
 			t.Fatalf("%v ± %v misses %v", scaled.Val, scaled.Rad, exact)

@@ -64,9 +64,9 @@ func (s *netSubject) cost() float64 {
 		work += 60 + 8*float64(layer.Width())
 		for _, t := range layer.Terms {
 			if t.W.IsDense() {
-				work += 0.2 * float64(len(t.W.Val))
+				work += 0.2 * float64(t.W.Entries())
 			} else {
-				work += float64(len(t.W.Val))
+				work += float64(t.W.Entries())
 			}
 		}
 	}
@@ -83,8 +83,10 @@ type netProbe struct {
 	batch *screen.Batch
 }
 
-func (p *netProbe) scores(v []float64) []float64      { return p.pass.Forward(p.net, v) }
-func (p *netProbe) gradient(grad []float64, a, b int) { p.pass.Backward(p.net, a, b, grad) }
+func (p *netProbe) scores(v []float64) []float64 { return p.pass.Forward(p.net, v) }
+func (p *netProbe) gradient(grad []float64, a, b int) {
+	p.pass.Backward(p.net, graph.Margin{Plus: a, Minus: b}, grad)
+}
 
 func (p *netProbe) classify(classes []int, points kernel.Mat) {
 	scores := p.batch.Forward(points)

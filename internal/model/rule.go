@@ -131,8 +131,8 @@ func scoreRanges(n *graph.Graph) []interval.I {
 			if t.From != graph.Input {
 				source = n.Layers[t.From].Act.Enclose(0, source)
 			}
-			for p, end := t.W.Span(c); p < end; p++ {
-				if w := t.W.Val[p]; w != 0 {
+			for _, w := range t.W.Row(c).Val {
+				if w != 0 {
 					ranges[c] = ranges[c].Add(source.Scale(w))
 				}
 			}
@@ -176,8 +176,8 @@ func withScores(n *graph.Graph, sign float64, rows []int) *graph.Graph {
 	for _, t := range last.Terms {
 		w := t.W
 		var rad []float64
-		if w.Rad != nil {
-			rad = pick(graph.Sparse(w.Rows, w.Cols, w.Start, w.Index, w.Rad, nil).Mat().Data, w.Cols, 1)
+		if !w.Exact() {
+			rad = pick(w.Radii().Mat().Data, w.Cols, 1)
 		}
 		dense := graph.Dense(len(rows), w.Cols, pick(w.Mat().Data, w.Cols, sign), rad)
 		layer.Terms = append(layer.Terms, graph.Term{From: t.From, W: dense})

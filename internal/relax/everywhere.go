@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
@@ -23,16 +24,22 @@ func WinsEverywhere(net *graph.Graph, region graph.Region, class int, rivals []i
 		return outputs[t.From]
 	}
 	for l, layer := range net.Hidden() {
-		for k := range layer.Bias {
-			z := bias(&layer, k)
+		z := make([]interval.I, layer.Width())
+		for k := range z {
+			z[k] = layer.TrueBias(k)
 			for _, t := range layer.Terms {
-				z = addRow(z, t.W, k, source(t))
+				z[k] = addRow(z[k], t.W.Row(k), source(t))
 			}
-			outputs[l] = append(outputs[l], layer.Act.Enclose(0, z).Add(ball(0, layer.Dev)))
+			if layer.Act != nil && !activation.Defined(layer.Act, z[k]) {
+				return false
+			}
+		}
+		for k := range layer.Outputs() {
+			outputs[l] = append(outputs[l], layer.Enclose(k, z))
 		}
 	}
 	for _, rival := range rivals {
-		margin := bias(net.Output(), class).Sub(bias(net.Output(), rival))
+		margin := net.Output().TrueBias(class).Sub(net.Output().TrueBias(rival))
 		for _, t := range net.Output().Terms {
 			for j, w := range rowDifference(t.W, class, rival) {
 				margin = margin.Add(product(w, source(t)[j]))
@@ -45,23 +52,22 @@ func WinsEverywhere(net *graph.Graph, region graph.Region, class int, rivals []i
 	return true
 }
 
-// addRow adds row k of w times x to z.
-func addRow(z interval.I, w *graph.Matrix, k int, x []interval.I) interval.I {
-	lo, hi := w.Span(k)
-	for p := lo; p < hi && z != interval.Whole(); p++ {
-		z = z.Add(product(weight(w, p), x[w.Column(p)]))
+// addRow adds a row times x to z.
+func addRow(z interval.I, row graph.Row, x []interval.I) interval.I {
+	for p := 0; p < len(row.Cols) && z != interval.Whole(); p++ {
+		z = z.Add(product(row.Weight(p), x[row.Cols[p]]))
 	}
 	return z
 }
 
 // rowDifference encloses row a less row b of w, so that equal weights cancel.
 func rowDifference(w *graph.Matrix, a, b int) []interval.I {
-	row := make([]interval.I, w.Cols)
-	for p, end := w.Span(a); p < end; p++ {
-		row[w.Column(p)] = weight(w, p)
+	row, plus, minus := make([]interval.I, w.Cols), w.Row(a), w.Row(b)
+	for p, j := range plus.Cols {
+		row[j] = plus.Weight(p)
 	}
-	for p, end := w.Span(b); p < end; p++ {
-		row[w.Column(p)] = row[w.Column(p)].Sub(weight(w, p))
+	for p, j := range minus.Cols {
+		row[j] = row[j].Sub(minus.Weight(p))
 	}
 	return row
 }
@@ -72,26 +78,4 @@ func product(w, x interval.I) interval.I {
 		return w
 	}
 	return w.Mul(x)
-}
-
-func weight(w *graph.Matrix, p int) interval.I {
-	if w.Rad == nil {
-		return interval.Point(w.Val[p])
-	}
-	return ball(w.Val[p], w.Rad[p])
-}
-
-func bias(l *graph.Layer, k int) interval.I {
-	if l.BiasRad == nil {
-		return interval.Point(l.Bias[k])
-	}
-	return ball(l.Bias[k], l.BiasRad[k])
-}
-
-// ball is interval.Ball, and exact when the radius is 0.
-func ball(mid, rad float64) interval.I {
-	if rad == 0 {
-		return interval.Point(mid)
-	}
-	return interval.Ball(mid, rad)
 }

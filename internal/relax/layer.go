@@ -47,7 +47,7 @@ func (r *Relaxer) boundSlack(l int) {
 		t.W.AddAbs(slack, scaled)
 		t.W.AddRad(slack, size)
 		r.lines.sizes = scaled
-		r.work += 2 * int64(len(t.W.Val))
+		r.work += 2 * int64(t.W.Entries())
 	}
 	for k, e := range slack {
 		slack[k] = e*(1+4*r.gamma) + r.tiny
@@ -70,7 +70,7 @@ func (r *Relaxer) narrowByIntervals(l int) {
 	for _, t := range lp.terms {
 		t.W.AddMul(s.mid, r.state[t.From].mid)
 		t.W.AddAbs(s.rad, r.state[t.From].rad)
-		r.work += 4 * int64(len(t.W.Val))
+		r.work += 4 * int64(t.W.Entries())
 	}
 	for k, mid := range s.mid {
 		rad := s.rad[k] * (1 + 2*r.gamma)

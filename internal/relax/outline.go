@@ -65,7 +65,7 @@ type Descent struct {
 func (d *Descent) Reset(region graph.Region, inputs int) {
 	d.edges.set(region, inputs)
 	if len(d.coords) != inputs {
-		d.coords = count(0, inputs)
+		d.coords = graph.Count(0, inputs)
 	}
 }
 

@@ -32,10 +32,10 @@ type layerPlan struct {
 	// feedsHidden says that another hidden layer reads this one.
 	feedsHidden bool
 	// terms holds those that read a layer.
-	terms []termPlan
+	terms []graph.Term
 	// input is the term that reads the step, or nil, and reduced is the same in
 	// the row space, or nil if there is none.
-	input, reduced *operator
+	input, reduced *graph.Matrix
 	// For each unit, that term has these Euclidean and absolute-sum norms, and
 	// it errs by at most inputErr times the radius.
 	norm2, norm1, inputErr []float64
@@ -46,18 +46,13 @@ type layerPlan struct {
 	order []int32
 }
 
-type termPlan struct {
-	graph.Term
-	op *operator
-}
-
 func newPlan(f *graph.Frame) *plan {
 	net := f.Step
 	p := &plan{
 		frame:      f,
 		layers:     make([]layerPlan, len(net.Layers)),
 		batchUnits: min(manyUnits, 1+maxSheetValues/(2*(net.Inputs+net.Units()+net.Classes()))),
-		all:        count(0, net.Inputs+net.Units()),
+		all:        graph.Count(0, net.Inputs+net.Units()),
 		gamma:      interval.Gamma(2*(net.Inputs+net.Units()+net.Classes()) + 32),
 	}
 	for l := range net.Layers {
@@ -68,30 +63,30 @@ func newPlan(f *graph.Frame) *plan {
 				p.planInput(l, t.W)
 				continue
 			}
-			lp.terms = append(lp.terms, termPlan{t, newOperator(t.W)})
+			lp.terms = append(lp.terms, t)
 			if layer.Act != nil {
 				p.layers[t.From].feedsHidden = true
 			}
 		}
 		p.planPool(l)
-		lp.order = count(0, layer.Width())
+		lp.order = graph.Count(0, layer.Width())
 		if o := lp.leading(); o != nil {
 			lp.order = lp.order[:0]
-			for _, b := range o.blocks {
-				lp.order = append(lp.order, b.rows...)
+			for _, b := range o.Blocks {
+				lp.order = append(lp.order, b.Rows...)
 			}
 		}
 	}
 	return p
 }
 
-// leading returns the operator whose blocks decide which units share a batch:
+// leading returns the matrix whose blocks decide which units share a batch:
 // the one with the fewest blocks, since its rows have most in common.
-func (lp *layerPlan) leading() *operator {
+func (lp *layerPlan) leading() *graph.Matrix {
 	best := lp.input
 	for _, t := range lp.terms {
-		if best == nil || len(t.op.blocks) < len(best.blocks) {
-			best = t.op
+		if best == nil || len(t.W.Blocks) < len(best.Blocks) {
+			best = t.W
 		}
 	}
 	return best
@@ -122,7 +117,7 @@ func (p *plan) planActivation(l int) {
 
 func (p *plan) planInput(l int, w *graph.Matrix) {
 	f, lp := p.frame, &p.layers[l]
-	lp.input, lp.norm2 = newOperator(w), f.Block(f.Norms, l)
+	lp.input, lp.norm2 = w, f.Block(f.Norms, l)
 	if f.Reduced {
 		lp.reduced = trianglePanels(f.A, f.Offset[l], w.Rows)
 	}

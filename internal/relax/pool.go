@@ -77,9 +77,12 @@ func overlaps(w *graph.Matrix) []float64 {
 	}
 	columns, work := make([][]entry, w.Cols), 0
 	for i := range w.Rows {
-		for p, end := w.Span(i); p < end; p++ {
-			j := w.Index[p]
-			columns[j] = append(columns[j], entry{int32(i), w.Val[p]})
+		row := w.Row(i)
+		for p, j := range row.Cols {
+			if row.Val[p] == 0 {
+				continue
+			}
+			columns[j] = append(columns[j], entry{int32(i), row.Val[p]})
 			if work += 2 * len(columns[j]); work > maxGramWork {
 				return nil
 			}
@@ -87,13 +90,13 @@ func overlaps(w *graph.Matrix) []float64 {
 	}
 	sums, gram := make([]float64, w.Rows), make([]float64, w.Rows)
 	for i := range w.Rows {
-		lo, hi := w.Span(i)
-		for p := lo; p < hi; p++ {
-			for _, e := range columns[w.Index[p]] {
-				gram[e.row] += w.Val[p] * e.value
+		row := w.Row(i)
+		for p, j := range row.Cols {
+			for _, e := range columns[j] {
+				gram[e.row] += row.Val[p] * e.value
 			}
 		}
-		for _, j := range w.Index[lo:hi] {
+		for _, j := range row.Cols {
 			for _, e := range columns[j] {
 				sums[i] += gram[e.row] * gram[e.row]
 				gram[e.row] = 0

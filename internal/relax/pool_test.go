@@ -33,7 +33,7 @@ func TestBendHoldsAndIsTight(t *testing.T) {
 }
 
 func diagonalLayer(from, n int, act activation.Func, weight, bias float64) graph.Layer {
-	w := graph.Sparse(n, n, count(0, n+1), count(0, n), slices.Repeat([]float64{weight}, n), nil)
+	w := graph.Sparse(n, n, graph.Count(0, n+1), graph.Count(0, n), slices.Repeat([]float64{weight}, n), nil)
 	return graph.Layer{Terms: []graph.Term{{From: from, W: w}}, Bias: slices.Repeat([]float64{bias}, n), Act: act}
 }
 

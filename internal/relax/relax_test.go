@@ -70,7 +70,7 @@ func thin(rng *rand.Rand, w *graph.Matrix) *graph.Matrix {
 	start, index, val := []int32{0}, []int32{}, []float64{}
 	for i := range w.Rows {
 		for _, j := range patterns[rng.IntN(3)] {
-			index, val = append(index, int32(j)), append(val, w.Val[i*w.Cols+j])
+			index, val = append(index, int32(j)), append(val, w.Row(i).Val[j])
 		}
 		start = append(start, int32(len(val)))
 	}
@@ -102,7 +102,7 @@ func (c trial) steps(rng *rand.Rand, region graph.Region) [][]float64 {
 		v, grad := make([]float64, c.net.Inputs), make([]float64, c.net.Inputs)
 		for range 4 {
 			pass.Forward(c.net, v)
-			pass.Backward(c.net, rival, c.class, grad)
+			pass.Backward(c.net, graph.Margin{Plus: rival, Minus: c.class}, grad)
 			v = extreme(region, grad)
 			steps = append(steps, v)
 		}

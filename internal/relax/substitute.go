@@ -3,6 +3,7 @@ package relax
 import (
 	"math"
 
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
@@ -30,7 +31,7 @@ func (r *Relaxer) narrowBySubstitution(l int) {
 		if r.IsLinear(l, r.z[l][k]) {
 			continue
 		}
-		if n := len(r.batch); n == r.batchUnits || n >= fewUnits && leading.owner[k] != leading.owner[r.batch[n-1]] {
+		if n := len(r.batch); n == r.batchUnits || n >= fewUnits && leading.Owner(k) != leading.Owner(r.batch[n-1]) {
 			r.narrowBatch(l)
 			if r.work > limit || r.stopped() {
 				return
@@ -93,7 +94,7 @@ func (r *Relaxer) begin(n int) {
 }
 
 // inputOperator returns the term of layer l that reads the step, or nil.
-func (r *Relaxer) inputOperator(l int) *operator {
+func (r *Relaxer) inputOperator(l int) *graph.Matrix {
 	if lp := &r.layers[l]; lp.reduced != nil && InRowSpace(r.frame, r.region) {
 		return lp.reduced
 	}
@@ -104,7 +105,7 @@ func (r *Relaxer) inputOperator(l int) *operator {
 func (r *Relaxer) seed(i int, sign float64, l int, k int32) {
 	r.consts[i] += sign*r.net.Layers[l].Bias[k] - r.state[l].slack[k]
 	for _, t := range r.layers[l].terms {
-		r.state[t.From].sheet.addRow(i, sign, t.op, k)
+		r.state[t.From].sheet.addRow(i, sign, t.W, k)
 	}
 	if o := r.inputOperator(l); o != nil {
 		r.step.addRow(i, sign, o, k)
@@ -136,7 +137,7 @@ func (r *Relaxer) through(l int) {
 func (r *Relaxer) expand(l int) {
 	from := &r.state[l].sheet
 	for _, t := range r.layers[l].terms {
-		r.mulAdd(&r.state[t.From].sheet, from, t.op)
+		r.mulAdd(&r.state[t.From].sheet, from, t.W)
 	}
 	if o := r.inputOperator(l); o != nil {
 		r.mulAdd(&r.step, from, o)

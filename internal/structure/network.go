@@ -82,12 +82,13 @@ func structuralRank(stack []*graph.Matrix, cols int) int {
 	for _, m := range stack {
 		for i := range m.Rows {
 			live := 0
-			for p, end := m.Span(i); p < end; p++ {
-				if m.Val[p] == 0 && (m.Rad == nil || m.Rad[p] == 0) {
+			row := m.Row(i)
+			for p, j := range row.Cols {
+				if row.Weight(p).Mag() == 0 {
 					continue
 				}
-				if live = 1; !used[m.Column(p)] {
-					used[m.Column(p)] = true
+				if live = 1; !used[j] {
+					used[j] = true
 					columns++
 				}
 			}
@@ -107,7 +108,7 @@ const (
 func exactRows(stack []*graph.Matrix) [][]float64 {
 	var rows [][]float64
 	for _, m := range stack {
-		if m.Rad != nil || (len(rows)+m.Rows)*m.Cols > maxLatticeEntries {
+		if !m.Exact() || (len(rows)+m.Rows)*m.Cols > maxLatticeEntries {
 			return nil
 		}
 		dense := m.Mat()

@@ -60,20 +60,13 @@ func (s *Summary) Round(q int, center []float64, eps, rho float64) (Rounded, err
 func roundRow(w *graph.Matrix, k int, q float64, center []float64, reach interval.I) ([]float64, interval.I) {
 	row := make([]float64, w.Cols)
 	var atCenter, square interval.I
-	for p, end := w.Span(k); p < end; p++ {
-		j := w.Column(p)
-		row[j] = math.Round(w.Val[p] * q)
-		change := weight(w, p).Sub(interval.Point(row[j]).Div(interval.Point(q)))
+	stored := w.Row(k)
+	for p, j := range stored.Cols {
+		row[j] = math.Round(stored.Val[p] * q)
+		change := stored.Weight(p).Sub(interval.Point(row[j]).Div(interval.Point(q)))
 		atCenter, square = atCenter.Add(change.Scale(center[j])), square.Add(change.Sqr())
 	}
 	return row, atCenter.Abs().Add(interval.Sqrt(square).Mul(reach))
-}
-
-func weight(w *graph.Matrix, p int) interval.I {
-	if w.Rad == nil {
-		return interval.Point(w.Val[p])
-	}
-	return interval.Ball(w.Val[p], w.Rad[p])
 }
 
 // largestChange bounds Σ_k |d_k|·moves[k], where d is the difference of any two rows of output weights.
@@ -85,8 +78,9 @@ func largestChange(output *graph.Layer, moves []interval.I) float64 {
 	rows := make([][]interval.I, w.Rows)
 	for i := range rows {
 		rows[i] = make([]interval.I, w.Cols)
-		for p, end := w.Span(i); p < end; p++ {
-			rows[i][w.Column(p)] = weight(w, p)
+		stored := w.Row(i)
+		for p, j := range stored.Cols {
+			rows[i][j] = stored.Weight(p)
 		}
 		for _, other := range rows[:i] {
 			var sum interval.I

@@ -90,7 +90,7 @@ func TestRankAndLattice(t *testing.T) {
 		t.Errorf("nearly parallel rows have rank %d", s.Rank)
 	}
 	net := oneLayer(activation.Tanh, []float64{1, 0}, []float64{1, 0})
-	net.Layers[0].Terms[0].W.Rad = []float64{0, 0, 0, 1e-20}
+	testnet.Loosen(&net.Layers[0].Terms[0], 0, 0, 0, 1e-20)
 	if s := OfNetwork(net, nil); s.Rank != 2 || s.Lattice != nil {
 		t.Errorf("inexact weights have rank %d and lattice %v", s.Rank, s.Lattice)
 	}
@@ -170,7 +170,7 @@ func TestRoundingStaysWithinEta(t *testing.T) {
 
 		net := testnet.Random(rng, act, 2, 2, 5, 3)
 		rounded := &graph.Graph{Inputs: 2, Layers: slices.Clone(net.Layers)}
-		weights := slices.Clone(net.Layers[0].Terms[0].W.Val)
+		weights := slices.Clone(net.Layers[0].Terms[0].W.Mat().Data)
 		for i, w := range weights {
 			weights[i] = math.Round(3*w) / 3
 		}

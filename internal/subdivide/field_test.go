@@ -44,7 +44,7 @@ func marginOracle(n *graph.Graph) oracle {
 	pass := graph.NewPass(n)
 	return func(p Point) (value float64, grad Point) {
 		s := pass.Forward(n, p[:n.Inputs])
-		pass.Backward(n, 0, 1, grad[:n.Inputs])
+		pass.Backward(n, graph.Margin{Plus: 0, Minus: 1}, grad[:n.Inputs])
 		return s[0] - s[1], grad
 	}
 }
@@ -113,7 +113,7 @@ func TestJetsCoverTheirRounding(t *testing.T) {
 		b := square(2, 100*rng.NormFloat64(), math.Pow(10, -6-10*rng.Float64()))
 		for k := range net.Layers[0].Bias {
 			// The first sum cancels, so that its rounding is large beside its value.
-			w := net.Layers[0].Terms[0].W.Val[2*k:]
+			w := net.Layers[0].Terms[0].W.Mat().Data[2*k:]
 			net.Layers[0].Bias[k] -= (w[0] + w[1]) * b.X[0].Lo
 		}
 		j := jetsOf(Network(Margins(net, [][2]int{{0, 1}})), b)[0]
@@ -144,7 +144,7 @@ func TestJetsHonourRadiiAndDev(t *testing.T) {
 				}
 				return val, radii
 			}
-			val, radii := blur(l.Terms[0].W.Val)
+			val, radii := blur(l.Terms[0].W.Mat().Data)
 			l.Terms = []graph.Term{{From: l.Terms[0].From, W: graph.Dense(2, 2, val, radii)}}
 			l.Bias, l.BiasRad = blur(l.Bias)
 			stored.Layers = append(stored.Layers, l)

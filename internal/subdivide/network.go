@@ -42,17 +42,7 @@ type netField struct {
 // errorWeights holds the magnitudes of a term's weights, and their radii if any.
 type errorWeights struct{ abs, rad *graph.Matrix }
 
-func newErrorWeights(w *graph.Matrix) errorWeights {
-	abs := make([]float64, len(w.Val))
-	for i, v := range w.Val {
-		abs[i] = math.Abs(v)
-	}
-	e := errorWeights{abs: graph.Sparse(w.Rows, w.Cols, w.Start, w.Index, abs, nil)}
-	if w.Rad != nil {
-		e.rad = graph.Sparse(w.Rows, w.Cols, w.Start, w.Index, w.Rad, nil)
-	}
-	return e
-}
+func newErrorWeights(w *graph.Matrix) errorWeights { return errorWeights{w.Abs(), w.Radii()} }
 
 func (f *netField) Dim() int     { return f.net.Inputs }
 func (f *netField) Outputs() int { return f.net.Classes() }

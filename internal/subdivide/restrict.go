@@ -14,7 +14,7 @@ func Margins(n *graph.Graph, pairs [][2]int) *graph.Graph {
 	scores := n.Output()
 	out := graph.Layer{}
 	for _, p := range pairs {
-		b := bias(scores, p[0]).Sub(bias(scores, p[1]))
+		b := scores.TrueBias(p[0]).Sub(scores.TrueBias(p[1]))
 		out.Bias, out.BiasRad = append(out.Bias, b.Mid()), append(out.BiasRad, b.Rad())
 	}
 	for _, t := range scores.Terms {
@@ -34,12 +34,12 @@ func Margins(n *graph.Graph, pairs [][2]int) *graph.Graph {
 	return &graph.Graph{Inputs: n.Inputs, Layers: append(slices.Clone(n.Hidden()), out)}
 }
 
-func addRow(val, rad []float64, w *graph.Matrix, row int, sign float64) {
-	lo, hi := w.Span(row)
-	for p := lo; p < hi; p++ {
-		val[w.Column(p)] += sign * w.Val[p]
-		if w.Rad != nil {
-			rad[w.Column(p)] += w.Rad[p]
+func addRow(val, rad []float64, w *graph.Matrix, i int, sign float64) {
+	row := w.Row(i)
+	for p, j := range row.Cols {
+		val[j] += sign * row.Val[p]
+		if row.Rad != nil {
+			rad[j] += row.Rad[p]
 		}
 	}
 }
@@ -63,7 +63,7 @@ func Section(n *graph.Graph, origin []float64, axes [][]float64) *graph.Graph {
 		}
 		mids, rads := make([]float64, w.Rows), make([]float64, w.Rows)
 		for k, x := range product(w, origin) {
-			b := bias(layer, k).Add(x.pad(surplus).interval())
+			b := layer.TrueBias(k).Add(x.pad(surplus).interval())
 			mids[k], rads[k] = b.Mid(), b.Rad()
 		}
 		layer.Terms = slices.Clone(layer.Terms)
@@ -89,11 +89,4 @@ func product(w *graph.Matrix, x []float64) []ball {
 		out[k] = ball{mid[k], rad[k] + gamma*(size[k]+rad[k]) + floor}
 	}
 	return out
-}
-
-func bias(l *graph.Layer, k int) interval.I {
-	if l.BiasRad == nil {
-		return interval.Point(l.Bias[k])
-	}
-	return interval.Ball(l.Bias[k], l.BiasRad[k])
 }

@@ -47,7 +47,7 @@ func TestDerivativesCoverTheirRounding(t *testing.T) {
 		net := testnet.Random(rng, act, 1.5, append([]int{2, 2, 2}[:2+rng.IntN(2)], 2)...)
 		centre, reach := math.Round(20*rng.NormFloat64()/nudge)*nudge, math.Ldexp(float64(rng.IntN(3)), -rng.IntN(45))
 		for k := range net.Layers[0].Bias {
-			w := net.Layers[0].Terms[0].W.Val[2*k:]
+			w := net.Layers[0].Terms[0].W.Mat().Data[2*k:]
 			net.Layers[0].Bias[k] -= (w[0] + w[1]) * centre
 		}
 		b := square(2, centre, reach)

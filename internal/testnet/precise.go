@@ -12,6 +12,7 @@ import (
 const scorePrec = 4096
 
 // PreciseScores evaluates n at x in 320-bit arithmetic, with the stored weights.
+// It returns nil where the graph is not defined.
 func PreciseScores(n *graph.Graph, x []float64) []*big.Float {
 	values := map[int][]*big.Float{}
 	for _, v := range x {
@@ -21,22 +22,41 @@ func PreciseScores(n *graph.Graph, x []float64) []*big.Float {
 	for l, layer := range n.Layers {
 		for k, bias := range layer.Bias {
 			z := precise.F(bias)
-			if layer.Act == nil {
+			if l == len(n.Layers)-1 {
 				z.SetPrec(scorePrec)
 			}
 			for _, t := range layer.Terms {
 				source := values[t.From]
-				for p, end := t.W.Span(k); p < end; p++ {
-					z.Add(z, product.Mul(weight.SetFloat64(t.W.Val[p]), source[t.W.Column(p)]))
+				row := t.W.Row(k)
+				for p, j := range row.Cols {
+					z.Add(z, product.Mul(weight.SetFloat64(row.Val[p]), source[j]))
 				}
 			}
 			if layer.Act != nil {
 				z = precise.Activation(layer.Act.Name(), layer.Act.Params())(z)
 			}
+			if z == nil {
+				return nil
+			}
 			values[l] = append(values[l], z)
+		}
+		if layer.Op != nil {
+			join(&layer, values[l])
 		}
 	}
 	return values[len(n.Layers)-1]
+}
+
+// join replaces the first values of a layer's units by its outputs.
+func join(layer *graph.Layer, z []*big.Float) {
+	_, product := layer.Op.(graph.Product)
+	for i := layer.Outputs(); i < len(z); i++ {
+		if h := z[i%layer.Outputs()]; product {
+			h.Mul(h, z[i])
+		} else if z[i].Cmp(h) > 0 {
+			h.Set(z[i])
+		}
+	}
 }
 
 // PreciseClass returns the class of x in 320-bit arithmetic, the first among equals.

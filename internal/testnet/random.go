@@ -52,7 +52,7 @@ func AddSkips(rng *rand.Rand, n *graph.Graph, gain float64) {
 		for from := graph.Input; from < l-1; from++ {
 			cols := n.Inputs
 			if from != graph.Input {
-				cols = n.Layers[from].Width()
+				cols = n.Layers[from].Outputs()
 			}
 			if rng.IntN(2) == 0 {
 				layer.Terms = append(layer.Terms, randomTerm(rng, from, layer.Width(), cols, gain))
@@ -64,4 +64,22 @@ func AddSkips(rng *rand.Rand, n *graph.Graph, gain float64) {
 func randomTerm(rng *rand.Rand, from, rows, cols int, gain float64) graph.Term {
 	val := Normal(rng, rows*cols, gain/math.Sqrt(float64(cols)))
 	return graph.Term{From: from, W: graph.Dense(rows, cols, val, nil)}
+}
+
+// AddJoins turns each hidden layer, with even odds, into a product or a maximum
+// with as many outputs as before.
+func AddJoins(rng *rand.Rand, n *graph.Graph) {
+	for l := range n.Hidden() {
+		layer := &n.Layers[l]
+		if rng.IntN(2) == 0 {
+			continue
+		}
+		layer.Act, layer.Dev, layer.BiasRad = nil, 0, nil
+		layer.Op = []graph.Op{graph.Product{}, graph.Maximum(2), graph.Maximum(4)}[rng.IntN(3)]
+		width := layer.Width() * layer.Op.Arity()
+		layer.Bias = Normal(rng, width, 0.5)
+		for i, t := range layer.Terms {
+			layer.Terms[i] = randomTerm(rng, t.From, width, t.W.Cols, 1)
+		}
+	}
 }

@@ -211,7 +211,7 @@ func TestSectionCountsWithinTheBoxOnly(t *testing.T) {
 	pass := graph.NewPass(grid.Net)
 	probe := func(grad, x []float64) float64 {
 		value := pass.Forward(grid.Net, x)[1]
-		pass.Backward(grid.Net, 1, 0, grad)
+		pass.Backward(grid.Net, graph.Margin{Plus: 1, Minus: 0}, grad)
 		return value
 	}
 	lo, hi := slices.Repeat([]float64{grid.Side.Lo}, 12), slices.Repeat([]float64{grid.Side.Hi}, 12)

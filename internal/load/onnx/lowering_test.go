@@ -44,10 +44,11 @@ func TestBallsHoldTheExactResult(t *testing.T) {
 }
 
 func weightAt(w *graph.Matrix, p int) ball {
-	if w.Rad == nil {
-		return ball{mid: w.Val[p]}
+	row := w.Row(p / w.Cols)
+	if row.Rad == nil {
+		return ball{mid: row.Val[p%w.Cols]}
 	}
-	return ball{w.Val[p], w.Rad[p]}
+	return ball{row.Val[p%w.Cols], row.Rad[p%w.Cols]}
 }
 
 func TestFoldedWeightsHoldTheExactOnes(t *testing.T) {
@@ -72,8 +73,8 @@ func TestScalerFoldsExactlyAndKeepsTheLattice(t *testing.T) {
 	d.typ = Float32
 	scaled := d.ml("Scaler", []string{"x"}, floatsAttr("offset", 1, 2), floatsAttr("scale", 0.1, 0.3))
 	m := d.load(t, d.node("Tanh", d.node("Add", d.dense(scaled, 2, 1, 2, 3, 5), d.tensor(Float32, []float64{7, 8}, 2))))
-	if w := m.Net.Layers[0].Terms[0].W; w.Rad != nil || w.Val[1] != 3*float64(float32(0.3)) {
-		t.Errorf("weights %v ± %v", w.Val, w.Rad)
+	if w := m.Net.Layers[0].Terms[0].W; !w.Exact() || w.Row(0).Val[1] != 3*float64(float32(0.3)) {
+		t.Errorf("weights %v", w.Row(0))
 	}
 	if !slices.EqualFunc(m.Lattice, [][]float64{{1, 3}, {2, 5}}, slices.Equal) {
 		t.Errorf("lattice %v", m.Lattice)
@@ -214,8 +215,8 @@ func TestCheckNoticesAWrongNetwork(t *testing.T) {
 		if head == "ArgMin" {
 			factor = -1
 		}
-		for i := range m.Net.Output().Terms[0].W.Val {
-			m.Net.Output().Terms[0].W.Val[i] *= factor
+		for i := range m.Net.Output().Terms[0].W.Mat().Data {
+			m.Net.Output().Terms[0].W.Mat().Data[i] *= factor
 		}
 		wantRefusal(t, catch(func() { b.check(m.Net, r) }), "a plain evaluation of the graph gives")
 	}
@@ -237,7 +238,7 @@ func TestNarrowTypes(t *testing.T) {
 	d := newDraft(-1, 2)
 	d.graph = d.graph.bytes(5, message{}.int(1, 2).int(2, int(BFloat16)).texts(8, "w").int(5, 0x3fc0).int(5, 0xc020))
 	m := d.load(t, d.node("Mul", d.node("CastLike", "x", "w"), "w"))
-	if got := m.Net.Output().Terms[0].W.Val; m.Precision != BFloat16 || m.InputType != Float64 || !slices.Equal(got, []float64{1.5, 0, 0, -2.5}) {
+	if got := m.Net.Output().Terms[0].W.Mat().Data; m.Precision != BFloat16 || m.InputType != Float64 || !slices.Equal(got, []float64{1.5, 0, 0, -2.5}) {
 		t.Errorf("weights %v in %v, input in %v", got, m.Precision, m.InputType)
 	}
 }

@@ -233,7 +233,7 @@ func TestExternalDataStayInTheFolder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := m.Net.Output().Terms[0].W.Val; !slices.Equal(got, []float64{3, 0, 0, 4}) || len(m.Files) != 2 {
+	if got := m.Net.Output().Terms[0].W.Mat().Data; !slices.Equal(got, []float64{3, 0, 0, 4}) || len(m.Files) != 2 {
 		t.Errorf("weights %v from the files %v", got, m.Files)
 	}
 	for _, bad := range [][3]string{

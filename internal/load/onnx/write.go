@@ -40,8 +40,7 @@ func Write(w io.Writer, net *graph.Graph, typ Type) error {
 
 func startsWithZero(layer *graph.Layer) bool {
 	return layer.Bias[0] == 0 && !slices.ContainsFunc(layer.Terms, func(t graph.Term) bool {
-		lo, hi := t.W.Span(0)
-		return graph.MaxAbs(t.W.Val[lo:hi]) != 0
+		return graph.MaxAbs(t.W.Row(0).Val) != 0
 	})
 }
 

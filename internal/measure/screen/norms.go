@@ -31,18 +31,18 @@ type termNorms struct {
 
 func newTermNorms(w *graph.Matrix, gamma float64) termNorms {
 	n := termNorms{rows: make([]float64, w.Rows)}
+	radii := make([]float64, w.Rows)
 	for i := range n.rows {
-		lo, hi := w.Span(i)
-		n.rows[i] = graph.Norm(w.Val[lo:hi])
+		n.rows[i], radii[i] = graph.Norm(w.Row(i).Val), graph.Norm(w.Row(i).Rad)
 	}
-	frobenius := graph.Norm(w.Val)
-	n.slack = (gamma*frobenius + graph.Norm(w.Rad) + floorNorm) * (1 + gamma)
+	frobenius := graph.Norm(n.rows)
+	n.slack = (gamma*frobenius + graph.Norm(radii) + floorNorm) * (1 + gamma)
 	if !(frobenius < ceilingNorm) {
 		n.slack = math.Inf(1)
 	}
 	n.spectral = min(frobenius, schurBound(w)*(1+gamma)+floorNorm)
 	small, large := min(w.Rows, w.Cols), max(w.Rows, w.Cols)
-	if len(w.Val) == 0 || small > maxScreenGram || small*large > maxScreenValues {
+	if w.Entries() == 0 || small > maxScreenGram || small*large > maxScreenValues {
 		return n
 	}
 	a := w.Mat()
@@ -55,7 +55,7 @@ func newTermNorms(w *graph.Matrix, gamma float64) termNorms {
 	}
 	n.spectral = min(n.spectral, math.Sqrt(largestEigenvalue(g)+gamma*frobenius*frobenius)*(1+gamma)+floorNorm)
 	// A dense product is worth several times the work of the layer itself.
-	if w.Rows <= maxScreenGram && w.Rows*w.Rows <= 16*len(w.Val)+4096 {
+	if w.Rows <= maxScreenGram && w.Rows*w.Rows <= 16*w.Entries()+4096 {
 		if w.Rows > w.Cols {
 			g = graph.Gram(a)
 		}
@@ -74,10 +74,10 @@ func newTermNorms(w *graph.Matrix, gamma float64) termNorms {
 func schurBound(w *graph.Matrix) float64 {
 	rows, cols := make([]float64, w.Rows), make([]float64, w.Cols)
 	for i := range rows {
-		lo, hi := w.Span(i)
-		for p := lo; p < hi; p++ {
-			rows[i] += math.Abs(w.Val[p])
-			cols[w.Column(p)] += math.Abs(w.Val[p])
+		row := w.Row(i)
+		for p, j := range row.Cols {
+			rows[i] += math.Abs(row.Val[p])
+			cols[j] += math.Abs(row.Val[p])
 		}
 	}
 	return math.Sqrt(graph.MaxAbs(rows) * graph.MaxAbs(cols))

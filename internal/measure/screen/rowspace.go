@@ -66,10 +66,7 @@ func liveRows(f *graph.Frame) (b kernel.Mat, live []int, radius float64) {
 	for l, layer := range f.Step.Layers {
 		for _, t := range layer.Terms {
 			for k := 0; t.From == graph.Input && k < t.W.Rows; k++ {
-				rad := 0.0
-				if lo, hi := t.W.Span(k); t.W.Rad != nil {
-					rad = graph.Norm(t.W.Rad[lo:hi])
-				}
+				rad := graph.Norm(t.W.Row(k).Rad)
 				if row := all.Row(f.Offset[l] + k); rad != 0 || graph.MaxAbs(row) != 0 {
 					b.Data, live, radii = append(b.Data, row...), append(live, f.Offset[l]+k), append(radii, rad)
 				}

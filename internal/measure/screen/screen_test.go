@@ -39,8 +39,8 @@ func blurWeights(rng *rand.Rand, net *graph.Graph, rad float64) *graph.Graph {
 		layer.BiasRad = slices.Repeat([]float64{rad}, layer.Width())
 		own := graph.Layer{Act: layer.Act, Bias: moved(layer.Bias)}
 		for i, t := range layer.Terms {
-			own.Terms = append(own.Terms, graph.Term{From: t.From, W: graph.Dense(t.W.Rows, t.W.Cols, moved(t.W.Val), nil)})
-			layer.Terms[i].W = graph.Dense(t.W.Rows, t.W.Cols, t.W.Val, slices.Repeat([]float64{rad}, len(t.W.Val)))
+			own.Terms = append(own.Terms, graph.Term{From: t.From, W: graph.Dense(t.W.Rows, t.W.Cols, moved(t.W.Mat().Data), nil)})
+			layer.Terms[i].W = graph.Dense(t.W.Rows, t.W.Cols, t.W.Mat().Data, slices.Repeat([]float64{rad}, len(t.W.Mat().Data)))
 		}
 		truth.Layers = append(truth.Layers, own)
 	}
@@ -162,7 +162,7 @@ func TestRowSpaceKeepsInnerProducts(t *testing.T) {
 	got, want := graph.Gram(w.Mat()), graph.Gram(frame.B.Mat())
 	for i, g := range got.Data {
 		// Rows within the radii must be able to have the inner products of the true ones.
-		if room := 2 * math.Sqrt(5) * w.Rad[0] * graph.Norm(w.Val); math.Abs(g-want.Data[i]) > room || room > 1e-9 {
+		if room := 2 * math.Sqrt(5) * w.Row(0).Rad[0] * graph.Norm(w.Mat().Data); math.Abs(g-want.Data[i]) > room || room > 1e-9 {
 			t.Fatalf("entry %d is %g, want %g within %g", i, g, want.Data[i], room)
 		}
 	}

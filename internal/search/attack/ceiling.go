@@ -10,7 +10,7 @@ import (
 // Beyond reports, without evaluating the network, that a row whose class leads by
 // at least lead is not [Runtime.Fragile]. False says nothing.
 func (r *Runtime) Beyond(x0 []float64, lead float64) bool {
-	if !r.arith.Float || r.arith.Squash != nil {
+	if !r.arith.Float || r.arith.Squash != nil || !r.frame.Net.Elementwise() {
 		return false
 	}
 	top := 0.0
@@ -68,8 +68,9 @@ func (r *Runtime) ceiling(size float64) float64 {
 					shift += adjZ * sums[l][k]
 					continue
 				}
-				for p, end := t.W.Span(k); p < end; p++ {
-					pull[t.From][t.W.Column(p)] += adjZ * math.Abs(t.W.Val[p])
+				row := t.W.Row(k)
+				for p, j := range row.Cols {
+					pull[t.From][j] += adjZ * math.Abs(row.Val[p])
 				}
 			}
 		}

@@ -159,7 +159,7 @@ func (s *Search) dearness() int {
 	for _, layer := range s.net.Layers {
 		for _, t := range layer.Terms {
 			if !t.W.IsDense() {
-				sparse += len(t.W.Val)
+				sparse += t.W.Entries()
 			}
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
@@ -102,7 +104,7 @@ func (m *margin) lead(rival int) float64 {
 
 // backward sets adjoint so that ∇g = Bᵀ·adjoint at the last point.
 func (m *margin) backward() {
-	m.pass.Backward(m.net, m.leader, m.rival, nil)
+	m.pass.Backward(m.net, graph.Margin{Plus: m.leader, Minus: m.rival}, nil)
 	for l, adj := range m.pass.AdjZ {
 		copy(m.frame.Block(m.adjoint, l), adj)
 	}
@@ -139,6 +141,9 @@ func (m *margin) blur(width float64) {
 		return
 	}
 	for l, layer := range m.net.Hidden() {
+		if layer.Act == nil || !activation.Defined(layer.Act, interval.Whole()) {
+			continue
+		}
 		z, d := m.pass.Z[l], m.pass.D[l]
 		shifted, low, high := m.shifted[:len(z)], m.low[:len(z)], m.high[:len(z)]
 		w := width * math.Sqrt(0.25+kernel.Dot(z, z)/float64(len(z)))

@@ -34,7 +34,7 @@ func (s *Search) rank() {
 	least, ratio := s.guess[s.rivals[0]], 1.0
 	for _, s.rival = range s.rivals {
 		rough := s.guess[s.rival]
-		if rough > 1.5*least && len(s.frame.B.Val) > 4*smallB {
+		if rough > 1.5*least && s.frame.B.Entries() > 4*smallB {
 			s.guess[s.rival] = orInf(rough * ratio)
 			continue
 		}

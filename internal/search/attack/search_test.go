@@ -154,7 +154,7 @@ func TestWinnerIsStationary(t *testing.T) {
 		r := s.Run(t.Context(), Local)
 		pass, grad := graph.NewPass(net), make([]float64, net.Inputs)
 		pass.Forward(s.net, r.Step)
-		pass.Backward(s.net, s.home[0], r.Rival, grad)
+		pass.Backward(s.net, graph.Margin{Plus: s.home[0], Minus: r.Rival}, grad)
 		residual := slices.Clone(r.Step)
 		kernel.Axpy(r.Length/graph.Norm(grad), grad, residual)
 		if rho := graph.Norm(residual) / r.Length; rho > 5e-8 || s.gram != (i%2 == 1) {
@@ -217,7 +217,7 @@ func TestCancellingUnits(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 6))
 	for i := range 10 {
 		net := testnet.Random(rng, activation.Tanh, 3, inputs, units, 2)
-		first, second := net.Layers[0].Terms[0].W.Val, net.Output().Terms[0].W.Val
+		first, second := net.Layers[0].Terms[0].W.Mat().Data, net.Output().Terms[0].W.Mat().Data
 		for j := range inputs {
 			first[j] = first[inputs+j] * (1 + 1e-7*rng.NormFloat64())
 		}

@@ -37,7 +37,7 @@ type space struct {
 const smallB = 4096
 
 func newSpace(f *graph.Frame, region graph.Region) space {
-	rows, entries := f.B.Rows, len(f.B.Val)
+	rows, entries := f.B.Rows, f.B.Entries()
 	if region.MaxNorm || region.Lo != nil || !f.HasRowSpace() || entries < smallB || rows*rows > 2*entries {
 		return space{frame: f, size: f.B.Cols, thrifty: entries >= smallB}
 	}

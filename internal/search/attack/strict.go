@@ -136,7 +136,7 @@ func (r *Runtime) share(winner int) float64 {
 // weighed by the gap's derivative: docs/proofs/witness.md, "Room for a runtime".
 func (r *Runtime) room(x []float64, a, b int) float64 {
 	net, p := r.frame.Net, r.pass
-	p.Backward(net, a, b, nil)
+	p.Backward(net, graph.Margin{Plus: a, Minus: b}, nil)
 	variance := 1.0 // of a softmax or sigmoid head
 	if r.arith.Squash != nil {
 		scores := p.Z[len(p.Z)-1]

@@ -79,17 +79,7 @@ func (s *Searcher) work() int64 { return s.cover.Work() + s.relaxer.Work() + s.t
 // Budget returns the work that a row of the frame deserves: about a second for a
 // small network, and some five for a large one.
 func Budget(f *graph.Frame) int64 {
-	return min(max(1e6*Weights(f.Step), 1e10), 5.5e10)
-}
-
-// Weights counts those that a network stores.
-func Weights(n *graph.Graph) (weights int64) {
-	for _, layer := range n.Layers {
-		for _, term := range layer.Terms {
-			weights += int64(len(term.W.Val))
-		}
-	}
-	return weights
+	return min(max(1e6*int64(f.Step.Weights()), 1e10), 5.5e10)
 }
 
 // Widen raises the radii in q.Proved, for net, which frame.At made. It climbs a

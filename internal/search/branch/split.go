@@ -137,12 +137,9 @@ func (c *chooser) passBlame(l, k int, rate float64) {
 			continue
 		}
 		blame := c.blame[term.From]
-		lo, hi := term.W.Span(k)
-		for p, w := range term.W.Val[lo:hi] {
-			if !term.W.IsDense() {
-				p = int(term.W.Index[lo+p])
-			}
-			blame[p] += rate * math.Abs(w)
+		row := term.W.Row(k)
+		for p, j := range row.Cols {
+			blame[j] += rate * math.Abs(row.Val[p])
 		}
 	}
 }

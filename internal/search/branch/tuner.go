@@ -130,9 +130,9 @@ func (t *tuner) price() {
 
 func productWork(w *graph.Matrix) int64 {
 	if w.IsDense() {
-		return denseWork * int64(len(w.Val))
+		return denseWork * int64(w.Entries())
 	}
-	return sparseWork * int64(len(w.Val))
+	return sparseWork * int64(w.Entries())
 }
 
 func (t *tuner) outline(l, k, side int) *relax.Outline {

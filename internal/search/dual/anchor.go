@@ -93,7 +93,7 @@ func (a *anchor) distance() float64 { return a.offset / math.Sqrt(a.steepness) }
 func (s *Search) linearise(rival int) {
 	a := &s.anchor
 	scores := a.pass.ForwardReach(s.frame, s.net, a.reach)
-	a.pass.Backward(s.net, s.class, rival, nil)
+	a.pass.Backward(s.net, graph.Margin{Plus: s.class, Minus: rival}, nil)
 	for l := range s.net.Layers {
 		copy(s.frame.Block(a.next.c, l), a.pass.AdjZ[l])
 	}

@@ -119,16 +119,16 @@ func (s *Search) curveUnit(k int) {
 // addSquares adds Σ_i weight_i·w_ij² to each load_j.
 func addSquares(load []float64, w *graph.Matrix, weight []float64) {
 	for i, scale := range weight {
-		lo, hi := w.Span(i)
+		row := w.Row(i)
 		if w.IsDense() {
-			load := load[:hi-lo]
-			for j, v := range w.Val[lo:hi] {
+			load := load[:len(row.Val)]
+			for j, v := range row.Val {
 				load[j] += scale * v * v
 			}
 			continue
 		}
-		for p := lo; p < hi; p++ {
-			load[w.Index[p]] += scale * w.Val[p] * w.Val[p]
+		for p, j := range row.Cols {
+			load[j] += scale * row.Val[p] * row.Val[p]
 		}
 	}
 }

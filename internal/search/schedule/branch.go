@@ -19,7 +19,7 @@ const (
 func (r *row) branchBriefly(ctx context.Context) {
 	served := !r.region.MaxNorm && r.net.Smooth()
 	budget := max(branch.Budget(r.frame)/briefShare, briefPasses*r.passWork)
-	if budget <= maxBrief && (!served || branch.Weights(r.net) <= smallWeights) {
+	if budget <= maxBrief && (!served || r.net.Weights() <= smallWeights) {
 		r.branchFor(ctx, budget)
 	}
 }

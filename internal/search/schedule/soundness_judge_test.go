@@ -122,7 +122,7 @@ type judge struct {
 func (j *judge) margin(p, grad []float64) float64 {
 	scores := j.pass.Forward(j.net, p)
 	rival, home := contest(len(scores), j.rivals, func(a, b int) bool { return scores[a] > scores[b] })
-	j.pass.Backward(j.net, home, rival, grad)
+	j.pass.Backward(j.net, graph.Margin{Plus: home, Minus: rival}, grad)
 	if !(graph.MaxAbs(j.pass.H[0][:j.net.Units()]) < math.MaxFloat64) {
 		return math.NaN()
 	}
@@ -159,13 +159,13 @@ func adversary(net *graph.Graph, pass *graph.Pass, p []float64, side float64) *g
 		}
 		for _, term := range layer.Terms {
 			w, source := term.W, term.Source(p, pass.H)
-			val := slices.Clone(w.Val)
-			for k := range w.Rows {
-				for i, end := w.Span(k); i < end; i++ {
-					val[i] = push(val[i], w.Rad, i, pass.AdjZ[l][k]*source[w.Column(i)])
+			w = w.MapRows(w.Cols, func(k int, row graph.Row) graph.Row {
+				val := slices.Clone(row.Val)
+				for i, j := range row.Cols {
+					val[i] = push(val[i], row.Rad, i, pass.AdjZ[l][k]*source[j])
 				}
-			}
-			w = graph.Sparse(w.Rows, w.Cols, w.Start, w.Index, val, nil)
+				return graph.Row{Cols: row.Cols, Val: val}
+			})
 			moved.Terms = append(moved.Terms, graph.Term{From: 2*term.From + 1, W: w})
 			if term.From != graph.Input && net.Layers[term.From].Dev > 0 {
 				moved.Terms = append(moved.Terms, graph.Term{From: 2 * term.From, W: w})

@@ -273,7 +273,9 @@ func (t *trap) addRadii() {
 		layer.BiasRad = radii(layer.Bias)
 		for i, term := range layer.Terms {
 			w := term.W
-			layer.Terms[i].W = graph.Sparse(w.Rows, w.Cols, w.Start, w.Index, w.Val, radii(w.Val))
+			layer.Terms[i].W = w.MapRows(w.Cols, func(_ int, row graph.Row) graph.Row {
+				return graph.Row{Cols: row.Cols, Val: row.Val, Rad: radii(row.Val)}
+			})
 		}
 		if layer.Act != nil && t.oneIn(3) {
 			layer.Dev = share
@@ -315,9 +317,9 @@ func (t *trap) thin(layer *graph.Layer, kept float64) {
 		var index []int32
 		w, start := term.W, []int32{0}
 		for i := range w.Rows {
-			for p, end := w.Span(i); p < end; p++ {
+			for p, j := range w.Row(i).Cols {
 				if t.rng.Float64() < kept {
-					val, index = append(val, w.Val[p]), append(index, int32(w.Column(p)))
+					val, index = append(val, w.Row(i).Val[p]), append(index, j)
 				}
 			}
 			start = append(start, int32(len(val)))

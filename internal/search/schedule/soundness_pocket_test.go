@@ -103,7 +103,7 @@ func (t *trap) raise(p []float64, peak graph.Term, class int) {
 		return
 	}
 	val := make([]float64, len(scores)*peak.W.Cols)
-	for j, w := range peak.W.Val {
+	for j, w := range peak.W.Mat().Data {
 		val[rival*peak.W.Cols+j] = height * w
 	}
 	out := t.net.Output()

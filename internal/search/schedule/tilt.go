@@ -45,7 +45,7 @@ func (r *row) boxMultipliers() kernel.Mat {
 	v, next, gradient := make([]float64, inputs), make([]float64, inputs), make([]float64, inputs)
 	measure := func(at []float64, rival int) {
 		pass.Forward(r.net, at)
-		pass.Backward(r.net, r.class, rival, gradient)
+		pass.Backward(r.net, graph.Margin{Plus: r.class, Minus: rival}, gradient)
 	}
 	for i, rival := range r.rivals {
 		if radius == r.upper && rival == r.rival {
