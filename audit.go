@@ -22,6 +22,11 @@ type AuditOptions struct {
 	// Decide stops each row once every radius is settled. Brackets are then
 	// wider, so the summary has no medians.
 	Decide bool `json:"decide,omitempty"`
+	// By lists columns whose values divide the rows into groups, such as "sex". One that
+	// is not a feature must be in [DataOptions.Keep]. The columns of Require are added.
+	By []string `json:"by,omitempty"`
+	// Confidence is that of each [Population], from 0.5 to below 1. Zero means 0.999.
+	Confidence float64 `json:"confidence,omitempty"`
 	// Figures asks for the result's [Figures].
 	Figures bool `json:"figures,omitempty"`
 }
@@ -34,6 +39,9 @@ type Requirement struct {
 	// Class, if not empty, limits it to the rows of that true class or, without
 	// labels, of that predicted one.
 	Class string `json:"class,omitempty"`
+	// Column, if not empty, limits it to the rows that have Value there.
+	Column string `json:"column,omitempty"`
+	Value  string `json:"value,omitempty"`
 }
 
 // An AuditResult holds each row's distance, and their summary.
@@ -45,7 +53,9 @@ type AuditResult struct {
 	// Warnings are about the data as a whole; those about rows are in Summary.
 	Warnings []string `json:"warnings,omitempty"`
 	RowSet
-	Figures *Figures `json:"figures,omitempty"`
+	// SkippedGroups holds [Row.Groups] for each of Skipped, with "" for a value that is not known.
+	SkippedGroups [][]string `json:"skipped_groups,omitempty"`
+	Figures       *Figures   `json:"figures,omitempty"`
 }
 
 // Audit brackets each row's distance as [Distance] does, and sums the rows up.
@@ -63,17 +73,32 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 	if err != nil {
 		return nil, err
 	}
-	r := &AuditResult{Model: describe(m), Warnings: dataset.SpreadWarning(o.Metric, data, m.Inputs())}
+	groups, err := newGrouping(data, &o)
+	if err != nil {
+		return nil, err
+	}
+	r := &AuditResult{Model: describe(m), RowSet: job.rowSet(), Warnings: dataset.SpreadWarning(o.Metric, data, m.Inputs())}
 	o.DistanceOptions = job.options
 	r.Header, r.Options = job.header("audit", start), o
 	job.keepPoints = o.Figures
-	r.RowSet, r.Partial = job.run(ctx)
+	t := newTally(r)
+	err = job.run(ctx, r, func(row *Row) {
+		row.Groups = groups.of(row.Row)
+		t.add(row)
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.SkippedGroups = groups.ofSkipped(r.Skipped)
 	if o.Figures {
 		var cut bool
 		r.Figures, cut = job.figures(ctx, r.Rows)
 		r.Partial = r.Partial || cut
+	} else if o.Stream != nil {
+		r.Rows = append(r.Rows, t.fragile...)
+		slices.SortFunc(r.Rows, func(a, b Row) int { return a.Row - b.Row })
 	}
-	r.summarize()
+	r.Summary = t.summary()
 	request.Finish(r, start)
 	return r, nil
 }
@@ -88,10 +113,16 @@ func (o *AuditOptions) check(m *Model) error {
 	if o.Decide && len(o.radii()) == 0 {
 		return message.BadOption("`Decide` needs the radii to settle: give `Eps` or `Require`")
 	}
+	if o.Confidence != 0 && !(o.Confidence >= 0.5 && o.Confidence < 1) {
+		return message.BadOption("`Confidence` %g: give a number from 0.5 to below 1, such as 0.95", o.Confidence)
+	}
 	o.Require = slices.Clone(o.Require)
 	for i, need := range o.Require {
 		if !(need.Share >= 0 && need.Share <= 1) {
 			return message.BadOption("`Require`: the share %g must be from 0 to 1, such as 0.95 or 95%%", need.Share)
+		}
+		if need.Class != "" && need.Column != "" || need.Column == "" && need.Value != "" {
+			return message.BadOption("`Require`: give a class, or a column with its value")
 		}
 		if need.Class != "" {
 			class, err := model.Class(m, need.Class)

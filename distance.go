@@ -11,7 +11,8 @@ import (
 type DistanceOptions struct {
 	Metric
 	Norm Norm `json:"norm"`
-	// Domain, if not nil, is the box outside which points do not count.
+	// Domain, if not nil, is the box outside which points do not count. An end
+	// may be infinite; a result holds the largest float in its place.
 	Domain Box `json:"domain,omitempty"`
 	// To, if not nil, asks for the distance to where one of these classes wins.
 	To []string `json:"to,omitempty"`
@@ -21,25 +22,18 @@ type DistanceOptions struct {
 	Weak   float64  `json:"weak,omitempty"`
 	Effort Effort   `json:"effort"`
 	Rows   RowRange `json:"rows,omitzero"`
+	// RowList chooses several ranges in place of Rows. They may overlap, in any order.
+	RowList []RowRange `json:"row_list,omitempty"`
+	// Resume is the path of a file that keeps each row as it is finished. The
+	// same call with the same file takes those rows from it, and solves the rest.
+	Resume string `json:"-"`
+	// Stream, if not nil, is given the rows in order, some thousands at a time,
+	// and the result does not keep them. An audit still keeps its fragile rows, or
+	// with figures all. An error from Stream ends the call.
+	Stream func(rows []Row) error `json:"-"`
 	// Witnesses asks for each row's [Witness].
 	Witnesses bool `json:"-"`
 	Run       `json:"-"`
-}
-
-// A RowRange is the rows from Start up to but not including End. An End of 0
-// means the end of the data.
-type RowRange struct {
-	Start int `json:"start"`
-	End   int `json:"end"`
-}
-
-// RowSet is the part that [DistanceResult] and [AuditResult] share.
-type RowSet struct {
-	Subject SubjectInfo `json:"subject"`
-	Data    DataInfo    `json:"data"`
-	// Rows and Skipped together hold each chosen row once, in order.
-	Rows    []Row        `json:"rows"`
-	Skipped []SkippedRow `json:"skipped,omitempty"`
 }
 
 // A DistanceResult holds the distance of each row.
@@ -57,9 +51,12 @@ func Distance(ctx context.Context, m *Model, data *Data, o DistanceOptions) (*Di
 	if err != nil {
 		return nil, err
 	}
-	r := &DistanceResult{Header: job.header("distance", start), Options: job.options}
-	r.RowSet, r.Partial = job.run(ctx)
-	r.Warnings = r.rowWarnings()
+	r := &DistanceResult{Header: job.header("distance", start), Options: job.options, RowSet: job.rowSet()}
+	var doubts rowDoubts
+	if err := job.run(ctx, r, doubts.add); err != nil {
+		return nil, err
+	}
+	r.Warnings = doubts.warnings(len(r.Subject.ClassNames))
 	request.Finish(r, start)
 	return r, nil
 }

@@ -46,7 +46,7 @@ func (j *rowJob) newSlicer() *figure.Slicer {
 // boundaryFigure takes its box and its seeds from every chosen row, so that all shards trace alike.
 func (j *rowJob) boundaryFigure(rows []Row) *BoundaryFigure {
 	var all [][2]float64
-	for _, i := range j.options.Rows.pick(len(j.data.Rows), Shard{}) {
+	for i := range j.chosen.rows(Shard{}) {
 		if x := j.data.Rows[i]; x != nil {
 			all = append(all, [2]float64(x))
 		}
@@ -114,7 +114,7 @@ func mergeFigures(shards []*AuditResult, rows []Row) *Figures {
 // check adds to [RowSet.check] that a stored audit's figures fit its rows.
 func (r *AuditResult) check() error {
 	f, n := r.Figures, r.Subject.Inputs
-	if err := r.RowSet.check(); err != nil || f == nil {
+	if err := cmp.Or(r.RowSet.check(), r.checkGroups()); err != nil || f == nil {
 		return err
 	}
 	drawable := func(box Box, regions []Region) bool {

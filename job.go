@@ -2,10 +2,8 @@ package tubular
 
 import (
 	"cmp"
-	"context"
+	"math"
 	"slices"
-	"sync/atomic"
-	"time"
 
 	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/measure"
@@ -20,6 +18,7 @@ type rowJob struct {
 	model   *Model
 	data    *Data
 	options DistanceOptions // with defaults and scales filled in
+	chosen  selection
 	search  schedule.Options
 	problem *schedule.Problem
 	rays    *measure.Model // for weak condition numbers
@@ -30,24 +29,39 @@ type rowJob struct {
 }
 
 func newRowJob(m *Model, data *Data, o DistanceOptions, decide []float64) (*rowJob, error) {
-	n := m.Inputs()
-	if err := cmp.Or(dataset.Check(data, n), o.Shard.Validate()); err != nil {
+	if err := cmp.Or(dataset.Check(data, m.Inputs()), o.Shard.Validate()); err != nil {
 		return nil, err
 	}
-	o.Norm, o.Effort = cmp.Or(o.Norm, NormEuclidean), cmp.Or(o.Effort, EffortNormal)
-	j := &rowJob{model: m, data: data, options: o}
-	err := cmp.Or(o.Rows.check(len(data.Rows)), dataset.ResolveMetric(&j.options.Metric, n, data), j.checkTruth(), j.checkCenter())
+	chosen, err := choose(o.Rows, o.RowList, len(data.Rows))
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(j.setSearch(decide), j.setDomain(), j.setWeak()); err != nil {
+	if len(o.RowList) > 0 {
+		o.RowList = chosen
+	}
+	j := &rowJob{model: m, data: data, options: o, chosen: chosen}
+	if err := j.checkTruth(); err != nil {
 		return nil, err
 	}
-	if j.table = dataset.IsTable(data, n); j.table {
-		j.binary = dataset.BinaryColumns(data, n)
+	return j, j.prepare(decide)
+}
+
+// prepare resolves the options, and does the work that all rows share. The data is nil for a [Solver] without any.
+func (j *rowJob) prepare(decide []float64) error {
+	o, n := &j.options, j.model.Inputs()
+	o.Norm, o.Effort = cmp.Or(o.Norm, NormEuclidean), cmp.Or(o.Effort, EffortNormal)
+	if err := cmp.Or(dataset.ResolveMetric(&o.Metric, n, j.data), j.checkCenter()); err != nil {
+		return err
 	}
-	j.problem = schedule.New(model.Graph(m), j.search)
-	return j, nil
+	j.data = cmp.Or(j.data, &Data{})
+	if err := cmp.Or(j.setSearch(decide), j.setDomain(), j.setWeak()); err != nil {
+		return err
+	}
+	if j.table = dataset.IsTable(j.data, n); j.table {
+		j.binary = dataset.BinaryColumns(j.data, n)
+	}
+	j.problem = schedule.New(model.Graph(j.model), j.search)
+	return nil
 }
 
 func (j *rowJob) checkTruth() error {
@@ -97,27 +111,38 @@ func (j *rowJob) setSearch(decide []float64) error {
 
 // setDomain looks at every chosen row, so that all shards refuse alike.
 func (j *rowJob) setDomain() error {
-	domain, n := j.options.Domain, j.model.Inputs()
+	domain, n := slices.Clone(j.options.Domain), j.model.Inputs()
 	if domain == nil {
 		return nil
 	}
 	if len(domain) != 1 && len(domain) != n {
 		return message.BadOption("`Domain` has %d ranges for %d features: give one LO:HI for each, or one for all", len(domain), n)
 	}
-	for _, r := range domain {
-		if !(r.Lo <= r.Hi && Limit(r.Lo).Finite() && Limit(r.Hi).Finite()) {
-			return message.BadOption("`Domain` %g:%g: LO and HI must be finite, and LO at most HI", r.Lo, r.Hi)
+	for k, r := range domain {
+		// The largest float stands for an infinite end, since no input lies beyond it.
+		domain[k] = Range{Lo: max(r.Lo, -math.MaxFloat64), Hi: min(r.Hi, math.MaxFloat64)}
+		if !(domain[k].Lo <= domain[k].Hi) {
+			return message.BadOption("`Domain` %g:%g holds no number: LO must be at most HI", r.Lo, r.Hi)
 		}
 	}
-	lo, hi := request.Corners(slices.Repeat(domain, n/len(domain)))
-	for _, i := range j.options.Rows.pick(len(j.data.Rows), Shard{}) {
-		for k, v := range j.data.Rows[i] {
-			if v < lo[k] || v > hi[k] {
-				return message.BadRow(i, " is outside `Domain`: %q is %v, and its range is %v:%v", j.data.Column(k), v, lo[k], hi[k])
-			}
+	j.options.Domain = domain
+	j.search.Lo, j.search.Hi = request.Corners(slices.Repeat(domain, n/len(domain)))
+	for i := range j.chosen.rows(Shard{}) {
+		if err := j.checkInside(i, j.data.Rows[i]); err != nil {
+			return err
 		}
 	}
-	j.search.Lo, j.search.Hi = lo, hi
+	return nil
+}
+
+// checkInside refuses row i, whose features are x, if it lies outside the domain.
+func (j *rowJob) checkInside(i int, x []float64) error {
+	lo, hi := j.search.Lo, j.search.Hi
+	for k, v := range x {
+		if lo != nil && (v < lo[k] || v > hi[k]) {
+			return message.BadRow(i, " is outside `Domain`: %q is %v, and its range is %v:%v", j.data.Column(k), v, lo[k], hi[k])
+		}
+	}
 	return nil
 }
 
@@ -132,43 +157,4 @@ func (j *rowJob) setWeak() error {
 	}
 	j.rays = measure.NewModel(model.Graph(j.model), j.options.Scale, true)
 	return nil
-}
-
-// header counts the time since start as set-up.
-func (j *rowJob) header(command string, start time.Time) Header {
-	h := request.NewHeader(command, slices.Concat(model.Files(j.model), dataset.Files(j.data), dataset.MetricFiles(&j.options.Metric))...)
-	h.Shard, h.Timing.SetupSeconds = j.options.Shard, time.Since(start).Seconds()
-	return h
-}
-
-// grace is how long a stopped run goes on finding the classes of the rows that are left.
-const grace = 2 * time.Second
-
-// run solves the shard's rows, and reports whether ctx cut that short.
-func (j *rowJob) run(ctx context.Context) (set RowSet, partial bool) {
-	read, skipped := dataset.Split(j.data, j.options.Rows.pick(len(j.data.Rows), j.options.Shard))
-	rows := make([]Row, len(read))
-	var cut, late atomic.Bool
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { late.Store(true) }) })
-	defer stop()
-	request.Each(j.options.Run, len(read), func() func(int) {
-		w := j.newWorker()
-		return func(k int) {
-			finished := false
-			if !late.Load() {
-				rows[k], finished = w.row(ctx, read[k])
-			}
-			if !finished {
-				cut.Store(true)
-			}
-		}
-	})
-	for k, i := range read {
-		if rows[k].Status == "" {
-			skipped = append(skipped, dataset.Skip(j.data, i, "the run was stopped long before it"))
-		}
-	}
-	slices.SortFunc(skipped, func(a, b SkippedRow) int { return a.Row - b.Row })
-	rows = slices.DeleteFunc(rows, func(r Row) bool { return r.Status == "" })
-	return RowSet{Subject: model.Info(j.model), Data: dataset.Info(j.data), Rows: rows, Skipped: skipped}, cut.Load()
 }

@@ -15,7 +15,9 @@ import (
 // PredictOptions say which rows to classify.
 type PredictOptions struct {
 	Rows RowRange `json:"rows,omitzero"`
-	Run  `json:"-"`
+	// RowList is as in [DistanceOptions].
+	RowList []RowRange `json:"row_list,omitempty"`
+	Run     `json:"-"`
 }
 
 // A Prediction is the model's answer for one row.
@@ -46,10 +48,11 @@ func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*Pred
 	if err := dataset.Check(data, m.Inputs()); err != nil {
 		return nil, err
 	}
-	if err := o.Rows.check(len(data.Rows)); err != nil {
+	chosen, err := choose(o.Rows, o.RowList, len(data.Rows))
+	if err != nil {
 		return nil, err
 	}
-	read, skipped := dataset.Split(data, o.Rows.pick(len(data.Rows), Shard{}))
+	read, skipped := dataset.Split(data, slices.Collect(chosen.rows(Shard{})))
 	rows := make([]Prediction, len(read))
 	request.Each(o.Run, len(read), func() func(int) {
 		pass := graph.NewPass(model.Graph(m))

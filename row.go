@@ -35,6 +35,9 @@ type Row struct {
 	Truth   *int  `json:"truth,omitempty"`
 	Correct *bool `json:"correct,omitempty"`
 
+	// Groups holds the row's value in each column of [AuditOptions.By].
+	Groups []string `json:"groups,omitempty"`
+
 	// Moves lists, for a table, the features that change most on the way to the boundary.
 	Moves []Move `json:"moves,omitempty"`
 	// Fractional lists the 0/1 columns that are neither there.
@@ -71,3 +74,6 @@ func (r *Row) Proved(eps float64) bool { return !r.wrong() && r.Lower > eps }
 
 // Attacked reports whether the row is misclassified, or meets the boundary within eps.
 func (r *Row) Attacked(eps float64) bool { return r.wrong() || float64(r.Upper) <= eps }
+
+// inTarget reports whether the row already has one of the classes of [DistanceOptions.To].
+func (r *Row) inTarget() bool { return r.NearestClass != nil && *r.NearestClass == r.Class }

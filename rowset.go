@@ -1,35 +1,15 @@
 package tubular
 
-import (
-	"fmt"
-	"slices"
+import "fmt"
 
-	"github.com/tubular/tubular/internal/message"
-)
-
-// pick returns the rows of the range, in a table of n, that the shard owns.
-func (r RowRange) pick(n int, shard Shard) []int {
-	if r.End > 0 {
-		n = min(n, r.End)
-	}
-	var rows []int
-	for i := r.Start; i < n; i++ {
-		// Rows are dealt round like cards, so that a run of hard ones is shared out.
-		if shard.Count == 0 || (i-r.Start)%shard.Count == shard.Index {
-			rows = append(rows, i)
-		}
-	}
-	return rows
-}
-
-func (r RowRange) check(n int) error {
-	switch {
-	case r.Start < 0 || r.End < 0 || r.End > 0 && r.End <= r.Start:
-		return message.BadOption("`Rows` %d:%d holds no row: in A:B, A counts from 0 and B is excluded", r.Start, r.End)
-	case r.Start >= n:
-		return message.BadOption("`Rows` starts at %d, but the rows of the data run from 0 to %d", r.Start, n-1)
-	}
-	return nil
+// RowSet is the part that [DistanceResult] and [AuditResult] share.
+type RowSet struct {
+	Subject SubjectInfo `json:"subject"`
+	Data    DataInfo    `json:"data"`
+	// Rows and Skipped together hold each chosen row once, in order, unless
+	// the rows went to [DistanceOptions.Stream].
+	Rows    []Row        `json:"rows"`
+	Skipped []SkippedRow `json:"skipped,omitempty"`
 }
 
 // check refuses a stored result whose rows refer to classes that it lacks, or make no sense.
@@ -52,26 +32,22 @@ func (s *RowSet) check() error {
 	return nil
 }
 
-// holds reports whether the set is the shard's share of the range.
-func (s *RowSet) holds(rows RowRange, shard Shard) bool {
-	var have []int
-	for _, r := range s.Rows {
-		have = append(have, r.Row)
+// holds reports whether the set is exactly the shard's share of the rows that the options choose.
+func (s *RowSet) holds(o *DistanceOptions, shard Shard) bool {
+	chosen, err := choose(o.Rows, o.RowList, s.Data.Rows)
+	if err != nil || shard.Validate() != nil {
+		return false
 	}
-	for _, r := range s.Skipped {
-		have = append(have, r.Row)
-	}
-	slices.Sort(have)
-	end := s.Data.Rows
-	if rows.End > 0 {
-		end = min(end, rows.End)
-	}
-	next := rows.Start + shard.Index
-	for _, i := range have {
-		if i != next || i >= end {
+	rows, skipped := s.Rows, s.Skipped
+	for i := range chosen.rows(shard) {
+		switch {
+		case len(rows) > 0 && rows[0].Row == i:
+			rows = rows[1:]
+		case len(skipped) > 0 && skipped[0].Row == i:
+			skipped = skipped[1:]
+		default:
 			return false
 		}
-		next += shard.Count
 	}
-	return next >= end
+	return len(rows)+len(skipped) == 0
 }

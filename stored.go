@@ -12,22 +12,40 @@ func init() {
 	result.Register("inspect", result.Kind[*InspectResult]{})
 	result.Register("distance", result.Kind[*DistanceResult]{
 		Check:      (*DistanceResult).check,
-		Settings:   func(r *DistanceResult) any { return DistanceResult{Options: r.Options, RowSet: r.withoutRows()} },
-		CheckShard: func(r *DistanceResult) error { return r.checkShare(r.Options.Rows, r.Shard) },
+		Settings:   func(r *DistanceResult) any { return r.settings() },
+		CheckShard: func(r *DistanceResult) error { return r.checkShare(&r.Options, r.Shard) },
 		Merge:      mergeDistances,
 	})
 	result.Register("audit", result.Kind[*AuditResult]{
 		Check:      (*AuditResult).check,
-		Settings:   func(r *AuditResult) any { return AuditResult{Options: r.Options, RowSet: r.withoutRows()} },
+		Settings:   func(r *AuditResult) any { return r.settings() },
 		CheckShard: (*AuditResult).checkShard,
 		Merge:      mergeAudits,
 	})
 }
 
+// A rowResult is a result that embeds a RowSet.
+type rowResult interface {
+	Result
+	rowSet() *RowSet
+	// settings returns a result that has only what is alike in every part of one run.
+	settings() Result
+}
+
+func (s *RowSet) rowSet() *RowSet { return s }
+
+func (r *DistanceResult) settings() Result {
+	return &DistanceResult{Options: r.Options, RowSet: r.withoutRows()}
+}
+
+func (r *AuditResult) settings() Result {
+	return &AuditResult{Options: r.Options, RowSet: r.withoutRows()}
+}
+
 func (s *RowSet) withoutRows() RowSet { return RowSet{Subject: s.Subject, Data: s.Data} }
 
-func (s *RowSet) checkShare(rows RowRange, shard Shard) error {
-	if !s.holds(rows, shard) {
+func (s *RowSet) checkShare(o *DistanceOptions, shard Shard) error {
+	if !s.holds(o, shard) {
 		return errors.New("is truncated or edited: it does not hold exactly its own rows")
 	}
 	return nil
@@ -37,27 +55,36 @@ func (r *AuditResult) checkShard() error {
 	if (r.Figures != nil) != r.Options.Figures {
 		return errors.New("is truncated or edited: its figures do not match its options")
 	}
-	return r.checkShare(r.Options.Rows, r.Shard)
+	return r.checkShare(&r.Options.DistanceOptions, r.Shard)
 }
 
 func mergeDistances(h Header, shards []*DistanceResult) *DistanceResult {
-	set := mergeRows(shards, func(r *DistanceResult) *RowSet { return &r.RowSet })
-	return &DistanceResult{Header: h, Options: shards[0].Options, Warnings: set.rowWarnings(), RowSet: set}
+	set := mergeRows(shards)
+	var doubts rowDoubts
+	for i := range set.Rows {
+		doubts.add(&set.Rows[i])
+	}
+	return &DistanceResult{Header: h, Options: shards[0].Options, Warnings: doubts.warnings(len(set.Subject.ClassNames)), RowSet: set}
 }
 
 func mergeAudits(h Header, shards []*AuditResult) *AuditResult {
-	first, set := shards[0], mergeRows(shards, func(r *AuditResult) *RowSet { return &r.RowSet })
+	first, set := shards[0], mergeRows(shards)
 	merged := &AuditResult{Header: h, Options: first.Options, Model: first.Model, Warnings: first.Warnings, RowSet: set}
 	merged.Figures = mergeFigures(shards, set.Rows)
-	merged.summarize()
+	merged.SkippedGroups = mergeSkippedGroups(shards, set.Skipped)
+	t := newTally(merged)
+	for i := range set.Rows {
+		t.add(&set.Rows[i])
+	}
+	merged.Summary = t.summary()
 	return merged
 }
 
-func mergeRows[R Result](shards []R, rowsOf func(R) *RowSet) RowSet {
-	merged := rowsOf(shards[0]).withoutRows()
+func mergeRows[R rowResult](shards []R) RowSet {
+	merged := shards[0].rowSet().withoutRows()
 	merged.Rows = []Row{}
 	for _, shard := range shards {
-		set := rowsOf(shard)
+		set := shard.rowSet()
 		merged.Rows, merged.Skipped = append(merged.Rows, set.Rows...), append(merged.Skipped, set.Skipped...)
 	}
 	slices.SortFunc(merged.Rows, func(a, b Row) int { return a.Row - b.Row })

@@ -1,24 +1,18 @@
 package tubular
 
-import (
-	"cmp"
-	"fmt"
-	"math"
-	"slices"
-	"strconv"
-
-	"github.com/tubular/tubular/internal/numeric/interval"
-)
-
 // A Summary is worked out from an audit's rows alone. A row belongs to its true
 // class or, without labels, to its predicted one.
 type Summary struct {
 	Group
 	Exact  int `json:"exact"`   // rows whose distance is known exactly
 	NotRun int `json:"not_run"` // rows for which time ran out
+	// InTarget counts the rows that already have a class of [DistanceOptions.To].
+	InTarget int `json:"in_target,omitempty"`
 	// At counts the rows at each radius.
 	At      []AtRadius   `json:"at"`
 	ByClass []ClassGroup `json:"by_class"`
+	// Groups describes the rows of each value in each column of [AuditOptions.By].
+	Groups []ColumnGroup `json:"groups,omitempty"`
 	// Fragile gives the Row of the correct rows nearest to the boundary, nearest first.
 	Fragile []int `json:"fragile"`
 	// Movers lists the features that most often move furthest.
@@ -57,7 +51,25 @@ type Counts struct {
 type AtRadius struct {
 	Eps float64 `json:"eps"`
 	Counts
-	ByClass []ClassCounts `json:"by_class"`
+	ByClass    []ClassCounts `json:"by_class,omitempty"` // nil within a group
+	Population Population    `json:"population,omitzero"`
+}
+
+// A Population carries a count over from the rows to where they came from. If they
+// are an independent sample, and the model and the units were fixed without them,
+// then with this Confidence a share of at least Lower of the population is
+// correct, as far as labels tell, and keeps its class within the radius.
+type Population struct {
+	Lower      float64 `json:"lower"`
+	Confidence float64 `json:"confidence"`
+}
+
+// A ColumnGroup describes the rows that have one value in a column.
+type ColumnGroup struct {
+	Column string `json:"column"`
+	Value  string `json:"value"`
+	Group
+	At []AtRadius `json:"at"`
 }
 
 // ClassCounts counts the rows of one class.
@@ -83,183 +95,6 @@ type RequirementOutcome struct {
 	Needed  int  `json:"needed"` // the fewest proved rows that meet it
 	Met     bool `json:"met"`
 	Refuted bool `json:"refuted"`
-}
-
-const (
-	fragileRows  = 10
-	listedMovers = 5
-)
-
-// A cohort is the rows of one class, or all of them.
-type cohort struct {
-	rows    []*Row
-	skipped int
-}
-
-func (r *AuditResult) summarize() {
-	names := r.Subject.ClassNames
-	all, classes, unlabelled := r.cohorts()
-	s := Summary{Group: r.group(all), Fragile: all.fragile(), Movers: all.movers(), Warnings: r.rowWarnings()}
-	for _, row := range all.rows {
-		switch row.Status {
-		case StatusExact, StatusNoBoundary:
-			s.Exact++
-		case StatusNotRun:
-			s.NotRun++
-		default:
-		}
-	}
-	for c, rows := range classes {
-		s.ByClass = append(s.ByClass, ClassGroup{c, names[c], r.group(rows)})
-	}
-	radii := r.Options.radii()
-	if len(radii) == 0 {
-		radii = all.roundRadii()
-	}
-	for _, eps := range radii {
-		at := AtRadius{Eps: eps, Counts: all.count(eps)}
-		for c, rows := range classes {
-			at.ByClass = append(at.ByClass, ClassCounts{c, names[c], rows.count(eps)})
-		}
-		s.At = append(s.At, at)
-	}
-	for _, need := range r.Options.Require {
-		rows := all
-		if c := slices.Index(names, need.Class); c >= 0 && need.Class != "" {
-			rows = cohort{classes[c].rows, classes[c].skipped + unlabelled} // any of those might be of this class
-		}
-		if r.Shard == (Shard{}) {
-			s.Requirements = append(s.Requirements, need.judge(rows.count(need.Eps)))
-		}
-	}
-	r.Summary = s
-}
-
-// cohorts also returns the number of skipped rows whose class is not known.
-func (r *AuditResult) cohorts() (all cohort, classes []cohort, unlabelled int) {
-	all.skipped, classes = len(r.Skipped), make([]cohort, len(r.Subject.ClassNames))
-	for i := range r.Rows {
-		row := &r.Rows[i]
-		c := *cmp.Or(row.Truth, &row.Class)
-		all.rows, classes[c].rows = append(all.rows, row), append(classes[c].rows, row)
-	}
-	for _, row := range r.Skipped {
-		if row.Truth == nil {
-			unlabelled++
-		} else {
-			classes[*row.Truth].skipped++
-		}
-	}
-	return all, classes, unlabelled
-}
-
-func (r *AuditResult) group(c cohort) Group {
-	g := Group{Total: len(c.rows) + c.skipped}
-	var lowers, uppers []float64
-	correct := 0
-	for _, row := range c.rows {
-		if !row.wrong() {
-			correct++
-		}
-		if row.Status != StatusNotRun && !row.inTarget() {
-			lowers, uppers = append(lowers, row.Lower), append(uppers, float64(row.Upper))
-		}
-	}
-	if r.Data.Labelled {
-		g.Correct = &correct
-	}
-	if lowers != nil && !r.Options.Decide {
-		g.Median = &Span{Lower: Limit(median(lowers).Lo), Upper: Limit(median(uppers).Hi)}
-	}
-	return g
-}
-
-// median sorts values, which are not negative, and encloses their median.
-func median(values []float64) interval.I {
-	slices.Sort(values)
-	a, b := values[(len(values)-1)/2], values[len(values)/2]
-	if a == b || math.IsInf(b, 1) {
-		return interval.I{Lo: a, Hi: b}
-	}
-	return interval.Point(a).Scale(0.5).Add(interval.Point(b).Scale(0.5))
-}
-
-func (c cohort) count(eps float64) Counts {
-	n := Counts{Total: len(c.rows) + c.skipped}
-	for _, row := range c.rows {
-		if row.Attacked(eps) {
-			n.Attacked++
-		} else if row.Proved(eps) {
-			n.Proved++
-		}
-	}
-	n.Undecided = n.Total - n.Proved - n.Attacked
-	return n
-}
-
-// roundRadii returns five radii of the series 1, 2, 5, 10, ... that end at the
-// first one above the typical distance.
-func (c cohort) roundRadii() []float64 {
-	var distances []float64
-	for _, row := range c.rows {
-		if row.Lower > 0 && row.Status != StatusNoBoundary {
-			distances = append(distances, row.Lower)
-		}
-	}
-	typical := 0.5
-	if distances != nil {
-		typical = min(max(median(distances).Lo, 1e-300), 1e300)
-	}
-	var series []float64
-	for power := int(math.Log10(typical)) - 3; ; power++ {
-		for _, digit := range []int{1, 2, 5} {
-			eps, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", digit, power), 64)
-			if series = append(series, eps); eps > typical {
-				return series[len(series)-5:]
-			}
-		}
-	}
-}
-
-func (c cohort) fragile() []int {
-	rows := slices.DeleteFunc(slices.Clone(c.rows), func(r *Row) bool {
-		return r.wrong() || r.Status == StatusNotRun || r.Status == StatusNoBoundary || r.inTarget()
-	})
-	nearness := func(r *Row) Limit {
-		if r.Status == StatusTie {
-			return 0
-		}
-		return r.Upper
-	}
-	slices.SortStableFunc(rows, func(a, b *Row) int {
-		return cmp.Or(cmp.Compare(nearness(a), nearness(b)), cmp.Compare(a.Lower, b.Lower))
-	})
-	fragile := []int{}
-	for _, row := range rows[:min(len(rows), fragileRows)] {
-		fragile = append(fragile, row.Row)
-	}
-	return fragile
-}
-
-// inTarget reports whether the row already has one of the classes of [DistanceOptions.To].
-func (r *Row) inTarget() bool { return r.NearestClass != nil && *r.NearestClass == r.Class }
-
-func (c cohort) movers() []Mover {
-	sizes := map[Mover][]float64{}
-	for _, row := range c.rows {
-		if len(row.Moves) > 0 {
-			move := row.Moves[0]
-			key := Mover{Feature: move.Feature, Name: move.Name}
-			sizes[key] = append(sizes[key], math.Abs(move.By))
-		}
-	}
-	var movers []Mover
-	for mover, moves := range sizes {
-		mover.Rows, mover.Median = len(moves), median(moves).Mid()
-		movers = append(movers, mover)
-	}
-	slices.SortFunc(movers, func(a, b Mover) int { return cmp.Or(b.Rows-a.Rows, a.Feature-b.Feature) })
-	return movers[:min(len(movers), listedMovers)]
 }
 
 // judge compares rounded quotients, so that 7 rows of 100 meet a share of 0.07

@@ -31,20 +31,26 @@ func (j *rowJob) newWorker() *rowWorker {
 	}
 }
 
-// row reports whether it finished, before ctx ended.
+// row solves row i of the data. It reports whether it finished, before ctx ended.
 func (w *rowWorker) row(ctx context.Context, i int) (r Row, finished bool) {
-	x := w.data.Rows[i]
+	r, err := w.answer(ctx, w.data.Rows[i])
+	r.Row, r.ID = i, dataset.ID(w.data, i)
+	if w.data.Truth != nil {
+		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)
+	}
+	return r, err == nil
+}
+
+// answer is solve, with a class even if ctx ended before anything was proved.
+func (w *rowWorker) answer(ctx context.Context, x []float64) (Row, error) {
 	r, err := w.solve(ctx, x)
 	if err != nil && r.Lower == 0 && r.NearestClass == nil {
 		unknown := Limit(math.Inf(1))
 		r = Row{Status: StatusNotRun, Upper: unknown, Condition: Span{Upper: unknown}}
 		r.Class = graph.Best(w.pass.Forward(model.Graph(w.model), x))
 	}
-	r.Row, r.ID, r.ClassName = i, dataset.ID(w.data, i), model.ClassName(w.model, r.Class)
-	if w.data.Truth != nil {
-		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)
-	}
-	return r, err == nil
+	r.ClassName = model.ClassName(w.model, r.Class)
+	return r, err
 }
 
 // solve fails only if ctx ends first, and then returns what was proved so far.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/tubular/tubular/internal/message"
@@ -87,26 +86,9 @@ func sameRun(shard, first Result) error {
 		return fmt.Errorf("is damaged: %w", err)
 	}
 	if !bytes.Equal(a, b) {
-		return foreign(fmt.Sprintf("its options differ in %q", firstDifference(a, b)))
+		return foreign(fmt.Sprintf("its options differ in %q", message.FirstDifference(a, b)))
 	}
 	return nil
-}
-
-// firstDifference returns the innermost key at which two JSON objects differ.
-func firstDifference(a, b []byte) string {
-	var x, y map[string]json.RawMessage
-	if json.Unmarshal(a, &x) != nil || json.Unmarshal(b, &y) != nil {
-		return ""
-	}
-	for _, key := range slices.Concat(slices.Sorted(maps.Keys(x)), slices.Sorted(maps.Keys(y))) {
-		if !bytes.Equal(x[key], y[key]) {
-			if inner := firstDifference(x[key], y[key]); inner != "" {
-				return inner
-			}
-			return key
-		}
-	}
-	return ""
 }
 
 // missingShards lists the gaps among sorted, distinct shards of one run.

@@ -1,5 +1,11 @@
 package dataset
 
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
 // DataInfo records in a result how its table was read.
 type DataInfo struct {
 	Rows     int         `json:"rows"` // in the whole table
@@ -49,4 +55,19 @@ func ID(d *Data, i int) string {
 		return ""
 	}
 	return d.IDs[i]
+}
+
+// Text returns each row's value of the feature of that name.
+func Text(d *Data, column string) ([]string, error) {
+	j := slices.Index(d.Columns, column)
+	if j < 0 {
+		return nil, fmt.Errorf("there is no column %q", column)
+	}
+	cells := make([]string, len(d.Rows))
+	for i, x := range d.Rows {
+		if x != nil {
+			cells[i] = strconv.FormatFloat(x[j], 'g', -1, 64)
+		}
+	}
+	return cells, nil
 }

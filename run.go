@@ -1,0 +1,121 @@
+package tubular
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tubular/tubular/internal/dataset"
+	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/request"
+)
+
+const (
+	// batchRows is how many rows are in hand at once. It is enough that cores
+	// seldom wait for the last row of a batch, and takes a few megabytes.
+	batchRows = 8192
+	// grace is how long a stopped run goes on finding the classes of the rows that are left.
+	grace = 500 * time.Millisecond
+)
+
+// header counts the time since start as set-up.
+func (j *rowJob) header(command string, start time.Time) Header {
+	h := request.NewHeader(command, slices.Concat(model.Files(j.model), dataset.Files(j.data), dataset.MetricFiles(&j.options.Metric))...)
+	h.Shard, h.Timing.SetupSeconds = j.options.Shard, time.Since(start).Seconds()
+	return h
+}
+
+// rowSet returns a set that has no rows yet.
+func (j *rowJob) rowSet() RowSet {
+	return RowSet{Subject: model.Info(j.model), Data: dataset.Info(j.data), Rows: []Row{}}
+}
+
+// A rowRun is one pass of a job over its rows.
+type rowRun struct {
+	*rowJob
+	journal *journal // nil unless the run can be resumed
+	// cut is set once a row is left unfinished, and late once the grace is over.
+	cut, late atomic.Bool
+}
+
+// run solves the shard's rows, and puts them in r or gives them to the stream.
+// Before that, see is called on each, in order.
+func (j *rowJob) run(ctx context.Context, r rowResult, see func(*Row)) (err error) {
+	run := &rowRun{rowJob: j}
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { run.late.Store(true) }) })
+	defer stop()
+	if j.options.Resume != "" {
+		if run.journal, err = openJournal(j.options.Resume, identify(r, j.options.Witnesses)); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, run.journal.close()) }()
+	}
+	set := r.rowSet()
+	read, skipped := dataset.Split(j.data, slices.Collect(j.chosen.rows(j.options.Shard)))
+	request.Report(j.options.Run, 0, len(read))
+	for start := 0; start < len(read); start += batchRows {
+		numbers := read[start:min(start+batchRows, len(read))]
+		rows, err := run.batch(ctx, numbers, func(done, _ int) { request.Report(j.options.Run, start+done, len(read)) })
+		if err != nil {
+			return err
+		}
+		for k, i := range numbers {
+			if rows[k].Status == "" {
+				skipped = append(skipped, dataset.Skip(j.data, i, "the run was stopped long before it"))
+			} else {
+				see(&rows[k])
+			}
+		}
+		if err := j.deliver(set, slices.DeleteFunc(rows, func(r Row) bool { return r.Status == "" })); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(skipped, func(a, b SkippedRow) int { return a.Row - b.Row })
+	set.Skipped, r.Head().Partial = skipped, run.cut.Load()
+	return nil
+}
+
+func (j *rowJob) deliver(set *RowSet, rows []Row) error {
+	if j.options.Stream == nil || j.keepPoints {
+		set.Rows = append(set.Rows, rows...)
+	}
+	if j.options.Stream == nil || len(rows) == 0 {
+		return nil
+	}
+	return j.options.Stream(rows)
+}
+
+// batch solves the rows of these numbers. One that it had no time even to classify has no status.
+func (run *rowRun) batch(ctx context.Context, numbers []int, progress func(done, total int)) ([]Row, error) {
+	rows, failures := make([]Row, len(numbers)), make([]error, len(numbers))
+	var failed atomic.Bool
+	request.Each(Run{Threads: run.options.Threads, Progress: progress}, len(numbers), func() func(int) {
+		worker := sync.OnceValue(run.newWorker)
+		return func(k int) {
+			if run.late.Load() || failed.Load() {
+				run.cut.Store(true)
+			} else if rows[k], failures[k] = run.row(ctx, worker, numbers[k]); failures[k] != nil {
+				failed.Store(true)
+			}
+		}
+	})
+	return rows, cmp.Or(failures...)
+}
+
+// row takes row i from the journal, or else solves it and enters it there.
+func (run *rowRun) row(ctx context.Context, worker func() *rowWorker, i int) (Row, error) {
+	if run.journal != nil && run.journal.has(i) {
+		return run.journal.read(i)
+	}
+	r, finished := worker().row(ctx, i)
+	if !finished {
+		run.cut.Store(true)
+	} else if run.journal != nil {
+		return r, run.journal.write(r)
+	}
+	return r, nil
+}

@@ -1,0 +1,45 @@
+package tubular
+
+import (
+	"context"
+	"sync"
+
+	"github.com/tubular/tubular/internal/dataset"
+)
+
+// A Solver brackets the distances of rows that arrive one at a time, as in a
+// service. It does once the work that all rows share, and is safe for concurrent use.
+type Solver struct {
+	job     *rowJob
+	workers sync.Pool
+}
+
+// NewSolver prepares a solver. The data, which may be nil, only names the features
+// and gives their spreads. The options that choose, share out and keep rows are not used.
+func NewSolver(m *Model, data *Data, o DistanceOptions) (*Solver, error) {
+	if data != nil {
+		if err := dataset.Check(data, m.Inputs()); err != nil {
+			return nil, err
+		}
+	}
+	s := &Solver{job: &rowJob{model: m, data: data, options: o}}
+	s.workers.New = func() any { return s.job.newWorker() }
+	if err := s.job.prepare(nil); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Solve returns the row that [Distance] would give for the features x, numbered 0.
+// If ctx ends first, it returns ctx's error, with a row that holds what was proved by then.
+func (s *Solver) Solve(ctx context.Context, x []float64) (Row, error) {
+	if err := dataset.Check(&Data{Rows: [][]float64{x}, Columns: s.job.data.Columns}, s.job.model.Inputs()); err != nil {
+		return Row{}, err
+	}
+	if err := s.job.checkInside(0, x); err != nil {
+		return Row{}, err
+	}
+	w := s.workers.Get().(*rowWorker)
+	defer s.workers.Put(w)
+	return w.answer(ctx, x)
+}
