@@ -17,14 +17,19 @@ func cpuNanoseconds(b *testing.B) float64 {
 }
 
 // measure reports billions of units per second of CPU time, which a busy machine disturbs less.
+// It runs on every set, once untimed first.
 func measure(b *testing.B, name string, count int, unit string, work func()) {
-	b.Run(name, func(b *testing.B) {
-		start := cpuNanoseconds(b)
-		for b.Loop() {
+	defer func() { active = sets[0] }()
+	for _, active = range sets {
+		b.Run(name+"/"+Set(), func(b *testing.B) {
 			work()
-		}
-		b.ReportMetric(float64(count)*float64(b.N)/(cpuNanoseconds(b)-start), unit)
-	})
+			start := cpuNanoseconds(b)
+			for b.Loop() {
+				work()
+			}
+			b.ReportMetric(float64(count)*float64(b.N)/(cpuNanoseconds(b)-start), unit)
+		})
+	}
 }
 
 func randomMat(r, c int) Mat {
@@ -47,8 +52,40 @@ func BenchmarkGemm(b *testing.B) {
 	}
 }
 
+func BenchmarkPacked(b *testing.B) {
+	b.Run("float64", benchmarkPacked[float64])
+	b.Run("float32", benchmarkPacked[float32])
+}
+
+func benchmarkPacked[T Float](b *testing.B) {
+	for _, s := range [][3]int{
+		{16, 16, 64}, {128, 16, 64}, {128, 64, 16}, {128, 32, 256}, {16, 50, 50}, {128, 50, 50}, {16, 200, 200}, {128, 200, 200},
+		{16, 1024, 1024}, {128, 1024, 1024}, {512, 1024, 1024}, {16, 3000, 3000}, {256, 3000, 3000},
+	} {
+		m, k, n := s[0], s[1], s[2]
+		b.Run(fmt.Sprintf("%dx%dx%d", m, k, n), func(b *testing.B) {
+			x, y, z := Convert[T](randomMat(m, k)), Convert[T](randomMat(k, n)), NewMatrix[T](m, n)
+			var packed Packed[T]
+			measure(b, "packed", 2*m*k*n, "GFLOP/s", func() {
+				if packed.routines != inUse[T]() {
+					packed.Set(false, y)
+				}
+				GemmPacked(1, x, &packed, 0, z)
+			})
+		})
+	}
+}
+
+func BenchmarkVector(b *testing.B) {
+	for _, n := range []int{4, 20, 50, 200, 784} {
+		x, y := randomMat(1, n).Data, make([]float64, n)
+		measure(b, fmt.Sprint("Dot/", n), 2*n, "GFLOP/s", func() { Dot(x, x) })
+		measure(b, fmt.Sprint("Axpy/", n), 2*n, "GFLOP/s", func() { Axpy(0.5, x, y) })
+	}
+}
+
 func BenchmarkSymmetric(b *testing.B) {
-	for _, n := range []int{50, 100, 200, 400} {
+	for _, n := range []int{20, 50, 100, 200, 400} {
 		a, x, y := positiveDefinite(n, newRand()), randomMat(n, n), NewMat(n, n)
 		measure(b, fmt.Sprint("Syrk/", n), n*n*n, "GFLOP/s", func() { Syrk(1, x, 0, y) })
 		measure(b, fmt.Sprint("Cholesky/", n), n*n*n/3, "GFLOP/s", func() {

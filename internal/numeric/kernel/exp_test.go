@@ -90,7 +90,7 @@ func TestErrorBounds(t *testing.T) {
 
 func TestSpecialArguments(t *testing.T) {
 	inf, nan := math.Inf(1), math.NaN()
-	x := []float64{-inf, -math.MaxFloat64, -1e10, -746, 0, math.Nextafter(lastFinite, inf), 1e10, math.MaxFloat64, inf, nan, -nan, poison}
+	x := []float64{-inf, -math.MaxFloat64, -1e10, -746, 0, math.Nextafter(lastFinite, inf), 1e10, math.MaxFloat64, inf, nan, -nan, poison[float64]()}
 	eachSet(t, func(t *testing.T) {
 		for _, f := range elementary {
 			want := []float64{f.low, f.low, f.low, f.low, f.atZero, f.high, f.high, f.high, f.high, nan, nan, nan}
@@ -107,7 +107,7 @@ func TestElementwiseInPlaceAtAnyLength(t *testing.T) {
 		rng := newRand()
 		for _, f := range elementary {
 			for n := range 40 {
-				got := newFenced(1, n, rng.NormFloat64)
+				got := newFenced[float64](1, n, rng.NormFloat64)
 				want := got.clone()
 				for i := range n {
 					f.apply(want.Row(0)[i:i+1], got.Row(0)[i:i+1])

@@ -1,16 +1,14 @@
 package kernel
 
-// Block sizes. They affect speed only, and were chosen with BenchmarkGemm.
+// These affect speed only, and were chosen with BenchmarkGemm.
 const (
-	packedSize  = 24 << 10 // floats of b packed at once: well within a level-2 cache
-	packedWidth = 10 * panelWidth
-	directRows  = 20 // up to this many rows, packing b costs more than it saves
-	swappedRows = 36 // up to this many rows, a·bᵀ is done as (b·aᵀ)ᵀ, which packs a instead of b
+	directStrips = 5  // up to this many strips, packing b costs more than it saves
+	swappedRows  = 36 // up to this many rows, a·bᵀ is done as (b·aᵀ)ᵀ, which packs a instead of b
 )
 
 // Gemm sets c = alpha·op(a)·op(b) + beta·c, where op transposes if asked.
 // With beta 0 it overwrites c, even NaNs. It is fastest with alpha ±1.
-func Gemm(transA, transB bool, alpha float64, a, b Mat, beta float64, c Mat) {
+func Gemm[T Float](transA, transB bool, alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
 	m, k := a.shape(transA)
 	kb, n := b.shape(transB)
 	if m != c.Rows || n != c.Cols || k != kb {
@@ -19,13 +17,14 @@ func Gemm(transA, transB bool, alpha float64, a, b Mat, beta float64, c Mat) {
 	a.check()
 	b.check()
 	c.check()
+	p := product[T]{routines: inUse[T](), a: a, b: b, c: c, transB: transB}
 	if transA {
-		at, s := borrow(m, k)
-		defer s.release()
-		transpose(at, a)
-		a = at
+		at, s := p.borrow(m, k)
+		defer p.release(s)
+		p.setTransposed(at, a)
+		p.a = at
 	}
-	product{a: a, b: b, c: c, transB: transB}.update(alpha, beta)
+	p.update(alpha, beta)
 }
 
 // Syrk sets the lower triangle of c to that of alpha·a·aᵀ + beta·c, exactly as
@@ -36,25 +35,21 @@ func Syrk(alpha float64, a Mat, beta float64, c Mat) {
 	}
 	a.check()
 	c.check()
-	product{a: a, b: a, c: c, transB: true, lower: true}.update(alpha, beta)
-}
-
-func (m Mat) shape(trans bool) (rows, cols int) {
-	if trans {
-		return m.Cols, m.Rows
-	}
-	return m.Rows, m.Cols
+	p := product[float64]{routines: &active.double, a: a, b: a, c: c, transB: true, lower: true}
+	p.update(alpha, beta)
 }
 
 // A product adds a·op(b) to c, or to its lower triangle.
-type product struct {
-	a, b, c       Mat
+type product[T Float] struct {
+	*routines[T]
+	a, b, c       Matrix[T]
+	ready         *Packed[T] // if not nil, it stands for op(b)
 	transB, lower bool
 	mode          mode
 }
 
 // row returns the part of row i of c that the product covers.
-func (p *product) row(i int) []float64 {
+func (p *product[T]) row(i int) []T {
 	if p.lower {
 		return p.c.Row(i)[:i+1]
 	}
@@ -62,7 +57,7 @@ func (p *product) row(i int) []float64 {
 }
 
 // update reduces alpha and beta to the modes that a strip has.
-func (p product) update(alpha, beta float64) {
+func (p *product[T]) update(alpha, beta T) {
 	switch {
 	case p.c.Rows == 0 || p.c.Cols == 0:
 	case p.a.Cols == 0:
@@ -78,19 +73,19 @@ func (p product) update(alpha, beta float64) {
 		}
 		p.run()
 	default:
-		sum, s := borrow(p.c.Rows, p.c.Cols)
-		defer s.release()
-		plain := p
+		sum, s := p.borrow(p.c.Rows, p.c.Cols)
+		defer p.release(s)
+		plain := *p
 		plain.c, plain.mode = sum, overwrite
 		plain.run()
 		p.scale(beta)
 		for i := range sum.Rows {
-			axpy(alpha, plain.row(i), p.row(i))
+			p.axpy(alpha, lent(plain.row(i)), lent(p.row(i)))
 		}
 	}
 }
 
-func (p *product) scale(beta float64) {
+func (p *product[T]) scale(beta T) {
 	if beta == 1 {
 		return
 	}
@@ -106,9 +101,11 @@ func (p *product) scale(beta float64) {
 	}
 }
 
-func (p *product) run() {
+func (p *product[T]) run() {
 	switch m := p.c.Rows; {
-	case !p.transB && m <= directRows:
+	case p.ready != nil:
+		p.prepacked()
+	case !p.transB && m <= directStrips*p.tileRows:
 		p.direct()
 	case p.transB && m <= swappedRows && m < p.c.Cols:
 		p.swapped()
@@ -118,8 +115,8 @@ func (p *product) run() {
 }
 
 // direct reads b where it lies.
-func (p *product) direct() {
-	s := strip{a: p.a.operand(), b: p.b.operand(), c: p.c.operand(), panelStep: panelWidth}
+func (p *product[T]) direct() {
+	s := strip[T]{a: p.a.operand(), b: p.b.operand(), c: p.c.operand(), panelStep: p.panelWidth}
 	height := directHeight(p.b)
 	for k := 0; k < p.a.Cols; k += height {
 		s.b.at, s.depth = k*p.b.Stride, min(height, p.a.Cols-k)
@@ -128,7 +125,7 @@ func (p *product) direct() {
 }
 
 // directHeight returns how many rows of an unpacked b to read side by side.
-func directHeight(b Mat) int {
+func directHeight[T Float](b Matrix[T]) int {
 	switch {
 	case b.Rows*b.Stride <= 64<<10: // all of b stays in the cache
 		return 64
@@ -139,62 +136,80 @@ func directHeight(b Mat) int {
 }
 
 // swapped computes cᵀ = b·aᵀ.
-func (p *product) swapped() {
-	ct, s := borrow(p.c.Cols, p.c.Rows)
-	defer s.release()
+func (p *product[T]) swapped() {
+	ct, s := p.borrow(p.c.Cols, p.c.Rows)
+	defer p.release(s)
 	if p.mode&overwrite == 0 {
-		transpose(ct, p.c)
+		p.setTransposed(ct, p.c)
 	}
-	q := product{a: p.b, b: p.a, c: ct, transB: true, mode: p.mode}
+	q := product[T]{routines: p.routines, a: p.b, b: p.a, c: ct, transB: true, mode: p.mode}
 	q.packed()
-	transpose(p.c, ct)
+	p.setTransposed(p.c, ct)
 }
 
 // packed copies one block of b at a time to where it stays in the cache.
-func (p *product) packed() {
+func (p *product[T]) packed() {
 	n, depth := p.c.Cols, p.a.Cols
-	width := evenBlock(ceilDiv(n, panelWidth), packedWidth/panelWidth) * panelWidth
-	height := evenBlock(depth, packedSize/width)
-	block, held := borrow(height, width)
-	defer held.release()
-	s := strip{a: p.a.operand(), b: operand{data: block.Data, down: panelWidth}, c: p.c.operand()}
-	for k := 0; k < depth; k += height {
-		s.depth = min(height, depth-k)
-		s.panelStep = s.depth * panelWidth
-		for j := 0; j < n; j += width {
-			cols := min(width, n-j)
-			if p.transB {
-				pack(block.Data, p.b.View(j, k, cols, s.depth), true)
-			} else {
-				pack(block.Data, p.b.View(k, j, s.depth, cols), false)
-			}
+	blocks := p.blocksOf(depth, n)
+	block, held := p.borrow(blocks.height, blocks.width)
+	defer p.release(held)
+	s := strip[T]{a: p.a.operand(), b: operand[T]{data: block.Data, down: p.panelWidth}, c: p.c.operand()}
+	for k := 0; k < depth; k += blocks.height {
+		s.depth = min(blocks.height, depth-k)
+		s.panelStep = s.depth * p.panelWidth
+		for j := 0; j < n; j += blocks.width {
+			cols := min(blocks.width, n-j)
+			p.pack(block.Data, p.b.block(p.transB, k, j, s.depth, cols), p.transB)
 			p.sweep(&s, k, j, cols)
 		}
 	}
 }
 
 // sweep runs s down c, for the block of b that starts at (k, j) and has cols columns.
-func (p *product) sweep(s *strip, k, j, cols int) {
-	mode, first := p.mode, 0
-	if k > 0 {
-		mode &^= overwrite
+func (p *product[T]) sweep(s *strip[T], k, j, cols int) {
+	if s.mode = p.mode; k > 0 {
+		s.mode &^= overwrite
 	}
+	first := 0
 	if p.lower {
 		first = j
 	}
 	for i := first; i < p.c.Rows; i += s.rows {
 		left := p.c.Rows - i
-		s.rows, s.cols, s.mode = stripHeight(left, cols), cols, mode
-		if p.lower && i < j+cols {
-			s.rows = min(left, tileRows)
-			s.cols, s.mode = i+s.rows-j, mode|stair
-		}
 		s.a.at, s.c.at = i*p.a.Stride+k, i*p.c.Stride+j
-		s.run()
+		if p.lower && i < j+cols {
+			s.rows = min(left, p.tileRows)
+			s.cols = i + s.rows - j
+			p.stair(*s)
+			continue
+		}
+		s.rows, s.cols = p.stripHeight(left, cols), cols
+		p.strip(lend(s))
 	}
 }
 
-// evenBlock returns a block size, at most limit, that cuts n into nearly equal parts.
-func evenBlock(n, limit int) int { return ceilDiv(n, ceilDiv(n, limit)) }
+// largestTile is the number of elements in the largest float64 tile of any set.
+const largestTile = 8 * 24
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
+// stair runs a strip in which each row is one column shorter than the row below
+// it. The steps must all lie in its last tile, which is worked on in a copy.
+func (p *product[T]) stair(s strip[T]) {
+	panels, last := quotient(s.cols-1, p.panelWidth), s
+	if s.cols = panels * p.panelWidth; panels > 0 {
+		p.strip(lend(&s))
+	}
+	var tile [largestTile]T
+	last.cols -= s.cols
+	last.b.at += panels * s.panelStep
+	last.c = operand[T]{data: tile[:s.rows*p.panelWidth], down: p.panelWidth}
+	c, shortest := s.c.data[s.c.at+s.cols:], last.cols-(s.rows-1)
+	if s.mode&overwrite == 0 {
+		for i := range s.rows {
+			copy(tile[i*p.panelWidth:], c[i*s.c.down:][:shortest+i])
+		}
+	}
+	p.strip(lend(&last))
+	for i := range s.rows {
+		copy(c[i*s.c.down:][:shortest+i], tile[i*p.panelWidth:])
+	}
+}

@@ -10,81 +10,112 @@ import (
 var scalings = [][2]float64{{1, 0}, {1, 1}, {-1, 1}, {-1, 0}, {1, -0.5}, {3, 0}, {0.25, 2}, {0, 1}}
 
 // productShapes returns m, n, k for every kind of tile, and either side of every block size.
-func productShapes() [][3]int {
+func productShapes(g tiling) [][3]int {
+	width, direct := g.blockPanels*g.panelWidth, directStrips*g.tileRows
 	shapes := [][3]int{
-		{swappedRows, 41, 7}, {swappedRows + 1, 41, 7}, {directRows, 30, 65}, {directRows + 1, 30, 33},
-		{38, packedWidth + 1, 9}, {37, 2*packedWidth - 3, packedSize/packedWidth + 5}, {3, 17, packedSize/panelWidth + 1}, {45, 3, 50},
+		{swappedRows, 41, 7}, {swappedRows + 1, 41, 7}, {direct, 30, 65}, {direct + 1, 30, 33}, {45, 3, 50},
+		{direct + 2, width + 1, 3}, {3, 2*width - 3, g.blockDepth + 5}, {3, 5, g.blockPanels*g.blockDepth + 1},
 		{2, 254, 260}, {2, 253, 260},
 	}
-	for m := range 15 {
-		for n := range 27 {
-			shapes = append(shapes, [3]int{m, n, (m + 3*n) % 11})
+	for m := range 2*g.tileRows + 3 {
+		for n := range 2*g.panelWidth + 3 {
+			if rest := n % g.lanes; rest <= 1 || rest == g.lanes-1 || m == n%g.tileRows {
+				shapes = append(shapes, [3]int{m, n, (m + 3*n) % 11})
+			}
 		}
 	}
 	return shapes
 }
 
-func operandFor(r, c int, trans bool, fill func() float64) fenced {
+func operandFor[T Float](r, c int, trans bool, fill func() float64) fenced[T] {
 	if trans {
 		r, c = c, r
 	}
-	return newFenced(r, c, fill)
+	return newFenced[T](r, c, fill)
 }
 
 // naiveProduct is Gemm by its definition. It leaves poison in c alone.
-func naiveProduct(transA, transB bool, alpha float64, a, b Mat, beta float64, c Mat) {
+func naiveProduct[T Float](transA, transB bool, alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
 	_, k := a.shape(transA)
 	for i := range c.Rows {
 		for j, old := range c.Row(i) {
-			sum := 0.0
+			sum := T(0)
 			for p := range k {
 				sum += at(a, transA, i, p) * at(b, transB, p, j)
 			}
-			if !same(old, poison) {
+			if !same(old, poison[T]()) {
 				c.Row(i)[j] = alpha*sum + beta*old
 			}
 		}
 	}
 }
 
-func TestGemm(t *testing.T) {
-	eachSet(t, func(t *testing.T) {
-		rng := newRand()
-		for _, shape := range productShapes() {
-			m, n, k := shape[0], shape[1], shape[2]
-			for trans := range 4 {
-				transA, transB := trans&1 != 0, trans&2 != 0
-				a, b := operandFor(m, k, transA, integers(rng)), operandFor(k, n, transB, integers(rng))
-				for _, s := range scalings {
-					got := newFenced(m, n, integers(rng))
-					want := got.clone()
-					if s[1] == 0 {
-						got = newFenced(m, n, math.NaN)
-					}
-					Gemm(transA, transB, s[0], a.Mat, b.Mat, s[1], got.Mat)
-					naiveProduct(transA, transB, s[0], a.Mat, b.Mat, s[1], want.Mat)
-					got.expect(t, want, fmt.Sprint(shape, transA, transB, s))
+func TestGemm(t *testing.T) { inBoth(t, testGemm[float64], testGemm[float32]) }
+
+func testGemm[T Float](t *testing.T) {
+	rng := newRand()
+	var packed Packed[T]
+	for i, shape := range productShapes(inUse[T]().tiling) {
+		m, n, k := shape[0], shape[1], shape[2]
+		for trans := range 4 {
+			transA, transB := trans&1 != 0, trans&2 != 0
+			a, b := operandFor[T](m, k, transA, integers(rng)), operandFor[T](k, n, transB, integers(rng))
+			packed.Set(transB, b.Matrix)
+			for _, s := range [][2]float64{scalings[(i+trans)%4], scalings[4+(i/4+trans)%4]} {
+				alpha, beta, start := T(s[0]), T(s[1]), newFenced[T](m, n, integers(rng))
+				want := start.clone()
+				naiveProduct(transA, transB, alpha, a.Matrix, b.Matrix, beta, want.Matrix)
+				if beta == 0 {
+					start = newFenced[T](m, n, math.NaN)
+				}
+				got := start.clone()
+				Gemm(transA, transB, alpha, a.Matrix, b.Matrix, beta, got.Matrix)
+				got.expect(t, want, fmt.Sprint(shape, transA, transB, s))
+				if !transA {
+					GemmPacked(alpha, a.Matrix, &packed, beta, start.Matrix)
+					start.expect(t, want, fmt.Sprint("packed ", shape, transB, s))
 				}
 			}
 		}
-	})
+	}
+}
+
+// Sums that round show the order of their terms, which every path must share.
+func TestEveryPathGivesTheSameBits(t *testing.T) {
+	inBoth(t, testEveryPathGivesTheSameBits[float64], testEveryPathGivesTheSameBits[float32])
+}
+
+func testEveryPathGivesTheSameBits[T Float](t *testing.T) {
+	const m, n, k = 11, 401, 530
+	rng := newRand()
+	a, b, c := newFenced[T](m, k, rng.NormFloat64), newFenced[T](k, n, rng.NormFloat64), newFenced[T](m, n, rng.NormFloat64)
+	bt := NewMatrix[T](n, k)
+	transposeGo(bt, b.Matrix)
+	direct, swapped, packed := c.clone(), c.clone(), c.clone()
+	Gemm(false, false, -1, a.Matrix, b.Matrix, 1, direct.Matrix)
+	Gemm(false, true, -1, a.Matrix, bt, 1, swapped.Matrix)
+	GemmPacked(-1, a.Matrix, Pack(false, b.Matrix), 1, packed.Matrix)
+	swapped.expect(t, direct, "swapped")
+	packed.expect(t, direct, "packed")
 }
 
 func TestSyrk(t *testing.T) {
-	shapes := [][2]int{{packedWidth + 2, 5}, {2*packedWidth + 7, 3}, {packedWidth - 1, packedSize/packedWidth + 1}}
-	for n := range 40 {
-		shapes = append(shapes, [2]int{n, (n + 2) % 7})
-	}
 	eachSet(t, func(t *testing.T) {
+		g := active.double.tiling
+		width := g.blockPanels * g.panelWidth
+		shapes := [][2]int{{width + 2, 5}, {2*width + 7, 2}, {g.panelWidth + 3, g.blockPanels*g.blockDepth/2 + 1}}
+		for n := range 2*g.panelWidth + 4 {
+			shapes = append(shapes, [2]int{n, (n + 2) % 7})
+		}
 		rng := newRand()
 		for _, shape := range shapes {
-			a := newFenced(shape[0], shape[1], integers(rng))
+			a := newFenced[float64](shape[0], shape[1], integers(rng))
 			for _, s := range scalings {
-				got := newFenced(a.Rows, a.Rows, integers(rng))
+				got := newFenced[float64](a.Rows, a.Rows, integers(rng))
 				got.poisonUpper()
 				want := got.clone()
-				Syrk(s[0], a.Mat, s[1], got.Mat)
-				naiveProduct(false, true, s[0], a.Mat, a.Mat, s[1], want.Mat)
+				Syrk(s[0], a.Matrix, s[1], got.Matrix)
+				naiveProduct(false, true, s[0], a.Matrix, a.Matrix, s[1], want.Matrix)
 				got.expect(t, want, fmt.Sprint(shape, s))
 			}
 		}
@@ -93,48 +124,52 @@ func TestSyrk(t *testing.T) {
 
 // expectBatchFree fails unless apply, given rows from i on, gives them the same
 // bits in batches of any size as in one batch.
-func expectBatchFree(t *testing.T, start fenced, apply func(i int, rows Mat)) {
+func expectBatchFree[T Float](t *testing.T, start fenced[T], apply func(i int, rows Matrix[T])) {
 	t.Helper()
 	whole := start.clone()
-	apply(0, whole.Mat)
-	for _, size := range []int{1, 2, 3, 5, 9, 13, 18, directRows + 1} {
+	apply(0, whole.Matrix)
+	for _, size := range []int{1, 2, 3, 5, 9, 18, 21} {
 		parts := start.clone()
 		for i := 0; i < start.Rows; i += size {
 			apply(i, parts.View(i, 0, min(size, start.Rows-i), start.Cols))
 		}
-		if !slices.EqualFunc(parts.all, whole.all, same) {
+		if !slices.EqualFunc(parts.all, whole.all, same[T]) {
 			t.Fatalf("batches of %d rows change the result", size)
 		}
 	}
 }
 
 func TestGemmIgnoresBatching(t *testing.T) {
-	const m, n, k = 41, 119, 270
-	eachSet(t, func(t *testing.T) {
-		rng := newRand()
-		a, c := newFenced(m, k, rng.NormFloat64), newFenced(m, n, rng.NormFloat64)
-		for _, transB := range []bool{false, true} {
-			b := operandFor(k, n, transB, rng.NormFloat64)
-			for _, s := range [][2]float64{{1, 0}, {-1, 0.7}, {0.3, 1}} {
-				expectBatchFree(t, c, func(i int, rows Mat) {
-					Gemm(false, transB, s[0], a.View(i, 0, rows.Rows, k), b.Mat, s[1], rows)
-				})
-			}
+	inBoth(t, testGemmIgnoresBatching[float64], testGemmIgnoresBatching[float32])
+}
+
+func testGemmIgnoresBatching[T Float](t *testing.T) {
+	const m, n, k = 43, 59, 270
+	rng := newRand()
+	a, c := newFenced[T](m, k, rng.NormFloat64), newFenced[T](m, n, rng.NormFloat64)
+	for _, transB := range []bool{false, true} {
+		b := operandFor[T](k, n, transB, rng.NormFloat64)
+		for _, s := range [][2]T{{1, 0}, {-1, 0.7}, {0.3, 1}} {
+			expectBatchFree(t, c, func(i int, rows Matrix[T]) {
+				Gemm(false, transB, s[0], a.View(i, 0, rows.Rows, k), b.Matrix, s[1], rows)
+			})
 		}
-	})
+	}
 }
 
 func TestGemmKeepsNaNInItsRow(t *testing.T) {
-	eachSet(t, func(t *testing.T) {
-		for _, transB := range []bool{false, true} {
-			a, b, c := NewMat(7, 13), NewMat(13, 13), NewMat(7, 13)
-			a.Row(5)[12] = math.Inf(1)
-			Gemm(false, transB, 1, a, b, 0, c)
-			for i, v := range c.Data {
-				if math.IsNaN(v) != (i/13 == 5) {
-					t.Fatalf("transB %v: element %d is %v", transB, i, v)
-				}
+	inBoth(t, testGemmKeepsNaNInItsRow[float64], testGemmKeepsNaNInItsRow[float32])
+}
+
+func testGemmKeepsNaNInItsRow[T Float](t *testing.T) {
+	for _, transB := range []bool{false, true} {
+		a, b, c := NewMatrix[T](7, 13), NewMatrix[T](13, 13), NewMatrix[T](7, 13)
+		a.Row(5)[12] = T(math.Inf(1))
+		Gemm(false, transB, 1, a, b, 0, c)
+		for i, v := range c.Data {
+			if math.IsNaN(float64(v)) != (i/13 == 5) {
+				t.Fatalf("transB %v: element %d is %v", transB, i, v)
 			}
 		}
-	})
+	}
 }

@@ -11,44 +11,54 @@ const margin = 5
 
 // poison marks storage that a routine must not touch. Reading it spoils the
 // result, and being a signalling NaN it does not survive arithmetic unchanged.
-var poison = math.Float64frombits(0x7ff0_0000_dead_beef)
-
-func same(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) }
-
-// A fenced matrix has poison before, between and after its rows.
-type fenced struct {
-	Mat
-	all []float64
+func poison[T Float]() T {
+	if single, ok := any(math.Float32frombits(0x7f80_beef)).(T); ok {
+		return single
+	}
+	return T(math.Float64frombits(0x7ff0_0000_dead_beef))
 }
 
-func newFenced(r, c int, fill func() float64) fenced {
+func same[T Float](x, y T) bool {
+	if single, ok := any(x).(float32); ok {
+		return math.Float32bits(single) == math.Float32bits(float32(y))
+	}
+	return math.Float64bits(float64(x)) == math.Float64bits(float64(y))
+}
+
+// A fenced matrix has poison before, between and after its rows.
+type fenced[T Float] struct {
+	Matrix[T]
+	all []T
+}
+
+func newFenced[T Float](r, c int, fill func() float64) fenced[T] {
 	stride := c + 3
-	all := slices.Repeat([]float64{poison}, r*stride+2*margin)
-	f := fenced{Mat{Rows: r, Cols: c, Stride: stride, Data: all[margin:]}, all}
+	all := slices.Repeat([]T{poison[T]()}, r*stride+2*margin)
+	f := fenced[T]{Matrix[T]{Rows: r, Cols: c, Stride: stride, Data: all[margin:]}, all}
 	for i := range r {
 		for j := range c {
-			f.Row(i)[j] = fill()
+			f.Row(i)[j] = T(fill())
 		}
 	}
 	return f
 }
 
-func (f fenced) clone() fenced {
+func (f fenced[T]) clone() fenced[T] {
 	f.all = slices.Clone(f.all)
 	f.Data = f.all[margin:]
 	return f
 }
 
-func (f fenced) poisonUpper() {
+func (f fenced[T]) poisonUpper() {
 	for i := range f.Rows {
 		for j := i + 1; j < f.Cols; j++ {
-			f.Row(i)[j] = poison
+			f.Row(i)[j] = poison[T]()
 		}
 	}
 }
 
 // expect fails unless f and its fence equal want.
-func (f fenced) expect(t *testing.T, want fenced, what string) {
+func (f fenced[T]) expect(t *testing.T, want fenced[T], what string) {
 	t.Helper()
 	for i, v := range f.all {
 		if v != want.all[i] && !same(v, want.all[i]) {
@@ -64,7 +74,7 @@ func integers(rng *rand.Rand) func() float64 {
 	return func() float64 { return float64(rng.IntN(17) - 8) }
 }
 
-func at(m Mat, trans bool, i, j int) float64 {
+func at[T Float](m Matrix[T], trans bool, i, j int) T {
 	if trans {
 		i, j = j, i
 	}
@@ -95,6 +105,13 @@ func TestResizeReusesStorage(t *testing.T) {
 	}
 }
 
+func TestConvertRoundsAView(t *testing.T) {
+	m := Mat{Rows: 2, Cols: 2, Stride: 3, Data: []float64{0.1, 1e300, 7, -2, 1e-300}}
+	if got, want := Convert[float32](m), []float32{0.1, float32(math.Inf(1)), -2, 0}; !slices.Equal(got.Data, want) {
+		t.Errorf("got %v, want %v", got.Data, want)
+	}
+}
+
 func TestMisusePanics(t *testing.T) {
 	square, wide := NewMat(2, 2), NewMat(2, 3)
 	short := Mat{Rows: 2, Cols: 2, Stride: 3, Data: make([]float64, 4)}
@@ -106,6 +123,8 @@ func TestMisusePanics(t *testing.T) {
 		"view":           {func() { square.View(1, 1, 1, 2) }, badView},
 		"Gemm":           {func() { Gemm(false, true, 1, square, wide, 0, square) }, badShape},
 		"Gemm storage":   {func() { Gemm(false, false, 1, square, square, 0, short) }, badMat},
+		"GemmPacked":     {func() { GemmPacked(1, square, Pack(true, wide), 0, square) }, badShape},
+		"Pack storage":   {func() { Pack(false, short) }, badMat},
 		"Syrk":           {func() { Syrk(1, square, 0, wide) }, badShape},
 		"Cholesky":       {func() { Cholesky(wide) }, badShape},
 		"SolveLT":        {func() { SolveLT(square, wide) }, badShape},
@@ -132,8 +151,11 @@ func TestNoAllocation(t *testing.T) {
 	const n = 40
 	rng := newRand()
 	a, l := positiveDefinite(n, rng), NewMat(n, n)
-	b, c := newFenced(n, n, rng.NormFloat64).Mat, NewMat(n, n)
+	b, c := newFenced[float64](n, n, rng.NormFloat64).Matrix, NewMat(n, n)
+	var packed Packed[float64]
 	work := func() {
+		packed.Set(true, b)
+		GemmPacked(1, b, &packed, 0, c)
 		Gemm(true, true, 0.5, b.View(0, 0, n, 9), b, 2, c.View(0, 0, 9, n))
 		Gemm(false, false, 1, b, b, 0, c)
 		Syrk(1, b, 0, c)

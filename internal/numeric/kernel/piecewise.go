@@ -24,7 +24,7 @@ func (p *Piecewise) Eval(h, d, x []float64) {
 	}
 	sameLength(h, x)
 	sameLength(d, x)
-	piecewise(h, d, x, p)
+	active.piecewise(lent(h), lent(d), lent(x), lend(p))
 }
 
 func piecewiseGo(h, d, x []float64, p *Piecewise) {

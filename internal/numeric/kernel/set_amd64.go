@@ -4,108 +4,55 @@ package kernel
 
 import "golang.org/x/sys/cpu"
 
-var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA
-
-// Set names the kernels in use: "avx2" or "portable".
-func Set() string {
-	if useAVX2 {
-		return "avx2"
+func nativeSets() []*set {
+	switch x := &cpu.X86; {
+	case !x.HasAVX2 || !x.HasFMA:
+		return nil
+	case x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL:
+		return []*set{avx512, avx2}
 	}
-	return "portable"
+	return []*set{avx2}
 }
 
-func transpose(dst, src Mat) {
-	if useAVX2 && src.Rows >= lanes && src.Cols >= lanes {
-		transposeAVX2(&dst.Data[0], dst.Stride, &src.Data[0], src.Stride, src.Rows, src.Cols)
-	} else {
-		transposeGo(dst, src)
-	}
+var avx2 = &set{
+	name: "avx2",
+	double: routines[float64]{
+		tiling: narrowTiling(4, 8), strip: stripBy(strip64AVX2),
+		packWhole: packWholeBy(packWhole64AVX2), transpose: transposeBy(transpose64AVX2),
+		dot: dot64AVX2, absSum: absSum64AVX2, axpy: axpy64AVX2, mulVec: mulVec64AVX2, addRows: addRows64AVX2,
+	},
+	single: routines[float32]{
+		tiling: narrowTiling(8, 8), strip: stripBy(strip32AVX2),
+		packWhole: packWholeBy(packWhole32AVX2), transpose: transposeBy(transpose32AVX2),
+		dot: dot32AVX2, absSum: absSum32AVX2, axpy: axpy32AVX2, mulVec: mulVec32AVX2, addRows: addRows32AVX2,
+	},
+	exp: expAVX2, tanh: tanhAVX2, sigmoid: sigmoidAVX2, piecewise: piecewiseByAVX2,
 }
 
-func dot(x, y []float64) float64 {
-	if useAVX2 {
-		return dotAVX2(x, y)
-	}
-	return dotGo(x, y)
+// Transposes and piecewise polynomials wait on memory, so avx512 has none of its own.
+var avx512 = &set{
+	name: "avx512",
+	double: routines[float64]{
+		tiling: wideTiling(8), strip: stripBy(strip64AVX512),
+		packWhole: packWholeBy(packWhole64AVX512), transpose: transposeBy(transpose64AVX2),
+		dot: dot64AVX512, absSum: absSum64AVX512, axpy: axpy64AVX512, mulVec: mulVec64AVX512, addRows: addRows64AVX512,
+	},
+	single: routines[float32]{
+		tiling: wideTiling(16), strip: stripBy(strip32AVX512),
+		packWhole: packWholeBy(packWhole32AVX512), transpose: transposeBy(transpose32AVX2),
+		dot: dot32AVX512, absSum: absSum32AVX512, axpy: axpy32AVX512, mulVec: mulVec32AVX512, addRows: addRows32AVX512,
+	},
+	exp: expAVX512, tanh: tanhAVX512, sigmoid: sigmoidAVX512, piecewise: piecewiseByAVX2,
 }
 
-func absSum(x []float64) float64 {
-	if useAVX2 {
-		return absSumAVX2(x)
-	}
-	return absSumGo(x)
+// wideTiling suits vectors of 64 bytes. A block takes 384 KiB, and its shape was
+// chosen with BenchmarkPacked on a level-2 cache of 1 MiB.
+func wideTiling(lanes int) tiling {
+	return tiling{lanes: lanes, tileRows: 8, tallRows: 8, panelWidth: 3 * lanes, blockPanels: 8, blockDepth: 256}
 }
 
-func (s *strip) run() {
-	if useAVX2 {
-		stripAVX2(&s.a.data[s.a.at], s.a.down, s.a.across, &s.b.data[s.b.at], s.b.down, s.panelStep,
-			&s.c.data[s.c.at], s.c.down, s.rows, s.cols, s.depth, int(s.mode))
-	} else {
-		s.runGo()
-	}
-}
-
-func packWhole(dst []float64, b Mat) {
-	if useAVX2 {
-		packWholeAVX2(&dst[0], &b.Data[0], b.Stride, b.Rows, b.Cols)
-	} else {
-		packWholeGo(dst, b)
-	}
-}
-
-func axpy(alpha float64, x, y []float64) {
-	if useAVX2 {
-		axpyAVX2(alpha, x, y)
-	} else {
-		axpyGo(alpha, x, y)
-	}
-}
-
-func mulVec(y []float64, a Mat, x []float64) {
-	if useAVX2 {
-		mulVecAVX2(y, a.Data, a.Stride, x)
-	} else {
-		mulVecGo(y, a, x)
-	}
-}
-
-func addRows(y, data []float64, rows *rowSum) {
-	if useAVX2 {
-		addRowsAVX2(y, data, &rows.weight, &rows.start)
-	} else {
-		rows.addEach(y, data, len(rows.start))
-	}
-}
-
-func exp(dst, x []float64) {
-	if useAVX2 {
-		expAVX2(dst, x)
-	} else {
-		expGo(dst, x)
-	}
-}
-
-func tanh(dst, x []float64) {
-	if useAVX2 {
-		tanhAVX2(dst, x)
-	} else {
-		tanhGo(dst, x)
-	}
-}
-
-func sigmoid(dst, x []float64) {
-	if useAVX2 {
-		sigmoidAVX2(dst, x)
-	} else {
-		sigmoidGo(dst, x)
-	}
-}
-
-func piecewise(h, d, x []float64, p *Piecewise) {
-	if !useAVX2 {
-		piecewiseGo(h, d, x, p)
-		return
-	}
+func piecewiseByAVX2(h, d, x []float64, p *Piecewise) {
+	const lanes = 4
 	half := len(p.Nodes) / 2
 	middle, grid := &p.Nodes[half][0], [4]float64{p.Density, 1 / p.Density, -float64(half), float64(half)}
 	piecewiseAVX2(h, d, x, middle, &grid)

@@ -1,26 +1,19 @@
 package kernel
 
-import (
-	"math"
-	"runtime"
-)
-
-// The shape of the block of results that the assembly keeps in registers.
+// The tiling of the portable set.
 const (
-	lanes      = 4  // floats in a vector
-	tileRows   = 4  // rows of a strip
-	tallRows   = 8  // or this many exactly, if it is at most one vector wide
-	panelWidth = 12 // columns of a tile
+	portableLanes = 4
+	portablePanel = 3 * portableLanes
 )
 
 // An operand is a matrix whose element (i, j) is data[at+i*down+j*across].
 // Steps may be negative.
-type operand struct {
-	data             []float64
+type operand[T Float] struct {
+	data             []T
 	at, down, across int
 }
 
-func (m Mat) operand() operand { return operand{data: m.Data, down: m.Stride, across: 1} }
+func (m *Matrix[T]) operand() operand[T] { return operand[T]{data: m.Data, down: m.Stride, across: 1} }
 
 // A mode is a set of variations on a strip's work. The values are repeated in asmgen.
 type mode int
@@ -30,11 +23,8 @@ const (
 	overwrite mode = 1 << iota
 	// subtract takes the product from c instead of adding it.
 	subtract
-	// stair makes each row one column shorter than the row below it. The steps
-	// must all lie in the last vector.
-	stair
 	// solve ends with forward substitution, by the lower triangle that starts
-	// at column depth of a.
+	// at column depth of a. It is for float64 only.
 	solve
 )
 
@@ -45,41 +35,40 @@ const (
 //
 // The rows of b and c are contiguous. Those of b are cut into panels of
 // panelWidth columns, which start panelStep apart.
-type strip struct {
-	a, b, c           operand
+type strip[T Float] struct {
+	a, b, c           operand[T]
 	rows, cols, depth int
 	panelStep         int
 	mode              mode
 }
 
 // stripHeight returns how many of the rows that are left the next strip takes.
-func stripHeight(left, cols int) int {
+func (t *tiling) stripHeight(left, cols int) int {
 	switch {
-	case cols <= lanes && left >= tallRows:
-		return tallRows
-	case left == 5 || left == 6 || left == 9:
-		return 3 // strips of one or two rows leave the multipliers idle
+	case cols <= t.lanes && left >= t.tallRows:
+		return t.tallRows
+	case left <= t.tileRows:
+		return left
+	case left < 2*t.tileRows: // a low strip leaves the multipliers idle, so share the rows
+		return (left + 1) / 2
+	case left == 2*t.tileRows+1:
+		return t.tileRows - 1
 	}
-	return min(left, tileRows)
+	return t.tileRows
 }
 
 // mulAdd returns a·b + c, rounded in the same way wherever it is called. Left to
 // itself the compiler fuses in some loops and not in others, and an element
 // would then depend on which loop it fell to.
-func mulAdd(a, b, c float64) float64 {
-	if runtime.GOARCH == "arm64" {
-		return math.FMA(a, b, c)
-	}
-	return float64(a*b) + c
-}
+func mulAdd[T Float](a, b, c T) T { return T(a*b) + c }
 
-func (s *strip) runGo() {
-	for j := 0; j < s.cols; j += lanes {
-		b := s.b.at + j/panelWidth*s.panelStep + j%panelWidth
+func (s *strip[T]) runGo() {
+	for j := 0; j < s.cols; j += portableLanes {
+		b := s.b.at + j/portablePanel*s.panelStep + j%portablePanel
 		for i := 0; i < s.rows; i += 2 {
 			below := min(i+1, s.rows-1)
 			upper, lower := s.vector(i, j), s.vector(below, j)
-			if len(upper) == lanes {
+			if len(upper) == portableLanes {
 				s.block(upper, lower, i, below, b)
 				continue
 			}
@@ -94,13 +83,9 @@ func (s *strip) runGo() {
 	}
 }
 
-// vector returns up to lanes elements of c, from (i, j) on.
-func (s *strip) vector(i, j int) []float64 {
-	cols := s.cols
-	if s.mode&stair != 0 {
-		cols -= s.rows - 1 - i
-	}
-	v := s.c.data[s.c.at+i*s.c.down+j:][:min(lanes, cols-j)]
+// vector returns up to a vector of c, from (i, j) on.
+func (s *strip[T]) vector(i, j int) []T {
+	v := s.c.data[s.c.at+i*s.c.down+j:][:min(portableLanes, s.cols-j)]
 	if s.mode&overwrite != 0 {
 		clear(v)
 	}
@@ -108,7 +93,7 @@ func (s *strip) vector(i, j int) []float64 {
 }
 
 // sign is applied to c before and after the sum, as c − Σ is −(−c + Σ) exactly.
-func (s *strip) sign() float64 {
+func (s *strip[T]) sign() T {
 	if s.mode&subtract != 0 {
 		return -1
 	}
@@ -116,14 +101,14 @@ func (s *strip) sign() float64 {
 }
 
 // block updates the whole vectors x and y of rows i and k, which may be one row.
-func (s *strip) block(x, y []float64, i, k, b int) {
+func (s *strip[T]) block(x, y []T, i, k, b int) {
 	sign := s.sign()
 	x0, x1, x2, x3 := sign*x[0], sign*x[1], sign*x[2], sign*x[3]
 	y0, y1, y2, y3 := sign*y[0], sign*y[1], sign*y[2], sign*y[3]
 	as, bs, across, down := s.a.data, s.b.data, s.a.across, s.b.down
 	a, gap := s.a.at+i*s.a.down, (k-i)*s.a.down
 	for range s.depth {
-		u, v, w := as[a], as[a+gap], bs[b:b+lanes:b+lanes]
+		u, v, w := as[a], as[a+gap], bs[b:b+portableLanes:b+portableLanes]
 		x0, y0 = mulAdd(u, w[0], x0), mulAdd(v, w[0], y0)
 		x1, y1 = mulAdd(u, w[1], x1), mulAdd(v, w[1], y1)
 		x2, y2 = mulAdd(u, w[2], x2), mulAdd(v, w[2], y2)
@@ -135,7 +120,7 @@ func (s *strip) block(x, y []float64, i, k, b int) {
 }
 
 // fringe updates x, a part of row i, one element at a time.
-func (s *strip) fringe(x []float64, i, b int) {
+func (s *strip[T]) fringe(x []T, i, b int) {
 	sign, a := s.sign(), s.a.at+i*s.a.down
 	for j := range x {
 		sum := sign * x[j]
@@ -146,7 +131,7 @@ func (s *strip) fringe(x []float64, i, b int) {
 	}
 }
 
-func (s *strip) substitute() {
+func (s *strip[T]) substitute() {
 	for i := range s.rows {
 		l := s.a.at + i*s.a.down + s.depth*s.a.across
 		y := s.c.data[s.c.at+i*s.c.down:][:s.cols]

@@ -24,8 +24,10 @@ func solveRows(l, b Mat, backward bool) {
 	if n == 0 {
 		return
 	}
-	panel, held := borrow(n, panelWidth)
-	defer held.release()
+	r := &active.double
+	panelWidth := r.panelWidth
+	panel, held := r.borrow(n, panelWidth)
+	defer r.release(held)
 	triangle, unknowns := l.operand(), panel.operand()
 	if backward {
 		// Read from its last element, lᵀ is a lower triangle too.
@@ -35,23 +37,26 @@ func solveRows(l, b Mat, backward bool) {
 	for i := 0; i < b.Rows; i += panelWidth {
 		width := min(panelWidth, b.Rows-i)
 		rows, columns := b.View(i, 0, width, n), panel.View(0, 0, n, width)
-		if width%lanes != 0 {
+		if r.wholeVectors(width) != width {
 			clear(panel.Data)
 		}
-		transpose(columns, rows)
-		solvePanel(triangle, unknowns, n, width)
-		transpose(rows, columns)
+		r.setTransposed(columns, rows)
+		solvePanel(r, triangle, unknowns, n, width)
+		r.setTransposed(rows, columns)
 	}
 }
 
+// wholeVectors rounds a number of columns up to whole vectors.
+func (t *tiling) wholeVectors(cols int) int { return (cols + t.lanes - 1) &^ (t.lanes - 1) }
+
 // solvePanel sets the first n rows of a panel to l⁻¹ times themselves.
 // It works on whole vectors, so lanes beyond width should hold zeros.
-func solvePanel(l, panel operand, n, width int) {
-	s := strip{a: l, b: panel, c: panel, cols: ceilDiv(width, lanes) * lanes, mode: subtract | solve}
+func solvePanel(r *routines[float64], l, panel operand[float64], n, width int) {
+	s := strip[float64]{a: l, b: panel, c: panel, cols: r.wholeVectors(width), mode: subtract | solve}
 	for i := 0; i < n; i += s.rows {
-		s.rows, s.depth = stripHeight(n-i, s.cols), i
+		s.rows, s.depth = r.stripHeight(n-i, s.cols), i
 		s.a.at, s.c.at = l.at+i*l.down, panel.at+i*panel.down
-		s.run()
+		r.strip(lend(&s))
 	}
 }
 
@@ -67,31 +72,33 @@ func Cholesky(a Mat) bool {
 		panic(badShape)
 	}
 	a.check()
-	panel, held := borrow(n, panelWidth)
-	defer held.release()
+	r := &active.double
+	panelWidth := r.panelWidth
+	panel, held := r.borrow(n, panelWidth)
+	defer r.release(held)
 	for i := 0; i < n; i += panelWidth {
 		width := min(panelWidth, n-i)
 		rows, columns := a.View(i, 0, width, i), panel.View(0, 0, i, width)
 		corner := panel.Data[i*panelWidth : (i+width)*panelWidth]
-		if width%lanes != 0 {
+		if r.wholeVectors(width) != width {
 			clear(panel.Data)
 		}
 		clear(corner)
-		transpose(columns, rows)
-		for r := range width {
-			for c, v := range a.Data[(i+r)*a.Stride+i:][:r+1] {
-				corner[c*panelWidth+r] = v
+		r.setTransposed(columns, rows)
+		for k := range width {
+			for c, v := range a.Data[(i+k)*a.Stride+i:][:k+1] {
+				corner[c*panelWidth+k] = v
 			}
 		}
-		solvePanel(a.operand(), panel.operand(), i, width)
-		if !factorCorner(panel.Data, i, width) {
+		solvePanel(r, a.operand(), panel.operand(), i, width)
+		if !factorCorner(r, panel.Data, i, width) {
 			return false
 		}
-		transpose(rows, columns)
-		for r := range width {
-			row := a.Data[(i+r)*a.Stride+i:][:r+1]
+		r.setTransposed(rows, columns)
+		for k := range width {
+			row := a.Data[(i+k)*a.Stride+i:][:k+1]
 			for c := range row {
-				row[c] = corner[c*panelWidth+r]
+				row[c] = corner[c*panelWidth+k]
 			}
 		}
 	}
@@ -100,31 +107,32 @@ func Cholesky(a Mat) bool {
 
 // factorCorner finishes a panel of lᵀ whose first done rows are solved, by
 // factoring the upper triangle of the width×width block below them.
-func factorCorner(panel []float64, done, width int) bool {
-	s := strip{
-		a: operand{data: panel, down: 1, across: panelWidth},
-		b: operand{data: panel, down: panelWidth},
-		c: operand{data: panel, down: panelWidth},
+func factorCorner(r *routines[float64], panel []float64, done, width int) bool {
+	lanes, panelWidth := r.lanes, r.panelWidth
+	s := strip[float64]{
+		a: operand[float64]{data: panel, down: 1, across: panelWidth},
+		b: operand[float64]{data: panel, down: panelWidth},
+		c: operand[float64]{data: panel, down: panelWidth},
 	}
 	for j := 0; j < width; j += lanes {
 		diagonal := (done+j)*panelWidth + j
-		s.rows, s.cols, s.depth = min(lanes, width-j), ceilDiv(width-j, lanes)*lanes, done+j
+		s.rows, s.cols, s.depth = min(lanes, width-j), r.wholeVectors(width-j), done+j
 		s.a.at, s.b.at, s.c.at, s.mode = j, j, diagonal, subtract
-		s.run()
-		if !factorSmall(panel[diagonal:], s.rows) {
+		r.strip(lend(&s))
+		if !factorSmall(panel[diagonal:], s.rows, panelWidth) {
 			return false
 		}
 		if s.cols > lanes {
 			s.cols, s.depth = s.cols-lanes, 0
 			s.a.at, s.c.at, s.mode = diagonal, diagonal+lanes, solve
-			s.run()
+			r.strip(lend(&s))
 		}
 	}
 	return true
 }
 
 // factorSmall factors the n×n upper triangle at the start of a panel.
-func factorSmall(u []float64, n int) bool {
+func factorSmall(u []float64, n, panelWidth int) bool {
 	for i := range n {
 		row := u[i*panelWidth:][:n]
 		if !(row[i] > 0 && row[i] <= math.MaxFloat64) {

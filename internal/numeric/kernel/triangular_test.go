@@ -10,8 +10,8 @@ import (
 
 // integerTriangle has an odd diagonal, so that substitution is exact only if it
 // divides, and zeros above it.
-func integerTriangle(n int, rng *rand.Rand) fenced {
-	l := newFenced(n, n, integers(rng))
+func integerTriangle(n int, rng *rand.Rand) fenced[float64] {
+	l := newFenced[float64](n, n, integers(rng))
 	for i := range n {
 		clear(l.Row(i)[i:])
 		l.Row(i)[i] = float64(2*rng.IntN(60) + 1)
@@ -20,8 +20,8 @@ func integerTriangle(n int, rng *rand.Rand) fenced {
 }
 
 func positiveDefinite(n int, rng *rand.Rand) Mat {
-	a, g := NewMat(n, n), newFenced(n, n+2, rng.NormFloat64)
-	Gemm(false, true, 1, g.Mat, g.Mat, 0, a)
+	a, g := NewMat(n, n), newFenced[float64](n, n+2, rng.NormFloat64)
+	Gemm(false, true, 1, g.Matrix, g.Matrix, 0, a)
 	return a
 }
 
@@ -41,12 +41,12 @@ func TestSolvesRecoverKnownRows(t *testing.T) {
 			lower := l.clone()
 			lower.poisonUpper()
 			for _, m := range []int{0, 1, 3, 4, 6, 8, 9, 12, 13, 29} {
-				want, got := newFenced(m, n, integers(rng)), newFenced(m, n, integers(rng))
-				naiveProduct(false, true, 1, want.Mat, l.Mat, 0, got.Mat)
-				SolveLT(lower.Mat, got.Mat)
+				want, got := newFenced[float64](m, n, integers(rng)), newFenced[float64](m, n, integers(rng))
+				naiveProduct(false, true, 1, want.Matrix, l.Matrix, 0, got.Matrix)
+				SolveLT(lower.Matrix, got.Matrix)
 				got.expect(t, want, fmt.Sprint("SolveLT ", m, n))
-				naiveProduct(false, false, 1, want.Mat, l.Mat, 0, got.Mat)
-				SolveL(lower.Mat, got.Mat)
+				naiveProduct(false, false, 1, want.Matrix, l.Matrix, 0, got.Matrix)
+				SolveL(lower.Matrix, got.Matrix)
 				got.expect(t, want, fmt.Sprint("SolveL ", m, n))
 			}
 		}
@@ -56,7 +56,7 @@ func TestSolvesRecoverKnownRows(t *testing.T) {
 func TestSolvesIgnoreBatching(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		rng := newRand()
-		l, b := positiveDefinite(45, rng), newFenced(30, 45, rng.NormFloat64)
+		l, b := positiveDefinite(45, rng), newFenced[float64](30, 45, rng.NormFloat64)
 		expectBatchFree(t, b, func(_ int, rows Mat) { SolveLT(l, rows) })
 		expectBatchFree(t, b, func(_ int, rows Mat) { SolveL(l, rows) })
 	})
@@ -66,11 +66,11 @@ func TestCholeskyRecoversKnownFactor(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		rng := newRand()
 		for _, n := range orders() {
-			l, a := integerTriangle(n, rng), newFenced(n, n, integers(rng))
-			naiveProduct(false, true, 1, l.Mat, l.Mat, 0, a.Mat)
+			l, a := integerTriangle(n, rng), newFenced[float64](n, n, integers(rng))
+			naiveProduct(false, true, 1, l.Matrix, l.Matrix, 0, a.Matrix)
 			a.poisonUpper()
 			l.poisonUpper()
-			if !Cholesky(a.Mat) {
+			if !Cholesky(a.Matrix) {
 				t.Fatalf("order %d refused", n)
 			}
 			a.expect(t, l, fmt.Sprint("order ", n))

@@ -3,31 +3,35 @@ package kernel
 import "math"
 
 // Dot returns x·y.
-func Dot(x, y []float64) float64 {
+func Dot[T Float](x, y []T) T {
 	sameLength(x, y)
-	return dot(x, y)
+	return inUse[T]().dot(lent(x), lent(y))
 }
 
 // AbsSum returns the sum of |x[i]|.
-func AbsSum(x []float64) float64 { return absSum(x) }
+func AbsSum[T Float](x []T) T { return inUse[T]().absSum(lent(x)) }
 
 // Axpy adds alpha·x to y.
-func Axpy(alpha float64, x, y []float64) {
+func Axpy[T Float](alpha T, x, y []T) {
 	sameLength(x, y)
-	axpy(alpha, x, y)
+	inUse[T]().axpy(alpha, lent(x), lent(y))
 }
 
 // MulVec sets y = a·x. It sums in another order than Dot and Gemm do.
-func MulVec(y []float64, a Mat, x []float64) {
+func MulVec[T Float](y []T, a Matrix[T], x []T) {
 	if len(y) != a.Rows || len(x) != a.Cols {
 		panic(badShape)
 	}
 	a.check()
-	mulVec(y, a, x)
+	if len(x) == 0 {
+		clear(y)
+		return
+	}
+	inUse[T]().mulVec(lent(y), lent(a.Data), a.Stride, lent(x))
 }
 
 // MulVecT sets y = aᵀ·x. It does not read the rows of a where x is zero.
-func MulVecT(y []float64, a Mat, x []float64) {
+func MulVecT[T Float](y []T, a Matrix[T], x []T) {
 	if len(x) != a.Rows || len(y) != a.Cols {
 		panic(badShape)
 	}
@@ -36,42 +40,42 @@ func MulVecT(y []float64, a Mat, x []float64) {
 		return
 	}
 	clear(y)
-	var held rowSum
-	n := 0
+	var weight [rowsAtOnce]T
+	var start [rowsAtOnce]int
+	r, n := inUse[T](), 0
 	for i, v := range x {
-		held.weight[n], held.start[n] = v, i*a.Stride
+		weight[n], start[n] = v, i*a.Stride
 		if v != 0 {
 			n++
 		}
-		if n == len(held.start) {
-			addRows(y, a.Data, &held)
+		if n == rowsAtOnce {
+			r.addRows(lent(y), lent(a.Data), lend(&weight), lend(&start))
 			n = 0
 		}
 	}
-	held.addEach(y, a.Data, n)
-}
-
-// A rowSum is a weighted sum of a few rows, which one pass adds to a vector.
-type rowSum struct {
-	weight [4]float64
-	start  [4]int
-}
-
-// addEach adds the first n rows to y, one pass each.
-func (r *rowSum) addEach(y, data []float64, n int) {
 	for i := range n {
-		axpy(r.weight[i], data[r.start[i]:][:len(y)], y)
+		Axpy(weight[i], a.Data[start[i]:][:len(y)], y)
 	}
 }
 
-func sameLength(x, y []float64) {
+// rowsAtOnce is how many rows one pass adds to a vector.
+const rowsAtOnce = 4
+
+// addRowsGo adds to y, in order, the weighted rows that have these starts in data.
+func addRowsGo[T Float](y, data []T, weight *[rowsAtOnce]T, start *[rowsAtOnce]int) {
+	for i, w := range weight {
+		axpyGo(w, data[start[i]:][:len(y)], y)
+	}
+}
+
+func sameLength[T Float](x, y []T) {
 	if len(x) != len(y) {
 		panic(badShape)
 	}
 }
 
-func dotGo(x, y []float64) float64 {
-	var s0, s1, s2, s3 float64
+func dotGo[T Float](x, y []T) T {
+	var s0, s1, s2, s3 T
 	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
 		s0 += x[0] * y[0]
 		s1 += x[1] * y[1]
@@ -84,27 +88,27 @@ func dotGo(x, y []float64) float64 {
 	return (s0 + s1) + (s2 + s3)
 }
 
-func absSumGo(x []float64) float64 {
-	var s0, s1 float64
+func absSumGo[T Float](x []T) T {
+	var s0, s1 T
 	for ; len(x) >= 2; x = x[2:] {
-		s0 += math.Abs(x[0])
-		s1 += math.Abs(x[1])
+		s0 += T(math.Abs(float64(x[0])))
+		s1 += T(math.Abs(float64(x[1])))
 	}
 	if len(x) > 0 {
-		s0 += math.Abs(x[0])
+		s0 += T(math.Abs(float64(x[0])))
 	}
 	return s0 + s1
 }
 
-func axpyGo(alpha float64, x, y []float64) {
+func axpyGo[T Float](alpha T, x, y []T) {
 	y = y[:len(x)]
 	for i, v := range x {
 		y[i] = mulAdd(alpha, v, y[i])
 	}
 }
 
-func mulVecGo(y []float64, a Mat, x []float64) {
+func mulVecGo[T Float](y, a []T, stride int, x []T) {
 	for i := range y {
-		y[i] = dotGo(a.Row(i), x)
+		y[i] = dotGo(a[i*stride:][:len(x)], x)
 	}
 }

@@ -25,25 +25,24 @@ func elementwise(name string, body func(load func() value) value) {
 	begin(name, "func(dst, x []float64)")
 	dst, x, left := base("dst"), base("x"), length("x")
 	for _, n := range []int{ways, 1} {
-		countDown(left, n*lanes, func() {
+		countDown(left, n*lanes(), func() {
 			result := body(func() value {
-				return each(n, func(i int, to Op) { VMOVUPD(Mem{Base: x, Disp: i * vectorBytes}, to) })
+				return each(n, func(i int, to Op) { VMOVUPD(Mem{Base: x, Disp: i * isa.vectorBytes}, to) })
 			})
 			for i, v := range result {
-				VMOVUPD(v, Mem{Base: dst, Disp: i * vectorBytes})
+				VMOVUPD(v, Mem{Base: dst, Disp: i * isa.vectorBytes})
 			}
-			ADDQ(U32(n*vectorBytes), x)
-			ADDQ(U32(n*vectorBytes), dst)
+			ADDQ(U32(n*isa.vectorBytes), x)
+			ADDQ(U32(n*isa.vectorBytes), dst)
 		})
 	}
 	TESTQ(left, left)
 	unless(JE, func() {
-		mask := YMM()
-		VMOVUPD(maskFor(left), mask)
+		tail := maskFor(left).held()
 		result := body(func() value {
-			return each(1, func(_ int, to Op) { VMASKMOVPD(Mem{Base: x}, mask, to) })
+			return each(1, func(_ int, to Op) { tail.load(Mem{Base: x}, to) })
 		})
-		VMASKMOVPD(result[0], mask, Mem{Base: dst})
+		tail.store(result[0], Mem{Base: dst})
 	})
 	end()
 }
@@ -52,7 +51,7 @@ func elementwise(name string, body func(load func() value) value) {
 func each(n int, emit func(i int, to Op)) value {
 	v := make(value, n)
 	for i := range v {
-		v[i] = YMM()
+		v[i] = vector()
 		emit(i, v[i])
 	}
 	return v
@@ -80,12 +79,12 @@ func integer(x uint64) value { return value{bits(x)} }
 
 var constants = map[uint64]Mem{}
 
-// bits returns a vector in memory that has x in every lane.
+// bits returns a vector in memory that has x in every 64 bits.
 func bits(x uint64) Mem {
 	if _, ok := constants[x]; !ok {
 		constants[x] = GLOBL(fmt.Sprintf("c%016x", x), RODATA|NOPTR)
-		for i := range lanes {
-			DATA(i*floatBytes, U64(x))
+		for i := range isa.vectorBytes / 8 {
+			DATA(8*i, U64(x))
 		}
 	}
 	return constants[x]

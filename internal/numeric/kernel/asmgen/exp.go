@@ -75,7 +75,7 @@ func sigmoid(load func() value) value {
 	e := expWithin(limit(VMAXPD, apply(VORPD, load(), integer(signBit)), expMin))
 	x, one := load(), spread(float(1), e)
 	for i := range x {
-		VBLENDVPD(x[i], e[i], one[i], x[i]) // e where x is negative, else 1
+		selectBySign(x[i], e[i], one[i])
 	}
 	return apply(VDIVPD, x, apply(VADDPD, e, one))
 }

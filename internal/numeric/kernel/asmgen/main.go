@@ -1,53 +1,62 @@
-// Asmgen writes the AVX2 kernels of package kernel. It is a module of its own so
-// that the program does not depend on avo. Run go generate in the parent folder.
+// Asmgen writes the assembly of package kernel, one set at a time. It is a module
+// of its own so that the program does not depend on avo. Run go generate in the
+// parent folder.
 //
 // Each kernel does what its portable twin does, and is documented there.
 // An elementwise kernel needs only a body for the function elementwise.
 package main
 
 import (
+	"flag"
 	"fmt"
-	"math"
+	"log"
+	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const (
-	floatBytes  = 8
-	lanes       = 4
-	vectorBytes = lanes * floatBytes
-)
-
 func main() {
+	name := flag.String("set", "", "the kernel set to write: avx2 or avx512")
+	flag.Parse()
+	var known bool
+	if isa, known = instructionSets[*name]; !known {
+		log.Fatalf("unknown set %q", *name)
+	}
 	ConstraintExpr("!purego")
-	masks = GLOBL("masks", RODATA|NOPTR)
-	for i := range lanes {
-		DATA(i*floatBytes, U64(math.MaxUint64))
+	declareMasks()
+	for _, elem = range []precision{single, double} {
+		strip()
+		packWhole()
+		if !isa.wide {
+			transpose()
+		}
+		dot()
+		absSum()
+		mulVec()
+		axpy()
+		addRows()
 	}
-	for i := range lanes {
-		DATA(vectorBytes+i*floatBytes, U64(0))
-	}
-	strip()
-	packWhole()
-	transpose()
-	dot()
-	absSum()
-	mulVec()
-	axpy()
-	addRows()
 	elementwise("exp", exp)
 	elementwise("tanh", tanh)
 	elementwise("sigmoid", sigmoid)
-	piecewise()
+	if !isa.wide {
+		piecewise()
+	}
 	Generate()
 }
 
 // begin starts the twin of the named portable routine.
 func begin(name, signature string) {
-	TEXT(name+"AVX2", NOSPLIT, signature)
+	TEXT(name+isa.name, NOSPLIT, signature)
 	Pragma("noescape")
+}
+
+// beginTyped is begin for a routine of both precisions, whose signature calls the element type T.
+func beginTyped(name, signature string) {
+	bits := fmt.Sprint(8 * elem.bytes)
+	begin(name+bits, strings.ReplaceAll(signature, "T", "float"+bits))
 }
 
 func end() {
@@ -60,7 +69,7 @@ func param(name string) reg.Register { return Load(Param(name), GP64()) }
 // step loads a distance in floats, as bytes.
 func step(name string) reg.Register {
 	r := param(name)
-	SHLQ(U8(3), r)
+	SHLQ(U8(elem.shift), r)
 	return r
 }
 
@@ -80,7 +89,7 @@ func zero() reg.Register {
 }
 
 func zeroVector() reg.VecVirtual {
-	v := YMM()
+	v := vector()
 	VXORPD(v, v, v)
 	return v
 }
@@ -122,18 +131,6 @@ func either(jump func(Op), taken, otherwise func()) {
 	})
 	taken()
 	Label(done)
-}
-
-// masks is one vector of set lanes and then one of clear lanes.
-var masks Mem
-
-// maskFor returns where the mask of the first count lanes is, for count 0 to 4.
-func maskFor(count reg.Register) Mem {
-	at, back := GP64(), clone(count)
-	NEGQ(back)
-	LEAQ(masks, at)
-	LEAQ(Mem{Base: at, Index: back, Scale: floatBytes, Disp: vectorBytes}, at)
-	return Mem{Base: at}
 }
 
 // A rowSet addresses up to eight rows that are a fixed distance apart.

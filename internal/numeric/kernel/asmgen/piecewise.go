@@ -16,9 +16,9 @@ const (
 func piecewise() {
 	begin("piecewise", "func(h, d, x []float64, middle *float64, grid *[4]float64)")
 	h, d, x, left, middle, grid := base("h"), base("d"), base("x"), length("x"), param("middle"), param("grid")
-	constant := each(4, func(i int, to Op) { VBROADCASTSD(Mem{Base: grid, Disp: i * floatBytes}, to) })
+	constant := each(4, func(i int, to Op) { VBROADCASTSD(Mem{Base: grid, Disp: i * double.bytes}, to) })
 	density, step, least, greatest := constant[0], constant[1], constant[2], constant[3]
-	countDown(left, lanes, func() {
+	countDown(left, lanes(), func() {
 		offset, node, number := YMM(), YMM(), XMM()
 		VMOVUPD(Mem{Base: x}, offset)
 		VMULPD(density, offset, node)
@@ -43,14 +43,14 @@ func piecewise() {
 		VMOVUPD(slope, Mem{Base: d})
 		VMOVUPD(value, Mem{Base: h})
 		for _, pointer := range []reg.Register{h, d, x} {
-			ADDQ(U8(vectorBytes), pointer)
+			ADDQ(U8(isa.vectorBytes), pointer)
 		}
 	})
 	end()
 }
 
 // piecesAt addresses the pieces with four given numbers, which it overwrites.
-func piecesAt(middle, number reg.Register) (pieces [lanes]Mem) {
+func piecesAt(middle, number reg.Register) (pieces [4]Mem) {
 	VPSLLD(U8(pieceShift), number, number)
 	for i := range pieces {
 		at := GP64()
@@ -63,12 +63,12 @@ func piecesAt(middle, number reg.Register) (pieces [lanes]Mem) {
 
 // coefficients loads coefficients j and j+1, of one piece in each lane. Plain
 // loads and shuffles beat gathers on many processors.
-func coefficients(pieces [lanes]Mem, j int) (low, high reg.Register) {
+func coefficients(pieces [4]Mem, j int) (low, high reg.Register) {
 	var pair [2]reg.VecVirtual
 	for i := range pair {
 		pair[i] = YMM()
-		VBROADCASTF128(pieces[i].Offset(j*floatBytes), pair[i])
-		VINSERTF128(U8(1), pieces[i+2].Offset(j*floatBytes), pair[i], pair[i])
+		VBROADCASTF128(pieces[i].Offset(j*double.bytes), pair[i])
+		VINSERTF128(U8(1), pieces[i+2].Offset(j*double.bytes), pair[i], pair[i])
 	}
 	low, high = YMM(), YMM()
 	VUNPCKLPD(pair[1], pair[0], low)

@@ -8,29 +8,29 @@ import (
 
 // As in package kernel.
 const (
-	tileRows    = 4
 	tallRows    = 8
 	tileVectors = 3
-	panelWidth  = tileVectors * lanes
 )
+
+func panelWidth() int { return tileVectors * lanes() }
+func panelBytes() int { return tileVectors * isa.vectorBytes }
 
 // Up to this depth a tile ends so soon that prefetching c only gets in the way.
 const prefetchDepth = 64
+
+const lineBytes = 64
 
 // The modes of a strip, as in package kernel.
 const (
 	overwrite = 1 << iota
 	subtract
-	stair
 	solve
 )
 
-// The largest tile needs all sixteen vector registers, so they are assigned by hand.
-var (
-	sums    = []reg.Register{reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7, reg.Y8, reg.Y9, reg.Y10, reg.Y11}
-	factors = []reg.Register{reg.Y12, reg.Y13, reg.Y14}
-	spare   = reg.Y15
-)
+// The largest tile needs nearly all vector registers, so they are assigned by
+// hand: the sums, then a row of b, then a spare.
+func factor(v int) reg.Register { return isa.register(isa.tileRows*tileVectors + v) }
+func spare() reg.Register       { return factor(tileVectors) }
 
 // A cursor is the state that lasts from one tile of a strip to the next.
 type cursor struct {
@@ -39,14 +39,16 @@ type cursor struct {
 }
 
 func strip() {
-	begin("strip", "func(a *float64, aDown, aAcross int, b *float64, bDown, panelStep int, c *float64, cDown, rows, cols, depth, mode int)")
+	beginTyped("strip", "func(a *T, aDown, aAcross int, b *T, bDown, panelStep int, c *T, cDown, rows, cols, depth, mode int)")
 	at := cursor{b: param("b"), c: param("c"), cols: param("cols"), mode: param("mode")}
 	rows := param("rows")
-	for height := tileRows; height > 0; height-- {
+	for height := isa.tileRows; height > 0; height-- {
 		CMPQ(rows, U8(height))
 		unless(JNE, func() { at.sweep(height) })
 	}
-	tile{cursor: at, rows: tallRows, vectors: 1, edge: true}.emit()
+	if tallRows > isa.tileRows {
+		tile{cursor: at, rows: tallRows, vectors: 1, edge: true}.emit()
+	}
 	end()
 }
 
@@ -57,23 +59,19 @@ func (at cursor) sweep(rows int) {
 	IMUL3Q(U8(rows), at.ahead, at.ahead)
 	ADDQ(param("a"), at.ahead)
 	Label(loop)
-	CMPQ(at.cols, U8(panelWidth))
+	CMPQ(at.cols, U8(panelWidth()))
 	JL(LabelRef(edge))
-	unless(JG, func() {
-		TESTQ(U32(stair), at.mode)
-		JNE(LabelRef(edge))
-	})
 	tile{cursor: at, rows: rows, vectors: tileVectors}.emit()
 	ADDQ(step("aDown"), at.ahead)
 	ADDQ(step("panelStep"), at.b)
-	ADDQ(U8(panelWidth*floatBytes), at.c)
-	SUBQ(U8(panelWidth), at.cols)
+	ADDQ(U32(panelBytes()), at.c)
+	SUBQ(U8(panelWidth()), at.cols)
 	JMP(LabelRef(loop))
 	Label(edge)
 	for vectors := tileVectors; vectors > 0; vectors-- {
-		CMPQ(at.cols, U8((vectors-1)*lanes))
+		CMPQ(at.cols, U8((vectors-1)*lanes()))
 		unless(JLE, func() {
-			SUBQ(U8((vectors-1)*lanes), at.cols)
+			SUBQ(U8((vectors-1)*lanes()), at.cols)
 			tile{cursor: at, rows: rows, vectors: vectors, edge: true}.emit()
 			end()
 		})
@@ -87,18 +85,26 @@ type tile struct {
 	cursor
 	rows, vectors int
 	edge          bool
+	last          mask // of an edge tile
 }
 
-func (t tile) sum(i, v int) reg.Register { return sums[i*t.vectors+v] }
+func (t tile) sum(i, v int) reg.Register { return isa.register(i*t.vectors + v) }
+
+func (t tile) eachSum(emit func(reg.Register)) {
+	for i := range t.rows * t.vectors {
+		emit(isa.register(i))
+	}
+}
 
 func (t tile) emit() {
 	Commentf("A tile of %d by %d vectors.", t.rows, t.vectors)
+	if t.edge {
+		t.last = maskFor(t.cols).through(spare())
+	}
 	t.inMode(overwrite, func() {
-		for _, s := range sums[:t.rows*t.vectors] {
-			VXORPD(s, s, s)
-		}
+		t.eachSum(func(s reg.Register) { VXORPD(s, s, s) })
 	}, func() {
-		t.transfer(func(m Mem, r reg.Register) { VMOVUPD(m, r) }, func(m Mem, r reg.Register) { VMASKMOVPD(m, spare, r) })
+		t.transfer(func(m Mem, r Op) { VMOVUPD(m, r) }, t.last.load)
 		t.flip()
 	})
 	if !t.edge {
@@ -108,9 +114,11 @@ func (t tile) emit() {
 	a, across := rowsAt(param("a"), step("aDown"), t.rows), step("aAcross")
 	t.multiply(a, across)
 	t.flip()
-	TESTQ(U32(solve), t.mode)
-	unless(JE, func() { t.substitute(a, across) })
-	t.transfer(func(m Mem, r reg.Register) { VMOVUPD(r, m) }, func(m Mem, r reg.Register) { VMASKMOVPD(r, spare, m) })
+	if elem.bytes == double.bytes {
+		TESTQ(U32(solve), t.mode)
+		unless(JE, func() { t.substitute(a, across) })
+	}
+	t.transfer(func(m Mem, r Op) { VMOVUPD(r, m) }, func(m Mem, r Op) { t.last.store(r, m) })
 }
 
 func (t tile) inMode(bit int, set, unset func()) {
@@ -125,8 +133,9 @@ func (t tile) prefetchBelow() {
 	ADDQ(t.c, below)
 	c := rowsAt(below, down, t.rows)
 	for i := range t.rows {
-		PREFETCHT1(c.row(i))
-		PREFETCHT1(c.row(i).Offset(2 * vectorBytes))
+		for at := 0; at < panelBytes(); at += lineBytes {
+			PREFETCHT1(c.row(i).Offset(at))
+		}
 	}
 }
 
@@ -134,76 +143,45 @@ func (t tile) prefetchBelow() {
 func (t tile) flip() {
 	TESTQ(U32(subtract), t.mode)
 	unless(JE, func() {
-		VMOVUPD(bits(signBit), spare)
-		for _, s := range sums[:t.rows*t.vectors] {
-			VXORPD(spare, s, s)
-		}
+		VMOVUPD(bits(elem.signBits), spare())
+		t.eachSum(func(s reg.Register) { VXORPD(spare(), s, s) })
 	})
 }
 
-// transfer moves the sums to or from c. A part of a vector has its mask in spare.
-func (t tile) transfer(whole, part func(Mem, reg.Register)) {
+// transfer moves the sums to or from c.
+func (t tile) transfer(whole, part func(Mem, Op)) {
 	c, last := rowsAt(t.c, step("cDown"), t.rows), t.vectors-1
-	column := func(v int) {
+	column := func(v int, move func(Mem, Op)) {
 		for i := range t.rows {
-			whole(c.row(i).Offset(v*vectorBytes), t.sum(i, v))
+			move(c.row(i).Offset(v*isa.vectorBytes), t.sum(i, v))
 		}
 	}
 	for v := range last {
-		column(v)
+		column(v, whole)
 	}
 	if !t.edge {
-		column(last)
+		column(last, whole)
 		return
 	}
-	// Masked stores are slow, so a full vector without steps avoids them.
-	rise, short := clone(t.mode), clone(t.cols)
-	ANDQ(U8(stair), rise)
-	XORQ(U8(lanes), short)
-	ORQ(rise, short)
-	either(JE, func() { column(last) }, func() {
-		mask := maskFor(t.cols)
-		for i := t.rows - 1; i >= 0; i-- {
-			VMOVUPD(mask, spare)
-			part(c.row(i).Offset(last*vectorBytes), t.sum(i, last))
-			LEAQ(Mem{Base: mask.Base, Index: rise, Scale: floatBytes / stair}, mask.Base)
-		}
-	})
+	// Masked stores are slow, so a full vector avoids them.
+	CMPQ(t.cols, U8(lanes()))
+	either(JE, func() { column(last, whole) }, func() { column(last, part) })
 }
 
 // multiply adds a·b to the sums, and leaves a at column depth.
 func (t tile) multiply(a rowSet, across reg.Register) {
-	var mask Mem
-	if t.edge {
-		mask = maskFor(t.cols)
-	}
 	b, down, depth := clone(t.b), step("bDown"), param("depth")
 	term := func() {
-		for v := range t.vectors {
-			from := Mem{Base: b, Disp: v * vectorBytes}
-			if t.edge && v == t.vectors-1 {
-				VMOVUPD(mask, spare)
-				VMASKMOVPD(from, spare, factors[v])
-			} else {
-				VMOVUPD(from, factors[v])
-			}
-		}
-		for i := range t.rows {
-			VBROADCASTSD(a.row(i), spare)
-			for v := range t.vectors {
-				VFMADD231PD(factors[v], spare, t.sum(i, v))
-			}
-		}
+		t.term(a, b, down)
 		a.advance(across)
 		ADDQ(down, b)
 	}
 	if !t.edge && t.rows > 2 {
-		const unroll = 4
 		ahead := clone(t.ahead)
-		countDown(depth, unroll, func() {
+		countDown(depth, isa.unroll, func() {
 			PREFETCHT1(Mem{Base: ahead})
-			LEAQ(Mem{Base: ahead, Index: across, Scale: unroll}, ahead)
-			for range unroll {
+			LEAQ(Mem{Base: ahead, Index: across, Scale: uint8(isa.unroll)}, ahead)
+			for range isa.unroll {
 				term()
 			}
 		})
@@ -211,17 +189,38 @@ func (t tile) multiply(a rowSet, across reg.Register) {
 	countDown(depth, 1, term)
 }
 
+// term adds the product of one column of a and one row of b.
+func (t tile) term(a rowSet, b, down reg.Register) {
+	for v := range t.vectors {
+		from := Mem{Base: b, Disp: v * isa.vectorBytes}
+		if t.edge && v == t.vectors-1 {
+			t.last.load(from, factor(v))
+		} else {
+			VMOVUPD(from, factor(v))
+		}
+	}
+	for i := range t.rows {
+		elem.broadcast(a.row(i), spare())
+		for v := range t.vectors {
+			elem.mulAdd(factor(v), spare(), t.sum(i, v))
+		}
+		if isa.wide && i < t.vectors { // the processor's own prefetching cannot keep up
+			PREFETCHT0(Mem{Base: b, Index: down, Scale: 8, Disp: i * lineBytes})
+		}
+	}
+}
+
 // substitute solves by the triangle that a points at, one column at a time.
 func (t tile) substitute(a rowSet, across reg.Register) {
 	for j := range t.rows {
-		VBROADCASTSD(a.row(j), spare)
+		VBROADCASTSD(a.row(j), spare())
 		for v := range t.vectors {
-			VDIVPD(spare, t.sum(j, v), t.sum(j, v))
+			VDIVPD(spare(), t.sum(j, v), t.sum(j, v))
 		}
 		for i := j + 1; i < t.rows; i++ {
-			VBROADCASTSD(a.row(i), spare)
+			VBROADCASTSD(a.row(i), spare())
 			for v := range t.vectors {
-				VFNMADD231PD(t.sum(j, v), spare, t.sum(i, v))
+				VFNMADD231PD(t.sum(j, v), spare(), t.sum(i, v))
 			}
 		}
 		a.advance(across)
