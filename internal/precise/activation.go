@@ -21,6 +21,7 @@ func Activation(name string, p []float64) func(z *big.Float) *big.Float {
 		"silu":       func(z *big.Float) *big.Float { return Mul(z, Sigmoid(z)) },
 		"mish":       func(z *big.Float) *big.Float { return Mul(z, Tanh(softplus(z))) },
 		"softsign":   func(z *big.Float) *big.Float { return Quo(z, Add(F(1), Abs(z))) },
+		"identity":   func(z *big.Float) *big.Float { return z },
 		"relu":       relu,
 		"sin":        Sin,
 		"cos":        Cos,

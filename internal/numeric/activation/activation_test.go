@@ -26,7 +26,7 @@ func usual() []Func {
 // closedForms lists the activations that may jump, oscillate or be undefined.
 var closedForms = []Func{
 	Square, Reciprocal, Sqrt, Rsqrt, Log, Sin, Cos, Floor, Ceil, Round, Sign,
-	Power(0), Power(1), Power(3), Power(6), Power(-2), Power(-3), Power(1.5), Power(-0.75), Power(1.0 / 3), Power(4.1),
+	Power(0), Identity, Power(3), Power(6), Power(-2), Power(-3), Power(1.5), Power(-0.75), Power(1.0 / 3), Power(4.1),
 }
 
 // each runs a check on the usual activations, the closed forms and odd parameters.

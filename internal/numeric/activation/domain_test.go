@@ -97,7 +97,7 @@ func TestChainsOnADomain(t *testing.T) {
 		f     Func
 		links []Func
 	}{
-		{Power(3), nil}, {Power(-2), []Func{Reciprocal}}, {Sqrt, []Func{Rsqrt}}, {Rsqrt, []Func{Rsqrt}},
+		{Identity, nil}, {Power(3), nil}, {Power(-2), []Func{Reciprocal}}, {Sqrt, []Func{Rsqrt}}, {Rsqrt, []Func{Rsqrt}},
 		{Log, []Func{Reciprocal, Log}}, {Power(-0.75), []Func{Reciprocal, Power(-0.75)}},
 	} {
 		chain, _ := c.f.Chain()

@@ -20,7 +20,12 @@ var powerNames = map[power]string{2: "square", -1: "reciprocal", 0.5: "sqrt", -0
 
 // Power returns zᵖ for a finite p, with z⁰ = 1. It is undefined at 0 if p < 0,
 // and below 0 unless p is whole.
-func Power(p float64) Func { return power(p) }
+func Power(p float64) Func {
+	if p == 1 {
+		return Identity
+	}
+	return power(p)
+}
 
 // power is the Func zᵖ (docs/proofs/activations.md, "Powers").
 type power float64
@@ -64,7 +69,7 @@ func (p power) Kinks() []float64 {
 func (p power) Shape() []Piece {
 	left, right := Piece{math.Inf(-1), 0, Convex}, Piece{0, math.Inf(1), Convex}
 	switch {
-	case p == 0 || p == 1:
+	case p == 0:
 		return []Piece{{left.Lo, right.Hi, Linear}}
 	case !p.whole():
 		left.Kind = Undefined

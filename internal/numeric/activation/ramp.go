@@ -22,13 +22,19 @@ func (r ramp) Params() []float64 {
 	switch {
 	case r.leak != 0:
 		return []float64{r.leak}
+	case r == Identity:
 	case r.lo != 0 || !math.IsInf(r.hi, 1):
 		return []float64{r.lo, r.hi}
 	}
 	return nil
 }
 
-func (r ramp) Chain() (pfaffian.Chain, bool) { return pfaffian.Chain{}, false }
+func (r ramp) Chain() (pfaffian.Chain, bool) {
+	if r == Identity {
+		return pfaffian.Chain{Value: pfaffian.Poly{term(1, 1)}}, true
+	}
+	return pfaffian.Chain{}, false
+}
 
 func (r ramp) Kinks() []float64 {
 	kinks := slices.DeleteFunc([]float64{r.lo, r.hi}, func(x float64) bool { return math.IsInf(x, 0) })
