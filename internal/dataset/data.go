@@ -10,13 +10,11 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
 	"github.com/tubular/tubular/internal/load/table"
 	"github.com/tubular/tubular/internal/message"
-	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/result"
 )
 
@@ -36,16 +34,25 @@ type DataOptions struct {
 	// Columns lists the features in the model's order. By default they are the
 	// remaining columns, in the file's order.
 	Columns []string `json:"columns,omitempty"`
+	// Keep lists columns, features or not, by which rows may be grouped.
+	Keep []string `json:"-"`
 	// Like is a table whose features this one should have, such as the data beside
 	// a training set. If the header has all of their names, and
 	// NoLabels is set, no other column is read.
 	Like *Data `json:"-"`
 	// Array names the array of rows in an NPZ file where several fit.
 	Array string `json:"array,omitempty"`
+	// Sheet names the sheet of a workbook where several fit.
+	Sheet string `json:"sheet,omitempty"`
+	// Header is "yes" or "no", for a file whose first line could be a header or a row.
+	Header string `json:"header,omitempty"`
 	// Decimal is "point" or "comma", for a file that leaves its decimal mark in doubt.
 	Decimal string `json:"decimal,omitempty"`
 	// SkipBadRows lists unreadable rows in the result, instead of failing.
 	SkipBadRows bool `json:"skip_bad_rows,omitempty"`
+	// OnDemand leaves [Data.Rows] nil, and reads each row when it is needed, so
+	// that memory does not grow with the features. Call [Data.Close] afterwards.
+	OnDemand bool `json:"-"`
 }
 
 // Data is a table of inputs. Read one with [LoadData], or fill in Rows.
@@ -62,88 +69,48 @@ type Data struct {
 	sources  []result.File
 	skipped  map[int]string
 	warnings []string
+	idName   string
+	texts    map[string][]string // of the columns that were kept
+
+	// These are set for rows on demand.
+	table   *table.Table
+	file    *os.File
+	profile []Feature
 }
 
-// LoadData reads the inputs of a subject from a CSV, NPY or NPZ file.
-func LoadData(path string, s model.Subject, o DataOptions) (*Data, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, message.InFile(path, err)
+func (d *Data) onDemand() bool { return d.Rows == nil && d.table != nil }
+
+// Len is the number of rows, the skipped ones included.
+func (d *Data) Len() int {
+	if d.onDemand() {
+		return d.table.Len()
 	}
-	defer f.Close()
-	return ReadData(path, f, s, o)
+	return len(d.Rows)
 }
 
-// ReadData is [LoadData] for a stream. Results and errors call it name.
-func ReadData(name string, r io.Reader, s model.Subject, o DataOptions) (*Data, error) {
-	marks := map[string]byte{"": 0, "point": '.', "comma": ','}
-	mark, ok := marks[o.Decimal]
-	if !ok {
-		return nil, message.BadOption("`Decimal` %s: give point or comma", o.Decimal)
+// Row returns the features of row i, or nil if it was skipped. The caller must not
+// change them. It is safe for concurrent use, and fails only with
+// [DataOptions.OnDemand], when the file has changed or been closed.
+func (d *Data) Row(i int) ([]float64, error) {
+	if !d.onDemand() {
+		return d.Rows[i], nil
 	}
-	layout := table.Options{
-		Shape: []int{s.Inputs()}, Label: o.Label, ID: o.ID, Ignore: o.Ignore, Columns: o.Columns,
-		Array: o.Array, Decimal: mark, SkipBad: o.SkipBadRows,
-	}
-	if o.Like != nil && o.NoLabels {
-		layout.Like = o.Like.Columns
-	}
-	labelled := layout
-	if m, ok := s.(*model.Model); ok {
-		layout.Shape, layout.Inputs = model.Shape(m), model.FeatureNames(m)
-		if !o.NoLabels {
-			labelled.Class = func(label string) (int, error) { return model.Class(m, label) }
-			labelled.Names = m.ClassNames()
-		}
-	}
-	if o.Labels == "" {
-		layout.Class, layout.Names = labelled.Class, labelled.Names
-	}
-	var t *table.Table
-	source, err := hashed("data", name, r, func(r io.Reader) (err error) {
-		t, err = table.Read(r, layout)
-		return err
-	})
+	x, err := d.table.Row(i, nil)
 	if err != nil {
-		return nil, err
+		return nil, message.InFile(d.sources[0].Name, err)
 	}
-	d := &Data{options: o, sources: []result.File{source}, skipped: map[int]string{}}
-	if o.Labels != "" && labelled.Class != nil {
-		if source, err = loadLabels(t, o.Labels, labelled); err != nil {
-			return nil, err
-		}
-		d.sources = append(d.sources, source)
-	}
-	d.Rows, d.Columns, d.IDs, d.Truth = t.Rows, t.Columns, t.IDs, t.Truth
-	for _, bad := range t.Skipped {
-		d.skipped[bad.Row] = bad.Reason
-	}
-	for _, note := range t.Notes {
-		d.warnings = append(d.warnings, name+": "+note)
-	}
-	return d, nil
+	return x, nil
 }
 
-func loadLabels(t *table.Table, path string, o table.Options) (result.File, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return result.File{}, message.InFile(path, err)
+// Close lets go of the files that [DataOptions.OnDemand] keeps open.
+func (d *Data) Close() (err error) {
+	if d.table != nil {
+		err = d.table.Close()
 	}
-	defer f.Close()
-	return hashed("labels", path, f, func(r io.Reader) error { return t.ReadLabels(r, o) })
-}
-
-// hashed calls read, and identifies the stream by all of its bytes.
-func hashed(role, name string, r io.Reader, read func(io.Reader) error) (result.File, error) {
-	sum := sha256.New()
-	err := read(io.TeeReader(r, sum))
-	if err == nil {
-		_, err = io.Copy(sum, r)
+	if d.file != nil {
+		err, d.file = errors.Join(err, d.file.Close()), nil
 	}
-	if err != nil {
-		return result.File{}, message.InFile(name, err)
-	}
-	return result.File{Role: role, Name: name, SHA256: hex.EncodeToString(sum.Sum(nil))}, nil
+	return err
 }
 
 // Warnings returns what was inferred in reading the file, for the user to check.
@@ -181,10 +148,12 @@ func Files(d *Data) []result.File {
 // Check refuses data, perhaps filled in by hand, that does not fit n features.
 func Check(d *Data, n int) error {
 	switch {
-	case d == nil || len(d.Rows) == 0:
+	case d == nil || d.Len() == 0:
 		return errors.New("the data has no rows")
-	case d.Truth != nil && len(d.Truth) != len(d.Rows), d.IDs != nil && len(d.IDs) != len(d.Rows):
-		return fmt.Errorf("the data has %d rows, but %d labels and %d IDs", len(d.Rows), len(d.Truth), len(d.IDs))
+	case d.Truth != nil && len(d.Truth) != d.Len(), d.IDs != nil && len(d.IDs) != d.Len():
+		return fmt.Errorf("the data has %d rows, but %d labels and %d IDs", d.Len(), len(d.Truth), len(d.IDs))
+	case d.onDemand() && len(d.profile) != n:
+		return fmt.Errorf("the data has %d features, but the model takes %d", len(d.profile), n)
 	case d.Columns != nil && len(d.Columns) != n:
 		return fmt.Errorf("the data names %d columns, but the model takes %d features", len(d.Columns), n)
 	}

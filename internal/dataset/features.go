@@ -18,49 +18,17 @@ func IsTable(d *Data, n int) bool {
 	if n <= narrow || slices.ContainsFunc(d.Columns, func(name string) bool { return stem(name) != stem(d.Columns[0]) }) {
 		return true
 	}
-	ranges := d.ranges(n)
+	ranges := eachFeature(d, n, Feature.Range)
 	widest := floats.Max(ranges)
 	varying := floats.Count(func(r float64) bool { return r > 0 }, ranges)
 	return 2*floats.Count(func(r float64) bool { return r >= widest/2 }, ranges) < varying
 }
 
-// ranges returns the width of each column. Skipped rows are empty, here and below.
-func (d *Data) ranges(n int) []float64 {
-	lo, hi := slices.Repeat([]float64{math.Inf(1)}, n), slices.Repeat([]float64{math.Inf(-1)}, n)
-	for _, x := range d.Rows {
-		for j, v := range x {
-			lo[j], hi[j] = min(lo[j], v), max(hi[j], v)
-		}
-	}
-	return floats.SubTo(hi, hi, lo)
-}
-
-// deviations returns each column's standard deviation, with divisor N as NumPy
-// and scikit-learn have it. Welford's update leaves a constant column exactly 0.
-func (d *Data) deviations(n int) []float64 {
-	mean, squares, count := make([]float64, n), make([]float64, n), 0.0
-	for _, x := range d.Rows {
-		if x != nil {
-			count++
-		}
-		for j, v := range x {
-			step := v - mean[j]
-			mean[j] += step / count
-			squares[j] += float64(step * (v - mean[j])) // not fused, so that shards agree across processors
-		}
-	}
-	for j, sum := range squares {
-		squares[j] = math.Sqrt(sum / count)
-	}
-	return squares
-}
-
 // BinaryColumns lists the features that hold 0 and 1, and nothing else.
 func BinaryColumns(d *Data, n int) []int {
-	ranges := d.ranges(n)
 	var binary []int
-	for j, width := range ranges {
-		if width == 1 && !slices.ContainsFunc(d.Rows, func(x []float64) bool { return x != nil && x[j] != 0 && x[j] != 1 }) {
+	for j, f := range Profile(d, n) {
+		if f.Whole && f.Min == 0 && f.Max == 1 {
 			binary = append(binary, j)
 		}
 	}

@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -127,9 +128,9 @@ func (m *Metric) units(n int, data *Data) ([]float64, error) {
 		return nil, err
 	}
 	if m.ScaleBy == "std" {
-		return data.deviations(n), nil
+		return deviations(data, n), nil
 	}
-	return data.ranges(n), nil
+	return eachFeature(data, n, Feature.Range), nil
 }
 
 func (m *Metric) frozen(n int, data *Data) ([]bool, error) {
@@ -152,11 +153,11 @@ func (m *Metric) frozen(n int, data *Data) ([]bool, error) {
 // SpreadWarning says if distances in raw units would mislead. The metric is as the caller gave it.
 func SpreadWarning(metric Metric, data *Data, n int) []string {
 	const tolerated = 100
-	if metric.Scale != nil || metric.ScaleBy != "" {
+	if metric.Scale != nil || metric.ScaleBy != "" || !IsTable(data, n) { // pixels share one unit, however they vary
 		return nil
 	}
 	frozen, _ := metric.frozen(n, data) // ResolveMetric has checked it
-	spreads := data.deviations(n)
+	spreads := deviations(data, n)
 	widest, narrowest, flat := -1, -1, []int(nil)
 	for k, s := range spreads {
 		switch {
@@ -174,15 +175,23 @@ func SpreadWarning(metric Metric, data *Data, n int) []string {
 	if widest < 0 || spreads[widest] <= tolerated*spreads[narrowest] {
 		return nil
 	}
-	ratio := fmt.Sprintf("%q varies %.0f times as much as %q", data.Column(widest), spreads[widest]/spreads[narrowest], data.Column(narrowest))
-	if !IsTable(data, n) {
-		return []string{"raw distances mislead unless the columns share one unit: " + ratio +
-			". If they do, as pixels do, say so with `Scale: 1`; if not, add `ScaleBy: std`"}
-	}
+	ratio := fmt.Sprintf("%q varies %s times as much as %q", data.Column(widest), times(spreads[widest], spreads[narrowest]), data.Column(narrowest))
 	remedy := "`ScaleBy: std`"
 	if flat != nil {
 		remedy += " `Freeze` " + indexRanges(flat)
 	}
 	return []string{"raw distances mislead here: " + ratio + ", yet a step of 1 counts the same in both. " +
 		"Add " + remedy + " to measure each feature in its own standard deviations"}
+}
+
+func deviations(d *Data, n int) []float64 {
+	return eachFeature(d, n, func(f Feature) float64 { return f.Deviation })
+}
+
+// times prints the quotient of two positive numbers, which may be beyond float64.
+func times(a, b float64) string {
+	if a/b < 1e6 {
+		return fmt.Sprintf("%.0f", a/b)
+	}
+	return new(big.Float).Quo(big.NewFloat(min(a, math.MaxFloat64)), big.NewFloat(b)).Text('g', 2)
 }

@@ -1,9 +1,11 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
+
+	"github.com/tubular/tubular/internal/load/table"
 )
 
 // DataInfo records in a result how its table was read.
@@ -24,14 +26,23 @@ type SkippedRow struct {
 // Info describes the data for a result.
 func Info(d *Data) DataInfo {
 	o := d.options
-	o.Labels, o.NoLabels, o.Like = "", false, nil // the header lists the file
-	return DataInfo{Rows: len(d.Rows), Columns: d.Columns, Labelled: d.Truth != nil, Options: o}
+	o.Labels, o.NoLabels, o.Like, o.Keep, o.OnDemand = "", false, nil, nil, false // none is stored
+	return DataInfo{Rows: d.Len(), Columns: d.Columns, Labelled: d.Truth != nil, Options: o}
+}
+
+// Readable reports whether row i has features, without reading them.
+func Readable(d *Data, i int) bool {
+	if !d.onDemand() {
+		return d.Rows[i] != nil
+	}
+	_, skipped := d.skipped[i]
+	return !skipped
 }
 
 // Split sorts rows into those that were read and those that were skipped.
 func Split(d *Data, rows []int) (read []int, skipped []SkippedRow) {
 	for _, i := range rows {
-		if d.Rows[i] != nil {
+		if Readable(d, i) {
 			read = append(read, i)
 		} else {
 			skipped = append(skipped, Skip(d, i, d.skipped[i]))
@@ -57,16 +68,30 @@ func ID(d *Data, i int) string {
 	return d.IDs[i]
 }
 
-// Text returns each row's value of the feature of that name.
+// IDName returns the heading of the column of IDs, or else "id".
+func IDName(d *Data) string { return cmp.Or(d.idName, "id") }
+
+// Text returns each row's cell in one column: as the file has it if the column is
+// in [DataOptions.Keep], and otherwise the value of the feature of that name.
 func Text(d *Data, column string) ([]string, error) {
-	j := slices.Index(d.Columns, column)
-	if j < 0 {
-		return nil, fmt.Errorf("there is no column %q", column)
+	if cells, ok := d.texts[column]; ok {
+		return cells, nil
 	}
-	cells := make([]string, len(d.Rows))
-	for i, x := range d.Rows {
+	found, err := table.Select(d.Columns, column)
+	if err != nil {
+		return nil, fmt.Errorf("%w. A column that is no feature must be read with `Keep`", err)
+	}
+	if len(found) > 1 {
+		return nil, fmt.Errorf("the features %d and %d are both %q; give the index of one", found[0], found[1], column)
+	}
+	cells := make([]string, d.Len())
+	for i := range cells {
+		x, err := d.Row(i)
+		if err != nil {
+			return nil, err
+		}
 		if x != nil {
-			cells[i] = strconv.FormatFloat(x[j], 'g', -1, 64)
+			cells[i] = strconv.FormatFloat(x[found[0]], 'f', -1, 64)
 		}
 	}
 	return cells, nil

@@ -44,6 +44,8 @@ func indexRange(ref string, n int) (lo, hi int) {
 	return lo, lo + 1
 }
 
+func indices(n int) []int { return where(n, func(int) bool { return true }) }
+
 func where(n int, holds func(int) bool) []int {
 	var found []int
 	for j := range n {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"io"
 	"math"
 	"reflect"
 	"slices"
@@ -12,6 +13,26 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 )
+
+// A loaded table has all of its rows at hand.
+type loaded struct {
+	*Table
+	Rows [][]float64
+}
+
+func readAll(r io.Reader, o Options) (loaded, error) { return load(Read(r, o)) }
+
+func load(t *Table, err error) (loaded, error) {
+	if err != nil {
+		return loaded{Table: &Table{}}, err
+	}
+	defer t.Close()
+	all := loaded{t, make([][]float64, t.Len())}
+	for i := 0; i < t.Len() && err == nil; i++ {
+		all.Rows[i], err = t.Row(i, nil)
+	}
+	return all, err
+}
 
 func petClass(label string) (int, error) {
 	if i := slices.Index([]string{"cat", "dog", "0", "1"}, strings.ToLower(label)); i >= 0 {
@@ -78,7 +99,7 @@ func TestSavedFormsGiveTheCleanTable(t *testing.T) {
 			Options{ID: "KEY", Ignore: []string{"note*"}},
 		},
 	} {
-		got, err := Read(strings.NewReader(c.text), pets(c.Options))
+		got, err := readAll(strings.NewReader(c.text), pets(c.Options))
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else if !reflect.DeepEqual(got.Rows, [][]float64{{1.5, -2, 1230.25}, {0.125, 4, 5}}) || !slices.Equal(got.Truth, []int{0, 1}) {
@@ -94,7 +115,7 @@ func TestDoubtfulTablesAreRefusedWithTheCause(t *testing.T) {
 		"a,b,c\n":                               "no rows",
 		"a\x00,\x00b":                           "not a CSV",
 		"a,b\n1,2\n":                            "takes 3 features, but the file has 2",
-		"a,b,c,d\n1,2,3,1\n":                    "--label",
+		"a,b,c,d\n1,2,3,1\n":                    "`Label`",
 		",a,b\n0,1,2\n":                         "the file has 2",
 		"a,b,c\n1,,3\n":                         `line 2, column "b": the value is missing`,
 		"a\tb\tc\n1\t2\t3\n1\t\t3\n":            `line 3, column "b": the value is missing`,
@@ -108,7 +129,7 @@ func TestDoubtfulTablesAreRefusedWithTheCause(t *testing.T) {
 		"a,b,c\n1,2,3\n1,2,3\n1,2\n":            "this line has 2",
 		"a,b,c,label\n1,2,3,\n4,5,6,\n":         "holds no labels",
 		"a,b,c,label\ncm,cm,cm,\n4,5,6,1\n":     `"cm" is not a number`,
-		"a,b,c,label,note\n1,2,3,1,ok\n":        `--ignore "note"`,
+		"a,b,c,label,note\n1,2,3,1,ok\n":        "`Ignore` \"note\"",
 		"a;b;c\n1.234;2;3\n":                    "could be 1.234 or 1234",
 		"a;b;c\n1,5;2.345;3\n":                  "could be 2.345 or 2345",
 		"a,b,c\n1.5,\"2,345\",3\n":              "could be 2345 or 2.345",
@@ -118,32 +139,32 @@ func TestDoubtfulTablesAreRefusedWithTheCause(t *testing.T) {
 		"a,b,c,label\n1,2,3,\"cat\n1,2,3,dog\n": "line 2",
 		gzipped(cleanPets)[:40]:                 "truncated",
 	} {
-		if _, err := Read(strings.NewReader(text), pets(Options{})); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readAll(strings.NewReader(text), pets(Options{})); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want one with %q", text, err, want)
 		}
 	}
 }
 
 func TestSkippedRowsKeepTheirNumbers(t *testing.T) {
-	got, err := Read(strings.NewReader("a,b,c,label\n1,NA,3,cat\n4,5,6,dog\n7,8,9,\n"), pets(Options{SkipBad: true}))
+	got, err := readAll(strings.NewReader("a,b,c,label\n1,NA,3,cat\n4,5,6,dog\n7,8,9,\n"), pets(Options{SkipBad: true}))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !reflect.DeepEqual(got.Rows, [][]float64{nil, {4, 5, 6}, nil}) || len(got.Skipped) != 2 || got.Skipped[1].Row != 2 {
+	if !reflect.DeepEqual(got.Rows, [][]float64{nil, {4, 5, 6}, nil}) || len(got.Skipped) != 2 || got.Skipped[2] == "" {
 		t.Errorf("rows %v, skipped %v", got.Rows, got.Skipped)
 	}
 }
 
 func TestDoubtfulHeadersAreNoted(t *testing.T) {
 	for header, notes := range map[string]int{"x1,x10,x2": 1, "id,a,b": 1, "a,b,Target": 1, "x,y,z": 0, "0,1,2": 1, "x1,x2,x10": 0, "a2,b1,c0": 0} {
-		if got, err := Read(strings.NewReader(header+"\n1,2,3\n"), pets(Options{})); err != nil || len(got.Notes) != notes {
+		if got, err := readAll(strings.NewReader(header+"\n1,2,3\n"), pets(Options{})); err != nil || len(got.Notes) != notes {
 			t.Errorf("%s: %+v, %v", header, got, err)
 		}
 	}
 }
 
 func TestNamesOutOfPlaceAreRefused(t *testing.T) {
-	_, err := Read(strings.NewReader(cleanPets), pets(Options{Inputs: []string{"b", "a", "z"}}))
+	_, err := readAll(strings.NewReader(cleanPets), pets(Options{Inputs: []string{"b", "a", "z"}}))
 	if err == nil || !strings.Contains(err.Error(), `no column is named "z"`) {
 		t.Errorf("error %v", err)
 	}
@@ -151,16 +172,27 @@ func TestNamesOutOfPlaceAreRefused(t *testing.T) {
 
 func TestTableLikeAnother(t *testing.T) {
 	o := Options{Shape: []int{2}, Like: []string{"a (cm)", "b"}, Label: "absent"}
-	got, err := Read(strings.NewReader("B,note,A（cm）\n2,hi,1\n"), o)
+	got, err := readAll(strings.NewReader("A（cm）,note,B\n1,hi,2\n"), o)
 	if err != nil || !slices.Equal(got.Rows[0], []float64{1, 2}) {
 		t.Errorf("%+v, %v", got, err)
+	}
+	const swapped = "B,note,A（cm）\n2,hi,1\n"
+	if _, err = readAll(strings.NewReader(swapped), o); err == nil || !strings.Contains(err.Error(), `"B" comes before "A（cm）" here`) {
+		t.Errorf("two orders, and neither known to be the model's: error %v", err)
+	}
+	byModel, byUser := o, o
+	byModel.Inputs, byUser.Columns = o.Like, o.Like
+	for _, o := range []Options{byModel, byUser} {
+		if got, err = readAll(strings.NewReader(swapped), o); err != nil || !slices.Equal(got.Rows[0], []float64{1, 2}) {
+			t.Errorf("%+v, %v", got, err)
+		}
 	}
 }
 
 func TestOneHotColumnsAreClassesInOrder(t *testing.T) {
 	names := []string{"1", "2", "3"}
 	o := Options{Names: names, Class: func(label string) (int, error) { return slices.Index(names, label), nil }}
-	table := Table{Rows: [][]float64{{1}, {2}}}
+	table := Table{rows: 2}
 	err := table.ReadLabels(strings.NewReader(npyFile("|u1", false, "(2, 3)", []uint8{0, 1, 0, 0, 0, 1})), o)
 	if err != nil || !slices.Equal(table.Truth, []int{1, 2}) {
 		t.Errorf("classes %v, error %v", table.Truth, err)
@@ -170,13 +202,13 @@ func TestOneHotColumnsAreClassesInOrder(t *testing.T) {
 func TestHeaderLongerThanTheSniffedPart(t *testing.T) {
 	const n = sniffBytes / 8
 	text := strings.Repeat("a long name;", n) + "\n" + strings.Repeat("0,5;", n) + "\n"
-	if got, err := Read(strings.NewReader(text), Options{Shape: []int{n}}); err != nil || got.Rows[0][n-1] != 0.5 {
+	if got, err := readAll(strings.NewReader(text), Options{Shape: []int{n}}); err != nil || got.Rows[0][n-1] != 0.5 {
 		t.Errorf("error %v", err)
 	}
 }
 
 func TestOneColumnOfDecimalCommasIsNotTwo(t *testing.T) {
-	if got, err := Read(strings.NewReader("x\n1,5\n2,25\n"), Options{Shape: []int{1}}); err == nil {
+	if got, err := readAll(strings.NewReader("x\n1,5\n2,25\n"), Options{Shape: []int{1}}); err == nil {
 		t.Errorf("read as %v", got.Rows)
 	}
 }
@@ -186,14 +218,14 @@ func TestCountingLineIsAHeaderOnlyBeyondChance(t *testing.T) {
 		"1,2\n" + strings.Repeat("0.5,2\n", 9): 9,
 		"0,1\n" + strings.Repeat("0.5,2\n", 9): 9, "0,1\n0.5,0.25\n": 2, "0,1\n" + strings.Repeat("5,2\n", 9): 10,
 	} {
-		if got, err := Read(strings.NewReader(text), Options{Shape: []int{2}}); err != nil || len(got.Rows) != rows {
+		if got, err := readAll(strings.NewReader(text), Options{Shape: []int{2}}); err != nil || len(got.Rows) != rows {
 			t.Errorf("%q: %+v, %v", text, got, err)
 		}
 	}
 }
 
 func TestEndlessLineIsRefused(t *testing.T) {
-	if _, err := Read(strings.NewReader(strings.Repeat(",", maxColumns+9)), pets(Options{})); err == nil || !strings.Contains(err.Error(), "limit") {
+	if _, err := readAll(strings.NewReader(strings.Repeat(",", maxColumns+9)), pets(Options{})); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("error %v", err)
 	}
 }
@@ -217,13 +249,13 @@ func TestLabelFiles(t *testing.T) {
 		npyFile("|u1", false, "(2, 2)", []uint8{1, 0, 0, 1}),
 		npyFile(">U3", false, "(2, 1)", []rune("catdog")),
 	} {
-		table := Table{Rows: [][]float64{{1}, {2}}}
+		table := Table{rows: 2}
 		if err := table.ReadLabels(strings.NewReader(text), pets(Options{})); err != nil || !slices.Equal(table.Truth, []int{0, 1}) {
 			t.Errorf("%q: classes %v, error %v", text, table.Truth, err)
 		}
 	}
 	for _, text := range []string{"0\n1\n0\n", "0\nlabel\n1\n0\n", "label\n0\n1\n0\n", "0\n", "0,1\n1,0\n", "cat\ncow\n"} {
-		table := Table{Rows: [][]float64{{1}, {2}}}
+		table := Table{rows: 2}
 		if table.ReadLabels(strings.NewReader(text), pets(Options{})) == nil {
 			t.Errorf("%q was accepted", text)
 		}
@@ -233,8 +265,8 @@ func TestLabelFiles(t *testing.T) {
 // checkWhole fails unless whatever is read from content is a whole, finite table.
 func checkWhole(t *testing.T, content []byte, features uint8, skip bool) {
 	o := Options{Shape: []int{1 + int(features%6)}, Class: petClass, SkipBad: skip}
-	_ = (&Table{Rows: [][]float64{{1}, {2}}}).ReadLabels(bytes.NewReader(content), o)
-	table, err := Read(bytes.NewReader(content), o)
+	_ = (&Table{rows: 2, Skipped: map[int]string{}}).ReadLabels(bytes.NewReader(content), o)
+	table, err := readAll(bytes.NewReader(content), o)
 	if err != nil {
 		return
 	}

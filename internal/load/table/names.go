@@ -50,8 +50,24 @@ func (r *roles) checkPlaces(wanted []string) error {
 	found := locate(r.names, r.features, wanted)
 	for i, j := range found {
 		if j >= 0 && len(r.features) == len(wanted) && j != r.features[i] {
-			return fmt.Errorf("%s is not where the feature %s is expected, and no column is named %s to put them in order; rename it, or give --columns",
+			return fmt.Errorf("%s is not where the feature %s is expected, and no column is named %s to put them in order; rename it, or give `Columns`",
 				r.column(j), quote(wanted[i]), quote(wanted[max(0, slices.Index(found, -1))]))
+		}
+	}
+	return nil
+}
+
+// checkOrder refuses features that stand in another order than in the table that
+// this one should be like. Only one of the two can be the model's, and nothing
+// says which, unless the model or the options name the features.
+func (r *roles) checkOrder(found []int, o Options) error {
+	if o.Columns != nil || o.Inputs != nil && !slices.Contains(locate(r.names, found, o.Inputs), -1) {
+		return nil
+	}
+	for k := 1; k < len(found); k++ {
+		if found[k] < found[k-1] {
+			return fmt.Errorf("%s comes before %s here, but after it in the data; give the model's order with `Columns`",
+				r.column(found[k]), quote(r.names[found[k-1]]))
 		}
 	}
 	return nil
@@ -74,7 +90,7 @@ func (r *roles) noteDisorder() {
 		stem, previous = parts[1], number
 	}
 	if disorder != "" {
-		r.notes = append(r.notes, disorder+". Features go to the model in the file's order; --columns gives another")
+		r.notes = append(r.notes, disorder+". Features go to the model in the file's order; `Columns` gives another")
 	}
 }
 

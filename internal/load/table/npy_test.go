@@ -55,7 +55,7 @@ func TestArraysOfEveryLayout(t *testing.T) {
 		"fortran":    npyFile(">i2", true, "(2, 3, 1)", []int16{1, 4, -2, 5, 3, 6}),
 		"archive":    npzFile("ids", npyFile("<i8", false, "(2,)", []int64{7, 8}), "data", plainArray),
 	} {
-		got, err := Read(strings.NewReader(file), pets(Options{}))
+		got, err := readAll(strings.NewReader(file), pets(Options{}))
 		if err != nil || !reflect.DeepEqual(got.Rows, [][]float64{{1, -2, 3}, {4, 5, 6}}) {
 			t.Errorf("%s: %v, %v", name, got, err)
 		}
@@ -64,11 +64,11 @@ func TestArraysOfEveryLayout(t *testing.T) {
 
 func TestFortranOrderInThreeAxes(t *testing.T) {
 	file := npyFile("|u1", true, "(2, 2, 3)", []uint8{0, 6, 3, 9, 1, 7, 4, 10, 2, 8, 5, 11})
-	got, err := Read(strings.NewReader(file), Options{Shape: []int{2, 3}})
+	got, err := readAll(strings.NewReader(file), Options{Shape: []int{2, 3}})
 	if err != nil || !reflect.DeepEqual(got.Rows, [][]float64{{0, 1, 2, 3, 4, 5}, {6, 7, 8, 9, 10, 11}}) {
 		t.Errorf("%v, %v", got, err)
 	}
-	if _, err := Read(strings.NewReader(file), Options{Shape: []int{3, 2}}); err == nil {
+	if _, err := readAll(strings.NewReader(file), Options{Shape: []int{3, 2}}); err == nil {
 		t.Error("rows of shape (2, 3) were taken for (3, 2)")
 	}
 }
@@ -76,10 +76,10 @@ func TestFortranOrderInThreeAxes(t *testing.T) {
 func TestArchivePairsRowsWithTheirLabels(t *testing.T) {
 	file := npzFile("x_train", plainArray, "y_train", npyFile("<i8", false, "(2,)", []int64{0, 0}),
 		"x_test", plainArray, "y_test", npyFile("<i8", false, "(2,)", []int64{1, 0}))
-	if _, err := Read(strings.NewReader(file), pets(Options{})); err == nil || !strings.Contains(err.Error(), "--array") {
+	if _, err := readAll(strings.NewReader(file), pets(Options{})); err == nil || !strings.Contains(err.Error(), "`Array`") {
 		t.Errorf("two arrays fit, error %v", err)
 	}
-	got, err := Read(strings.NewReader(file), pets(Options{Array: "x_test"}))
+	got, err := readAll(strings.NewReader(file), pets(Options{Array: "x_test"}))
 	if err != nil || !slices.Equal(got.Truth, []int{1, 0}) {
 		t.Errorf("%v, %v", got, err)
 	}
@@ -87,7 +87,7 @@ func TestArchivePairsRowsWithTheirLabels(t *testing.T) {
 
 func TestArchiveFindsLabelsByTheirName(t *testing.T) {
 	for rows, labels := range map[string]string{"test_images": "test_labels", "test_x": "test_y", "X": "Y", "data": "target", "arr_0": "labels"} {
-		got, err := Read(strings.NewReader(npzFile(rows, plainArray, labels, npyFile("<i8", false, "(2,)", []int64{1, 0}))), pets(Options{}))
+		got, err := readAll(strings.NewReader(npzFile(rows, plainArray, labels, npyFile("<i8", false, "(2,)", []int64{1, 0}))), pets(Options{}))
 		if err != nil || !slices.Equal(got.Truth, []int{1, 0}) {
 			t.Errorf("%s and %s: %v, %v", rows, labels, got, err)
 		}
@@ -109,7 +109,7 @@ func TestBadArraysAreRefusedWithTheCause(t *testing.T) {
 		npyFile("<c8", false, "(3,)", []byte{}):                    "c8",
 		npzFile("x", plainArray)[:60]:                              "truncated",
 	} {
-		if _, err := Read(strings.NewReader(file), pets(Options{})); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readAll(strings.NewReader(file), pets(Options{})); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error %v, want one with %q", file, err, want)
 		}
 	}
@@ -121,7 +121,7 @@ func TestWrittenPointsReadBack(t *testing.T) {
 	if err := WriteNPZ(&b, p); err != nil {
 		t.Fatal(err)
 	}
-	got, err := Read(&b, pets(Options{}))
+	got, err := readAll(&b, pets(Options{}))
 	if err != nil || !reflect.DeepEqual(got.Rows, p.Values) {
 		t.Errorf("%v, %v", got, err)
 	}

@@ -71,13 +71,19 @@ func (n numeral) mark() byte {
 	return ','
 }
 
-func isNumber(cell string) bool {
-	if _, ok := plainNumber(cell); ok {
-		return true
+// anyNumber reads a cell with either decimal mark. It returns NaN if neither will do.
+func anyNumber(cell string) float64 {
+	if x, ok := plainNumber(cell); ok {
+		return x
 	}
 	n := readNumeral(cell)
-	return !math.IsNaN(n.point) || !math.IsNaN(n.comma)
+	if math.IsNaN(n.point) {
+		return n.comma
+	}
+	return n.point
 }
+
+func isNumber(cell string) bool { return !math.IsNaN(anyNumber(cell)) }
 
 func isMissing(cell string) bool { return slices.Contains(missingWords, strings.ToLower(cell)) }
 
@@ -135,7 +141,7 @@ func (r *numberReader) read(cell string) (float64, error) {
 			r.mark = r.usual
 		}
 		if r.mark == 0 || strings.IndexByte(cell, r.mark) < 0 {
-			return 0, fmt.Errorf("%s could be %g or %g: give --decimal point or --decimal comma", quote(cell), n.point, n.comma)
+			return 0, fmt.Errorf("%s could be %g or %g: give `Decimal: point` or `Decimal: comma`", quote(cell), n.point, n.comma)
 		}
 	}
 	if r.mark == ',' {

@@ -8,18 +8,19 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// A record is a line of a text table, split into trimmed cells.
+// A record is a line of a text table or a row of a sheet, split into trimmed cells.
 type record struct {
 	line  int
 	cells []string // without the empty ones at the end
 	width int      // with them
+	// blanks are the lines just above it that have several cells, all empty.
+	blanks []int
 }
 
 func (r record) cell(j int) string {
@@ -39,9 +40,9 @@ func (r record) count(holds func(string) bool) int {
 	return n
 }
 
-// records yields the lines of a text table that are not empty.
+// records yields the lines of a table that are not empty.
 type records struct {
-	csv       *csv.Reader
+	read      func() (record, error) // any line, untrimmed
 	delimiter byte
 }
 
@@ -62,7 +63,7 @@ func newRecords(r io.Reader) (*records, error) {
 		return nil, err
 	}
 	if bytes.IndexByte(head, 0) >= 0 {
-		return nil, errors.New("not a CSV, NPY or NPZ file; text must be UTF-8, or UTF-16 with a byte-order mark")
+		return nil, errors.New("not a CSV, xlsx, Parquet, NPY or NPZ file; text must be UTF-8, or UTF-16 with a byte-order mark")
 	}
 	if hint := excelHint.FindSubmatch(head); hint != nil {
 		delimiter := hint[1][0]
@@ -106,51 +107,64 @@ func sniff(head []byte) byte {
 func split(text io.Reader, delimiter byte) *records {
 	in := csv.NewReader(&tidy{in: text, delimiter: delimiter, fresh: true})
 	in.Comma, in.TrimLeadingSpace, in.FieldsPerRecord = fieldMark, true, -1
-	return &records{csv: in, delimiter: delimiter}
-}
-
-// next returns io.EOF after the last record.
-func (r *records) next() (record, error) {
-	for {
-		cells, err := r.csv.Read()
+	return &records{delimiter: delimiter, read: func() (record, error) {
+		cells, err := in.Read()
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
 			return record{}, fmt.Errorf("line %d: %w", bad.StartLine, bad.Err)
 		}
 		if err != nil {
 			return record{}, err
 		}
-		rec := record{width: len(cells)}
-		rec.line, _ = r.csv.FieldPos(0)
-		for j, cell := range cells {
-			if cells[j] = strings.TrimSpace(cell); cells[j] != "" {
-				rec.cells = cells[:j+1]
+		line, _ := in.FieldPos(0)
+		return record{line: line, cells: cells, width: len(cells)}, nil
+	}}
+}
+
+// next returns io.EOF after the last record.
+func (r *records) next() (record, error) {
+	var blanks []int
+	for {
+		rec, err := r.read()
+		if err != nil {
+			return record{}, err
+		}
+		filled := 0
+		for j, cell := range rec.cells {
+			if rec.cells[j] = strings.TrimSpace(cell); rec.cells[j] != "" {
+				filled = j + 1
 			}
 		}
-		if rec.cells != nil {
+		if filled > 0 {
+			rec.cells, rec.blanks = rec.cells[:filled], blanks
 			return rec, nil
+		}
+		if rec.width > 1 && len(blanks) < maxSkipped {
+			blanks = append(blanks, rec.line)
 		}
 	}
 }
 
 // each calls visit with the records already read, and then with the rest.
-func (r *records) each(read []record, visit func(record) error) error {
-	for rec := range slices.Values(read) {
-		if err := visit(rec); err != nil {
+func (r *records) each(read []record, visit func(rec record, last bool) error) error {
+	next := func() (rec record, err error) {
+		if len(read) == 0 {
+			return r.next()
+		}
+		rec, read = read[0], read[1:]
+		return rec, nil
+	}
+	rec, err := next()
+	for err == nil {
+		current := rec
+		rec, err = next()
+		if err := visit(current, errors.Is(err, io.EOF)); err != nil {
 			return err
 		}
 	}
-	for {
-		rec, err := r.next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = visit(rec)
-		}
-		if err != nil {
-			return err
-		}
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
+	return err
 }
 
 // tidy rewrites text into what encoding/csv accepts: every line ends in LF,

@@ -3,6 +3,7 @@ package table
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,51 +14,74 @@ type roles struct {
 	names     []string // of all columns; empty strings without a header
 	features  []int
 	label, id int // -1 if none
+	kept      map[string]int
+	index     []int // the columns that only number or name the rows
+	others    []int // all but the features and the label
 	notes     []string
 }
 
 var (
-	indexName = regexp.MustCompile(`^(Unnamed: \d+(\.\d+)?)$`)
+	indexName = regexp.MustCompile(`^Unnamed: \d+(\.\d+)?$`)
 	// labelName is taken for the label only if that makes the columns fit.
 	labelName = regexp.MustCompile(`(?i)^(labels?|target|class|y)$`)
 )
 
-// assign gives each column its role. The sample is the first rows, as text.
-func assign(names []string, sample []record, o Options) (*roles, error) {
-	r := &roles{names: names, label: -1, id: -1}
-	r.features = where(len(names), func(int) bool { return true })
-	if found := locate(names, r.features, o.Like); o.Like != nil && !slices.Contains(found, -1) {
-		r.features = found
-		return r, nil
-	}
-	for _, ref := range o.Ignore {
-		found, err := Select(names, ref)
-		if err != nil {
-			return nil, fmt.Errorf("--ignore: %w", err)
-		}
-		r.drop(found...)
-	}
+// assign gives each column its role. The sample is the first rows, as text, and
+// index lists any columns that the file itself calls an index.
+func assign(names []string, sample []record, index []int, o Options) (*roles, error) {
+	r := &roles{names: names, features: indices(len(names)), label: -1, id: -1, index: index, kept: map[string]int{}}
 	var err error
-	if r.id, err = r.take("--id", o.ID); err != nil {
-		return nil, err
+	if found := locate(names, r.features, o.Like); o.Like != nil && !slices.Contains(found, -1) {
+		r.features, err = found, r.checkOrder(found, o)
+	} else if err = r.takeNamed(sample, o); err == nil {
+		err = r.chooseFeatures(sample, o)
 	}
-	label := o.Label
-	if label == "" && r.find(func(j int) bool { return strings.EqualFold(names[j], "label") }) != nil {
-		label = "label"
-	}
-	if r.label, err = r.take("--label", label); err != nil {
-		return nil, err
-	}
-	if r.label >= 0 && o.Class != nil && len(sample) > 1 && every(sample, r.label, isEmpty) {
-		return nil, fmt.Errorf("%s holds no labels; to go on without them, give it to --ignore", r.column(r.label))
-	}
-	if err := r.chooseFeatures(sample, o); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if len(r.features) != o.features() {
 		return nil, r.misfit(sample, o.features())
 	}
+	features := slices.Sorted(slices.Values(r.features))
+	r.others = where(len(names), func(j int) bool {
+		_, isFeature := slices.BinarySearch(features, j)
+		return !isFeature && j != r.label
+	})
 	return r, nil
+}
+
+// takeNamed gives their roles to the columns that the options name.
+func (r *roles) takeNamed(sample []record, o Options) error {
+	names := r.names
+	for _, ref := range o.Keep {
+		j, err := r.one("`Keep`", ref)
+		if err != nil {
+			return err
+		}
+		r.kept[ref] = j
+	}
+	for _, ref := range o.Ignore {
+		found, err := Select(names, ref)
+		if err != nil {
+			return fmt.Errorf("`Ignore`: %w", err)
+		}
+		r.drop(found...)
+	}
+	var err error
+	if r.id, err = r.take("`ID`", o.ID); err != nil {
+		return err
+	}
+	label := o.Label
+	if label == "" && r.find(func(j int) bool { return strings.EqualFold(names[j], "label") }) != nil {
+		label = "label"
+	}
+	if r.label, err = r.take("`Label`", label); err != nil {
+		return err
+	}
+	if r.label >= 0 && o.Class != nil && len(sample) > 1 && every(sample, r.label, isEmpty) {
+		return fmt.Errorf("%s holds no labels; to go on without them, give it to `Ignore`", r.column(r.label))
+	}
+	return nil
 }
 
 // chooseFeatures narrows the columns without a role to the features, in order.
@@ -66,6 +90,7 @@ func (r *roles) chooseFeatures(sample []record, o Options) error {
 		return r.arrange(o.Columns)
 	}
 	r.dropBookkeeping(sample, o.features())
+	r.dropKept(sample, o)
 	if len(r.features) == o.features()+1 && r.label < 0 {
 		r.inferLabel(sample, o)
 	}
@@ -88,11 +113,11 @@ func (r *roles) arrange(refs []string) error {
 	for _, ref := range refs {
 		found, err := Select(r.names, ref)
 		if err != nil {
-			return fmt.Errorf("--columns: %w", err)
+			return fmt.Errorf("`Columns`: %w", err)
 		}
 		for _, j := range found {
 			if !free[j] {
-				return fmt.Errorf("--columns: %s is listed twice, or is not a feature", r.column(j))
+				return fmt.Errorf("`Columns`: %s is listed twice, or is not a feature", r.column(j))
 			}
 			features, free[j] = append(features, j), false
 		}
@@ -124,6 +149,13 @@ func (r *roles) take(flag, ref string) (int, error) {
 	if ref == "" {
 		return -1, nil
 	}
+	j, err := r.one(flag, ref)
+	r.drop(j)
+	return j, err
+}
+
+// one returns the one column that ref means.
+func (r *roles) one(flag, ref string) (int, error) {
 	found, err := Select(r.names, ref)
 	if err != nil {
 		return -1, fmt.Errorf("%s: %w", flag, err)
@@ -131,21 +163,63 @@ func (r *roles) take(flag, ref string) (int, error) {
 	if len(found) > 1 {
 		return -1, fmt.Errorf("%s: columns %d and %d are both %s; give the index of one", flag, found[0], found[1], quote(ref))
 	}
-	r.drop(found...)
 	return found[0], nil
 }
 
 // dropBookkeeping removes pandas' index, a spreadsheet's empty margins, and
-// the two columns that a file of witnesses starts with.
+// the row, distance and ID that a file of witnesses starts with.
 func (r *roles) dropBookkeeping(sample []record, want int) {
 	first := slices.IndexFunc(r.names, func(name string) bool { return name != "" })
-	r.drop(r.find(func(j int) bool { return j < first || indexName.MatchString(r.names[j]) && j == first })...)
+	r.index = append(r.index, r.find(func(j int) bool { return j < first || indexName.MatchString(r.names[j]) && j == first })...)
+	slices.Sort(r.index)
+	r.drop(r.index...)
 	if len(r.features) > want {
 		r.drop(r.find(func(j int) bool { return r.names[j] == "" && every(sample, j, isEmpty) })...)
 	}
-	if len(r.features) == want+2 && strings.HasSuffix(r.names[0], "row") && strings.HasSuffix(r.names[1], "distance") {
+	extra := len(r.names) - want
+	if extra < 2 || !strings.HasSuffix(r.names[0], "row") || !strings.HasSuffix(r.names[1], "distance") {
+		return
+	}
+	if len(r.features) == want+3 && extra == 3 {
+		r.drop(2)
+		r.notes = append(r.notes, r.column(2)+" is taken for the IDs of a file of witnesses")
+	}
+	if len(r.features) == want+2 {
 		r.drop(0, 1)
 	}
+}
+
+// dropKept explains columns too many as those that were named only for their text.
+func (r *roles) dropKept(sample []record, o Options) {
+	inputs := locate(r.names, r.features, o.Inputs)
+	kept := r.find(func(j int) bool {
+		return slices.Contains(slices.Collect(maps.Values(r.kept)), j) && !slices.Contains(inputs, j) && !labelName.MatchString(r.names[j])
+	})
+	// Columns of text and labels are no features either, so they are counted out first.
+	spare := len(r.features) - o.features() - len(r.find(func(j int) bool {
+		return !slices.Contains(inputs, j) && (every(sample, j, isText) || r.label < 0 && labelName.MatchString(r.names[j]))
+	}))
+	for _, j := range kept {
+		switch {
+		case len(r.features) <= o.features():
+		case every(sample, j, isText):
+			r.drop(j)
+		case spare > 0:
+			spare--
+			r.drop(j)
+			r.notes = append(r.notes, fmt.Sprintf("there is a column too many, so %s is not given to the model", r.column(j)))
+		}
+	}
+}
+
+// numeric lists the columns of the features that hold numbers.
+func (r *roles) numeric(o Options) (columns []int) {
+	for k, j := range r.features {
+		if o.kind(k) != Category {
+			columns = append(columns, j)
+		}
+	}
+	return columns
 }
 
 // inferLabel explains one column too many as the label, where nothing else could.
@@ -153,7 +227,8 @@ func (r *roles) inferLabel(sample []record, o Options) {
 	const enough = 10 // rows, for whole numbers not to be chance
 	found := r.find(func(j int) bool { return labelName.MatchString(r.names[j]) })
 	if len(found) != 1 {
-		found = r.find(func(j int) bool { return every(sample, j, isText) })
+		inputs := locate(r.names, r.features, o.Inputs)
+		found = r.find(func(j int) bool { return every(sample, j, isText) && !slices.Contains(inputs, j) })
 	}
 	if len(found) == 0 && len(sample) >= enough {
 		found = r.find(func(j int) bool { return every(sample, j, isWhole) })
@@ -182,11 +257,11 @@ func (r *roles) misfit(sample []record, want int) error {
 	}
 	if text := r.find(func(j int) bool { return every(sample, j, isText) }); text != nil {
 		if name := r.names[text[0]]; name != "" && len(r.features) == want+1 {
-			return fmt.Errorf("%s; %s holds text. If it is no feature, add --ignore %s or --id %[3]s", have, r.column(text[0]), quote(name))
+			return fmt.Errorf("%s; %s holds text. If it is no feature, add `Ignore` %s or `ID` %[3]s", have, r.column(text[0]), quote(name))
 		}
 		have += fmt.Sprintf("; %s holds text", r.column(text[0]))
 	}
-	return fmt.Errorf("%s\nName the others with --label, --id or --ignore, by name or by index from 0 (-1 is the last)", have)
+	return fmt.Errorf("%s\nName the others with `Label`, `ID` or `Ignore`, by name or by index from 0 (-1 is the last)", have)
 }
 
 // column names column j in a message.
