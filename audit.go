@@ -92,7 +92,9 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 	r.SkippedGroups = groups.ofSkipped(r.Skipped)
 	if o.Figures {
 		var cut bool
-		r.Figures, cut = job.figures(ctx, r.Rows)
+		if r.Figures, cut, err = job.figures(ctx, r.Rows); err != nil {
+			return nil, err
+		}
 		r.Partial = r.Partial || cut
 	} else if o.Stream != nil {
 		r.Rows = append(r.Rows, t.fragile...)

@@ -14,15 +14,22 @@ import (
 const figuredRows = 100
 
 // figures takes the points that the rows kept. It reports whether ctx cost it a plane.
-func (j *rowJob) figures(ctx context.Context, rows []Row) (f *Figures, partial bool) {
+func (j *rowJob) figures(ctx context.Context, rows []Row) (f *Figures, partial bool, err error) {
 	f = &Figures{Image: figure.Image(model.Shape(j.model), j.table), Rows: []RowFigure{}}
 	for i := range rows {
 		if r := &rows[i]; r.point != nil && !r.inTarget() {
-			f.Rows = append(f.Rows, RowFigure{Row: r.Row, Input: slices.Clone(j.data.Rows[r.Row]), Witness: r.point})
+			f.Rows = append(f.Rows, RowFigure{Row: r.Row, Witness: r.point})
 		}
 		rows[i].point = nil
 	}
 	keepNearest(f, rows)
+	for k := range f.Rows {
+		x, err := j.data.Row(f.Rows[k].Row)
+		if err != nil {
+			return nil, false, err
+		}
+		f.Rows[k].Input = slices.Clone(x)
+	}
 	request.Each(Run{Threads: j.options.Threads}, len(f.Rows), func() func(int) {
 		s := j.newSlicer()
 		return func(k int) {
@@ -34,9 +41,9 @@ func (j *rowJob) figures(ctx context.Context, rows []Row) (f *Figures, partial b
 	})
 	partial = ctx.Err() != nil
 	if j.model.Inputs() == 2 {
-		f.Boundary = j.boundaryFigure(rows)
+		f.Boundary, err = j.boundaryFigure(rows)
 	}
-	return f, partial
+	return f, partial, err
 }
 
 func (j *rowJob) newSlicer() *figure.Slicer {
@@ -44,21 +51,25 @@ func (j *rowJob) newSlicer() *figure.Slicer {
 }
 
 // boundaryFigure takes its box and its seeds from every chosen row, so that all shards trace alike.
-func (j *rowJob) boundaryFigure(rows []Row) *BoundaryFigure {
-	var all [][2]float64
+func (j *rowJob) boundaryFigure(rows []Row) (*BoundaryFigure, error) {
+	var all, own [][2]float64
 	for i := range j.chosen.rows(Shard{}) {
-		if x := j.data.Rows[i]; x != nil {
+		x, err := j.data.Row(i)
+		if err != nil {
+			return nil, err
+		}
+		if x != nil {
 			all = append(all, [2]float64(x))
+		}
+		if findRow(rows, i) != nil {
+			own = append(own, [2]float64(x))
 		}
 	}
 	b := j.newSlicer().Boundary(all)
-	if b == nil {
-		return nil
+	if b != nil {
+		b.Inputs = append(b.Inputs, own...)
 	}
-	for _, r := range rows {
-		b.Inputs = append(b.Inputs, [2]float64(j.data.Rows[r.Row]))
-	}
-	return b
+	return b, nil
 }
 
 // keepNearest orders by nothing but the rows, so the nearest of a whole run are

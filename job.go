@@ -32,7 +32,7 @@ func newRowJob(m *Model, data *Data, o DistanceOptions, decide []float64) (*rowJ
 	if err := cmp.Or(dataset.Check(data, m.Inputs()), o.Shard.Validate()); err != nil {
 		return nil, err
 	}
-	chosen, err := choose(o.Rows, o.RowList, len(data.Rows))
+	chosen, err := choose(o.Rows, o.RowList, data.Len())
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (j *rowJob) prepare(decide []float64) error {
 func (j *rowJob) checkTruth() error {
 	classes := len(j.model.ClassNames())
 	for i, class := range j.data.Truth {
-		if j.data.Rows[i] != nil && class < 0 || class >= classes {
+		if dataset.Readable(j.data, i) && class < 0 || class >= classes {
 			return message.BadRow(i, " has the label %d, but the model has %d classes", class, classes)
 		}
 	}
@@ -128,7 +128,8 @@ func (j *rowJob) setDomain() error {
 	j.options.Domain = domain
 	j.search.Lo, j.search.Hi = request.Corners(slices.Repeat(domain, n/len(domain)))
 	for i := range j.chosen.rows(Shard{}) {
-		if err := j.checkInside(i, j.data.Rows[i]); err != nil {
+		x, err := j.data.Row(i)
+		if err := cmp.Or(err, j.checkInside(i, x)); err != nil {
 			return err
 		}
 	}

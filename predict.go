@@ -1,6 +1,7 @@
 package tubular
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -48,21 +49,28 @@ func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*Pred
 	if err := dataset.Check(data, m.Inputs()); err != nil {
 		return nil, err
 	}
-	chosen, err := choose(o.Rows, o.RowList, len(data.Rows))
+	chosen, err := choose(o.Rows, o.RowList, data.Len())
 	if err != nil {
 		return nil, err
 	}
 	read, skipped := dataset.Split(data, slices.Collect(chosen.rows(Shard{})))
-	rows := make([]Prediction, len(read))
+	rows, failures := make([]Prediction, len(read)), make([]error, len(read))
 	request.Each(o.Run, len(read), func() func(int) {
 		pass := graph.NewPass(model.Graph(m))
 		return func(k int) {
-			if i := read[k]; ctx.Err() == nil {
-				rows[k] = predict(m, pass, data.Rows[i])
-				rows[k].Row, rows[k].ID = i, dataset.ID(data, i)
+			if ctx.Err() != nil {
+				return
+			}
+			var x []float64
+			if x, failures[k] = data.Row(read[k]); x != nil {
+				rows[k] = predict(m, pass, x)
+				rows[k].Row, rows[k].ID = read[k], dataset.ID(data, read[k])
 			}
 		}
 	})
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
+	}
 	rows = slices.DeleteFunc(rows, func(p Prediction) bool { return p.Scores == nil })
 	for _, p := range rows {
 		if slices.ContainsFunc(p.Scores, func(s float64) bool { return !Limit(s).Finite() }) {

@@ -111,7 +111,11 @@ func (run *rowRun) row(ctx context.Context, worker func() *rowWorker, i int) (Ro
 	if run.journal != nil && run.journal.has(i) {
 		return run.journal.read(i)
 	}
-	r, finished := worker().row(ctx, i)
+	x, err := run.data.Row(i)
+	if err != nil {
+		return Row{}, err
+	}
+	r, finished := worker().row(ctx, i, x)
 	if !finished {
 		run.cut.Store(true)
 	} else if run.journal != nil {

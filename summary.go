@@ -26,6 +26,8 @@ type Summary struct {
 type Group struct {
 	Total   int  `json:"total"`             // skipped rows included
 	Correct *int `json:"correct,omitempty"` // nil without labels
+	// Skipped rows have no result, so they are neither right nor wrong.
+	Skipped int `json:"skipped,omitempty"`
 	// Median brackets the median distance of the rows that were run, bar those
 	// already in a class of [DistanceOptions.To]. It is nil if there are none,
 	// and with [AuditOptions.Decide].
@@ -92,7 +94,8 @@ type Mover struct {
 type RequirementOutcome struct {
 	Requirement
 	Counts
-	Needed  int  `json:"needed"` // the fewest proved rows that meet it
+	Needed  int  `json:"needed"`            // the fewest proved rows that meet it
+	Skipped int  `json:"skipped,omitempty"` // the undecided rows that no effort can settle
 	Met     bool `json:"met"`
 	Refuted bool `json:"refuted"`
 }

@@ -160,7 +160,10 @@ func (t *tally) summary() Summary {
 	}
 	for _, need := range t.result.Options.Require {
 		if t.result.Shard == (Shard{}) {
-			s.Requirements = append(s.Requirements, need.judge(t.covered(need).count(need.Eps)))
+			rows := t.covered(need)
+			outcome := need.judge(rows.count(need.Eps))
+			outcome.Skipped = rows.skipped
+			s.Requirements = append(s.Requirements, outcome)
 		}
 	}
 	return s
@@ -191,7 +194,7 @@ func (t *tally) at(c *cohort, radii []float64, unknown int) (list []AtRadius) {
 }
 
 func (t *tally) describe(c *cohort) Group {
-	g := Group{Total: len(c.outcomes) + c.skipped}
+	g := Group{Total: len(c.outcomes) + c.skipped, Skipped: c.skipped}
 	lowers, uppers := make([]float64, 0, len(c.outcomes)), make([]float64, 0, len(c.outcomes))
 	correct := 0
 	for _, o := range c.outcomes {

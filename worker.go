@@ -31,9 +31,9 @@ func (j *rowJob) newWorker() *rowWorker {
 	}
 }
 
-// row solves row i of the data. It reports whether it finished, before ctx ended.
-func (w *rowWorker) row(ctx context.Context, i int) (r Row, finished bool) {
-	r, err := w.answer(ctx, w.data.Rows[i])
+// row solves row i of the data, whose features are x. It reports whether it finished, before ctx ended.
+func (w *rowWorker) row(ctx context.Context, i int, x []float64) (r Row, finished bool) {
+	r, err := w.answer(ctx, x)
 	r.Row, r.ID = i, dataset.ID(w.data, i)
 	if w.data.Truth != nil {
 		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)

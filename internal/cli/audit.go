@@ -23,7 +23,8 @@ func (a *app) auditCommand() *cobra.Command {
 		Long: `Bracket each row's distance to the decision boundary, and sum the rows up:
 accuracy at each radius ε, by class too, and the most fragile rows.
 
-MODEL is an ONNX file. DATA is CSV, NPY or NPZ, or - for standard input.
+MODEL is an ONNX file. DATA is CSV, xlsx, Parquet, NPY or NPZ, or - for
+standard input.
 With --require, the exit code is 1 unless every requirement is proved.`,
 		Example: `  tubular audit model.onnx data.csv
   tubular audit model.onnx data.csv --scale std --require 0.1:95%
@@ -39,7 +40,7 @@ With --require, the exit code is 1 unless every requirement is proved.`,
 			if err != nil {
 				return err
 			}
-			return errors.Join(a.writeWitnesses(f.witnesses, data, result.Rows), a.showAudit(result))
+			return errors.Join(a.writeWitnesses(f.witnesses, data, &result.RowSet, result.Partial), a.showAudit(result))
 		},
 	}
 	flags := cmd.Flags()

@@ -27,9 +27,6 @@ func (p *page) audit(r *tubular.AuditResult) {
 	p.blank()
 	p.note("%s", phrase.Nearness(&r.Options.DistanceOptions))
 	p.note("%s", phrase.Sentence(r.Subject.Rule))
-	if verdict := r.Model.Theory.Verdict; verdict != "" {
-		p.line("%s", verdict)
-	}
 }
 
 func (p *page) auditAnswer(r *tubular.AuditResult) {
@@ -45,7 +42,11 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 	p.note("%s, %s, %s", phrase.Counted(s.Total, "row"), phrase.Counted(r.Subject.Inputs, "feature"), phrase.Counted(len(r.Subject.ClassNames), "class"))
 	p.blank()
 	if s.Correct != nil {
-		p.paragraph("The model is right on %d of %s (%s).", *s.Correct, phrase.Counted(s.Total, "row"), phrase.Percent(*s.Correct, s.Total))
+		judged, which := s.Total-len(r.Skipped), ""
+		if len(r.Skipped) > 0 {
+			which = " with a result"
+		}
+		p.paragraph("The model is right on %d of %s%s (%s).", *s.Correct, phrase.Counted(judged, "row"), which, phrase.Percent(*s.Correct, judged))
 	}
 	if s.Median != nil {
 		among := ""
@@ -147,7 +148,7 @@ func (p *page) auditClasses(r *tubular.AuditResult) {
 func classLine(c tubular.ClassGroup, radii []tubular.AtRadius) []string {
 	line := []string{c.ClassName, strconv.Itoa(c.Total), "", ""}
 	if c.Correct != nil {
-		line[2] = phrase.Percent(*c.Correct, c.Total)
+		line[2] = phrase.Percent(*c.Correct, c.Total-c.Skipped)
 	}
 	if c.Median != nil {
 		line[3] = phrase.DistanceSpan(*c.Median)

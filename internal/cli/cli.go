@@ -39,6 +39,8 @@ type app struct {
 	timeLimit time.Duration
 	shard     shardFlag
 	html      htmlFlags
+	files     runFiles
+	tables    []*tubular.Data
 
 	interrupted <-chan struct{}
 	bar         *progressBar
@@ -51,8 +53,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	signal.Ignore(syscall.SIGPIPE)
 
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr, interrupted: ctx.Done(), stopTimer: func() {}}
+	a := &app{stdin: stdin, stdout: ignoreClosing(stdout), stderr: stderr, interrupted: ctx.Done(), stopTimer: func() {}}
+	a.files = newRunFiles(args, stdout)
+	defer a.closeTables()
 	root := a.rootCommand()
 	root.SetArgs(shieldFormula(args))
 	err := root.ExecuteContext(ctx)
@@ -118,7 +123,11 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 }
 
 // prepare checks the global flags and starts the clock of --time-limit.
-func (a *app) prepare(cmd *cobra.Command, _ []string) error {
+func (a *app) prepare(cmd *cobra.Command, args []string) error {
+	if err := a.files.read(args...); err != nil {
+		return err
+	}
+	cmd.SetContext(withFiles(cmd.Context(), &a.files))
 	if a.threads < 0 {
 		return fmt.Errorf("--threads %d: the number of threads cannot be negative", a.threads)
 	}

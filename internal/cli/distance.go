@@ -26,7 +26,8 @@ func (a *app) distanceCommand() *cobra.Command {
 than the lower end has another class; a point at the upper end has, or ties.
 The condition number is the row's size divided by its distance.
 
-MODEL is an ONNX file. DATA is CSV, NPY or NPZ, or - for standard input.`,
+MODEL is an ONNX file. DATA is CSV, xlsx, Parquet, NPY or NPZ, or - for
+standard input.`,
 		Example: `  tubular distance model.onnx data.csv --csv > distances.csv
   tubular distance mnist.onnx images.npy --rows 0:20 --norm inf --domain 0:1
   tubular distance loans.onnx loans.csv --scale std --freeze age --witnesses flips.csv`,
@@ -46,7 +47,7 @@ MODEL is an ONNX file. DATA is CSV, NPY or NPZ, or - for standard input.`,
 			if err != nil {
 				return err
 			}
-			return errors.Join(a.writeWitnesses(f.witnesses, data, result.Rows), a.showDistance(result, asCSV))
+			return errors.Join(a.writeWitnesses(f.witnesses, data, &result.RowSet, result.Partial), a.showDistance(result, asCSV))
 		},
 	}
 	cmd.Flags().BoolVar(&asCSV, "csv", false, "print the rows as CSV")

@@ -30,7 +30,7 @@ func (a *app) componentsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := checkOutput(out, args...); err != nil {
+			if err := a.files.write(out); err != nil {
 				return err
 			}
 			f.options.Threads, f.options.Figures = a.threads, a.wantsFigures()
@@ -39,7 +39,7 @@ func (a *app) componentsCommand() *cobra.Command {
 				return err
 			}
 			if draw != nil {
-				if err := writeFile(out, func(w io.Writer) error { return draw(w, r) }); err != nil {
+				if err := a.writeResult(out, r.Partial, func(w io.Writer) error { return draw(w, r) }); err != nil {
 					return err
 				}
 			}

@@ -22,7 +22,7 @@ func (a *app) gridCommand() *cobra.Command {
 			if !cmd.Flags().Changed("dim") || !cmd.Flags().Changed("thresholds") || out == "" {
 				return errors.New("give --dim, --thresholds and --out\nUsage: " + cmd.UseLine())
 			}
-			if err := checkOutput(out); err != nil {
+			if err := a.files.write(out); err != nil {
 				return err
 			}
 			r, err := tubular.Grid(o)

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/model"
 )
 
 // modelFlags are the flags of every command that reads a model.
@@ -37,6 +36,11 @@ func (f *modelFlags) load(path string) (*tubular.Model, error) {
 	m, err := tubular.Load(path, f.ModelOptions)
 	if err != nil {
 		return nil, err
+	}
+	for _, file := range model.Files(m) {
+		if err := filesOf(f.cmd).read(file.Name); err != nil {
+			return nil, err
+		}
 	}
 	for _, w := range m.Warnings() {
 		fmt.Fprintln(f.cmd.ErrOrStderr(), "warning:", printable(withFlags(w)))
@@ -119,12 +123,18 @@ func (f *dataFlags) add(cmd *cobra.Command) {
 	flags.Var((*namesFlag)(&f.Ignore), "ignore", "other `COLUMNS` that are not features: names, patterns or indices")
 	flags.Var((*namesFlag)(&f.Columns), "columns", "the feature `COLUMNS`, in the model's order (default: the file's)")
 	flags.StringVar(&f.Array, "array", "", "the `NAME` of the rows in an NPZ file")
+	flags.StringVar(&f.Sheet, "sheet", "", "the `NAME` of the sheet in an xlsx file")
+	flags.StringVar(&f.Header, "header", "", "whether the first line is a header, `yes|no`, if the file leaves it in doubt")
 	flags.StringVar(&f.Decimal, "decimal", "", "the decimal `MARK`, point or comma, if the file leaves it in doubt")
 	flags.BoolVar(&f.SkipBadRows, "skip-bad-rows", false, "list rows that cannot be read, and go on")
 }
 
 // loadData reads a table, from standard input if path is "-", and prints its warnings.
 func (a *app) loadData(path string, s tubular.Subject, o tubular.DataOptions) (*tubular.Data, error) {
+	if err := a.declareData(path, o.Labels); err != nil {
+		return nil, err
+	}
+	o.OnDemand = true
 	var (
 		data *tubular.Data
 		err  error
@@ -150,15 +160,25 @@ func (a *app) loadData(path string, s tubular.Subject, o tubular.DataOptions) (*
 	if err != nil {
 		return nil, err
 	}
-	// A large table is most of the heap and holds no pointers, so collecting
-	// early is cheap, and keeps the program near the table's own size.
-	if len(data.Rows)*s.Inputs() > 1<<21 && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
-	}
+	a.tables = append(a.tables, data)
 	for _, w := range data.Warnings() {
 		a.warn("%s", w)
 	}
 	return data, nil
+}
+
+func (a *app) declareData(path, labels string) error {
+	if path == "-" {
+		return errors.Join(a.files.readPlace(placeOfStream("standard input", a.stdin)), a.files.read(labels))
+	}
+	return a.files.read(path, labels)
+}
+
+// closeTables frees the temporary files of every table that was read.
+func (a *app) closeTables() {
+	for _, data := range a.tables {
+		_ = data.Close() // nothing that is wanted was written to them
+	}
 }
 
 // loadRow reads DATA:ROW, and returns the row with the table that it is from.
@@ -173,12 +193,14 @@ func (a *app) loadRow(ref string, s tubular.Subject, o tubular.DataOptions) ([]f
 	switch {
 	case err != nil:
 		return nil, nil, err
-	case i < 0 || i >= len(data.Rows):
-		return nil, nil, fmt.Errorf("%s has no row %d: its rows run from 0 to %d", ref[:colon], i, len(data.Rows)-1)
-	case data.Rows[i] == nil:
-		return nil, nil, fmt.Errorf("%s: row %d cannot be read", ref[:colon], i)
+	case i < 0 || i >= data.Len():
+		return nil, nil, fmt.Errorf("%s has no row %d: its rows run from 0 to %d", ref[:colon], i, data.Len()-1)
 	}
-	return data.Rows[i], data, nil
+	x, err := data.Row(i)
+	if x == nil && err == nil {
+		err = fmt.Errorf("%s: row %d cannot be read", ref[:colon], i)
+	}
+	return x, data, err
 }
 
 // metricFlags are --scale, --scale-from and --freeze.

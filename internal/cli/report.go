@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -59,21 +57,14 @@ func (a *app) withFigures(cmd *cobra.Command) *cobra.Command {
 func (a *app) wantsFigures() bool { return a.html.figures || a.html.path != "" }
 
 // checkHTML refuses, before the work starts, a page that cannot be written.
-func (a *app) checkHTML(cmd *cobra.Command, args []string) error {
+func (a *app) checkHTML(cmd *cobra.Command, _ []string) error {
 	switch {
 	case cmd.Flags().Changed("html") && a.html.path == "":
 		return errors.New("--html needs the name of a file")
 	case a.html.options.Redact && a.html.path == "":
 		return errors.New("--redact is for the page: give --html FILE")
 	}
-	inputs := slices.Clone(args)
-	for _, name := range []string{"labels", "scale-from", "center-row"} {
-		if flag := cmd.Flags().Lookup(name); flag != nil {
-			path := flag.Value.String()
-			inputs = append(inputs, path, path[:max(0, strings.LastIndex(path, ":"))])
-		}
-	}
-	return checkOutput(a.html.path, inputs...)
+	return a.files.write(a.html.path)
 }
 
 // writeHTML does nothing without --html.

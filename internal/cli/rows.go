@@ -27,7 +27,7 @@ func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 	flags, o := cmd.Flags(), &f.options
 	flags.SortFlags = false
 	flags.StringVar((*string)(&o.Effort), "effort", "normal", "the `WORK` for each row: fast, normal or max")
-	flags.StringVar(&f.witnesses, "witnesses", "", "write the points that change class to a CSV or NPZ `FILE`")
+	flags.StringVar(&f.witnesses, "witnesses", "", "write the points that change class to a CSV, NPZ or NPY `FILE`")
 	f.metric.add(cmd)
 	flags.Var((*domainFlag)(&o.Domain), "domain", "count only points inside this box; an end may be inf")
 	flags.StringVar((*string)(&o.Norm), "norm", "2", "the `NORM`: 2, or inf for the largest change in any feature")
@@ -41,7 +41,7 @@ func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 
 // loadRows reads MODEL and DATA, and completes f.options.
 func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Data, error) {
-	if err := checkOutput(f.witnesses, args[0], args[1], f.data.Labels, f.metric.from); err != nil {
+	if err := a.declareWitnesses(f.witnesses); err != nil {
 		return nil, nil, err
 	}
 	m, err := f.model.load(args[0])

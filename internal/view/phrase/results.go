@@ -85,8 +85,14 @@ func Outcome(need tubular.RequirementOutcome, effort tubular.Effort) string {
 	case need.Refuted:
 		return fmt.Sprintf("%s is refuted: %s, and %d attacked", what, counts, need.Attacked)
 	}
-	text := fmt.Sprintf("%s is undecided: %s, and %d still open", what, counts, need.Undecided)
-	if effort != tubular.EffortMax {
+	text := fmt.Sprintf("%s is undecided: %s", what, counts)
+	if open := need.Undecided - need.Skipped; open > 0 {
+		text += fmt.Sprintf(", and %d still open", open)
+	}
+	if need.Skipped > 0 {
+		text += fmt.Sprintf(", and %s skipped", Counted(need.Skipped, "row"))
+	}
+	if effort != tubular.EffortMax && need.Proved+need.Undecided-need.Skipped >= need.Needed {
 		text += "; --effort max may settle it"
 	}
 	return text
