@@ -139,7 +139,7 @@ func readRows(path string, model *onnx.Model) ([][]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t.Rows, nil
+	return t.All()
 }
 
 func cpuSeconds() float64 {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/tubular/tubular/internal/load/table"
@@ -59,11 +58,11 @@ func load(name string, r io.Reader, s model.Subject, o DataOptions, read func(io
 	if err == nil && o.Labels != "" && layout.Class != nil {
 		err = d.loadLabels(o.Labels, layout)
 	}
-	if err == nil {
-		err = d.take(d.table, s.Inputs())
-	}
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
+	}
+	if err := d.take(d.table, s.Inputs()); err != nil {
+		return nil, errors.Join(message.InFile(name, err), d.Close())
 	}
 	return d, nil
 }
@@ -112,29 +111,26 @@ func (d *Data) loadLabels(path string, o table.Options) error {
 }
 
 // take passes once over the rows of n features, to keep them or else their profile.
-func (d *Data) take(t *table.Table, n int) error {
+func (d *Data) take(t *table.Table, n int) (err error) {
 	d.Columns, d.IDs, d.Truth, d.idName, d.texts, d.skipped = t.Columns, t.IDs, t.Truth, t.IDName, t.Texts, t.Skipped
 	for _, note := range t.Notes {
 		d.warnings = append(d.warnings, d.sources[0].Name+": "+note)
 	}
+	if !d.options.OnDemand {
+		d.Rows, err = t.All()
+		d.table = nil
+		return err
+	}
 	profile, spare := newProfiler(n), make([]float64, n)
 	for i := range t.Len() {
 		x, err := t.Row(i, spare)
-		switch {
-		case err != nil:
-			return message.InFile(d.sources[0].Name, err)
-		case d.options.OnDemand:
-			profile.add(x)
-		default:
-			d.Rows = append(d.Rows, slices.Clone(x))
+		if err != nil {
+			return err
 		}
+		profile.add(x)
 	}
-	if d.options.OnDemand {
-		d.profile = profile.features()
-		return nil
-	}
-	d.table = nil
-	return t.Close()
+	d.profile = profile.features()
+	return nil
 }
 
 // hashed calls read, and identifies the stream by all of its bytes.

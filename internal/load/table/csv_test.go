@@ -26,12 +26,8 @@ func load(t *Table, err error) (loaded, error) {
 	if err != nil {
 		return loaded{Table: &Table{}}, err
 	}
-	defer t.Close()
-	all := loaded{t, make([][]float64, t.Len())}
-	for i := 0; i < t.Len() && err == nil; i++ {
-		all.Rows[i], err = t.Row(i, nil)
-	}
-	return all, err
+	rows, err := t.All()
+	return loaded{t, rows}, err
 }
 
 func petClass(label string) (int, error) {

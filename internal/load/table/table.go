@@ -153,6 +153,15 @@ func (t *Table) Row(i int, x []float64) ([]float64, error) {
 	return x, t.values.numbers(i, t.features, x)
 }
 
+// All returns every row, with nil for a skipped one, and closes the table.
+func (t *Table) All() (rows [][]float64, err error) {
+	rows = make([][]float64, t.rows)
+	for i := 0; i < t.rows && err == nil; i++ {
+		rows[i], err = t.Row(i, nil)
+	}
+	return rows, errors.Join(err, t.Close())
+}
+
 // Close frees the table's temporary files. No row can be read afterwards.
 func (t *Table) Close() (err error) {
 	for _, s := range t.scratch {

@@ -47,7 +47,11 @@ func (b baseline) load(t *testing.T) (*graph.Graph, [][]float64) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return model.Net, data.Rows[:len(b.Class)]
+	rows, err := data.All()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return model.Net, rows[:len(b.Class)]
 }
 
 // bruteForce returns the distance to the nearest change of class, up to limit, that
