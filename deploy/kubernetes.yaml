@@ -5,7 +5,7 @@
 # completions. Then:
 #
 #   kubectl apply -f deploy/kubernetes.yaml
-#   kubectl wait --for=condition=complete --timeout=24h job/tubular
+#   deploy/kubernetes-wait.sh tubular
 #   tubular merge shards/*.json        # wherever the volume is mounted
 apiVersion: batch/v1
 kind: Job
@@ -38,8 +38,12 @@ spec:
             - |
               mkdir -p shards
               shard=shards/$JOB_COMPLETION_INDEX.json
-              ./tubular "$@" --shard "auto/$SHARDS" --json >"$shard.$HOSTNAME"
-              mv "$shard.$HOSTNAME" "$shard"
+              # Two pods of one index can overlap, and they have one hostname.
+              part=$(mktemp "$shard.XXXXXX")
+              trap 'rm -f "$part"' EXIT
+              ./tubular "$@" --shard "auto/$SHARDS" --json >"$part"
+              chmod +r "$part"
+              mv "$part" "$shard"
             - sh
           args: [audit, model.onnx, data.csv]
           resources:

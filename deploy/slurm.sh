@@ -21,6 +21,9 @@ shift 2
 
 # The shard takes its name only when it is whole, so a killed task leaves none.
 mkdir -p "$folder"
-shard=$folder/$SLURM_ARRAY_TASK_ID.json
-tubular "$@" --shard "auto/$shards" --threads "${SLURM_CPUS_PER_TASK:-1}" --json >"$shard.part"
-mv "$shard.part" "$shard"
+shard=$folder/$((SLURM_ARRAY_TASK_ID % shards)).json # in an array from 1, task N does shard 0
+part=$(mktemp "$shard.XXXXXX")
+trap 'rm -f "$part"' EXIT
+tubular "$@" --shard "auto/$shards" --threads "${SLURM_CPUS_PER_TASK:-1}" --json >"$part"
+chmod +r "$part"
+mv "$part" "$shard"

@@ -190,10 +190,55 @@ func TestKubernetesJobScript(t *testing.T) {
 	if parts == nil || parts[1] != parts[2] {
 		t.Fatalf("the manifest lacks its script, or SHARDS is not completions: %q", parts)
 	}
-	s.run("ln", "-s", testenv.Program(t, "tubular"), "tubular")
-	for _, index := range []string{"0", "1"} {
-		s.env = []string{"SHARDS=2", "JOB_COMPLETION_INDEX=" + index, "HOSTNAME=pod"}
-		s.run(append([]string{"sh", "-euc", parts[3], "sh"}, strings.Split(parts[4], ", ")...)...)
+	s.write("tubular", fmt.Sprintf(straggler, testenv.Program(t, "tubular")), 0o700)
+	pod := append([]string{"sh", "-euc", parts[3], "sh"}, strings.Split(parts[4], ", ")...)
+	s.env = []string{"SHARDS=2", "JOB_COMPLETION_INDEX=0", "HOSTNAME=pod"}
+	evicted := s.command(pod...)
+	if err := evicted.Start(); err != nil {
+		t.Fatal(err)
 	}
+	s.await("test -d started")
+	s.run(pod...)
+	s.run("mkdir", "replaced")
+	if evicted.Wait() == nil {
+		t.Error("the evicted pod did not fail")
+	}
+	s.env[1] = "JOB_COMPLETION_INDEX=1"
+	s.run(pod...)
 	s.checkMerge("tubular audit model.onnx data.csv --json")
+	if files := strings.Fields(s.run("ls", "shards")); len(files) != 2 {
+		t.Errorf("the folder holds %q", files)
+	}
+}
+
+// straggler stands for tubular. The first pod to run it writes its last words,
+// and fails, only when its replacement has finished.
+const straggler = `#!/bin/sh
+if mkdir started 2>/dev/null; then
+	until [ -d replaced ]; do sleep 0.05; done
+	echo partial
+	exit 130
+fi
+exec %q "$@"
+`
+
+func TestKubernetesWaitEndsEitherWay(t *testing.T) {
+	s := newSite(t)
+	script := filepath.Join(testenv.Root(t), "deploy", "kubernetes-wait.sh")
+	for answer, want := range map[string]int{"echo SuccessCriteriaMet Complete": 0, "echo FailureTarget Failed": 1, "exit 1": 1} {
+		s.write("kubectl", "#!/bin/sh\n"+answer+"\n", 0o700)
+		cmd := s.command("env", "PATH="+s.dir+":"+os.Getenv("PATH"), script, "tubular")
+		if err := cmd.Run(); cmd.ProcessState.ExitCode() != want {
+			t.Errorf("%s: %v", answer, err)
+		}
+	}
+}
+
+func TestSlurmArrayFromOneDoesEveryShard(t *testing.T) {
+	s := newSite(t)
+	for _, task := range []string{"1", "2"} {
+		s.env = []string{"SLURM_ARRAY_TASK_ID=" + task}
+		s.run(filepath.Join(testenv.Root(t), "deploy", "slurm.sh"), "2", "shards", "audit", "model.onnx", "data.csv", "--effort", "fast")
+	}
+	s.checkMerge("tubular audit model.onnx data.csv --effort fast --json")
 }

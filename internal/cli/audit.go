@@ -47,6 +47,7 @@ With --require, the exit code is 1 unless every requirement is proved.`,
 	flags.Var((*numbersFlag)(&o.Eps), "eps", "the radii `E,..` to report (default: chosen from the distances)")
 	flags.Var((*requireFlag)(&o.Require), "require", "fail unless SHARE of the rows, or of a class, is proved at EPS")
 	flags.BoolVar(&o.Decide, "decide", false, "stop each row once every radius is settled")
+	a.addCSVFlag(cmd)
 	a.addRowFlags(cmd, &f)
 	return cmd
 }

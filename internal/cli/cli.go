@@ -34,7 +34,7 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	json      bool
+	json, csv bool
 	threads   int
 	timeLimit time.Duration
 	shard     shardFlag
@@ -128,6 +128,9 @@ func (a *app) prepare(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	cmd.SetContext(withFiles(cmd.Context(), &a.files))
+	if a.csv && a.json {
+		return errors.New("give --csv or --json, not both")
+	}
 	if a.threads < 0 {
 		return fmt.Errorf("--threads %d: the number of threads cannot be negative", a.threads)
 	}

@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"cmp"
-	"encoding/csv"
 	"errors"
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -15,10 +11,7 @@ import (
 )
 
 func (a *app) distanceCommand() *cobra.Command {
-	var (
-		f     rowFlags
-		asCSV bool
-	)
+	var f rowFlags
 	cmd := &cobra.Command{
 		Use:   "distance MODEL DATA",
 		Short: "Prove how far each row is from changing class",
@@ -33,9 +26,6 @@ standard input.`,
   tubular distance loans.onnx loans.csv --scale std --freeze age --witnesses flips.csv`,
 		Args: needs("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if asCSV && a.json {
-				return errors.New("give --csv or --json, not both")
-			}
 			if f.options.Weak == 0 && cmd.Flags().Changed("weak") {
 				return errors.New("--weak 0: the share of directions must be positive")
 			}
@@ -47,25 +37,19 @@ standard input.`,
 			if err != nil {
 				return err
 			}
-			return errors.Join(a.writeWitnesses(f.witnesses, data, &result.RowSet, result.Partial), a.showDistance(result, asCSV))
+			return errors.Join(a.writeWitnesses(f.witnesses, data, &result.RowSet, result.Partial), a.showDistance(result))
 		},
 	}
-	cmd.Flags().BoolVar(&asCSV, "csv", false, "print the rows as CSV")
+	a.addCSVFlag(cmd)
 	cmd.Flags().Var((*numbersFlag)(&f.options.Center), "center", "measure the size in the condition number from this point")
 	cmd.Flags().Var((*numberFlag)(&f.options.Weak), "weak", "also estimate the condition number outside a share `DELTA` of directions")
 	a.addRowFlags(cmd, &f)
 	return cmd
 }
 
-func (a *app) showDistance(r *tubular.DistanceResult, asCSV bool) error {
+func (a *app) showDistance(r *tubular.DistanceResult) error {
 	a.warnSkipped(r.Skipped)
-	err := a.emit(r, func(p *page) {
-		if asCSV {
-			p.rowsCSV(r)
-		} else {
-			p.distances(r)
-		}
-	})
+	err := a.emit(r, func(p *page) { p.distances(r) })
 	for _, w := range r.Warnings {
 		a.warn("%s", w)
 	}
@@ -105,56 +89,4 @@ func withoutEmptyColumns(lines [][]string) [][]string {
 		}
 	}
 	return lines
-}
-
-// rowsCSV writes every digit, and leaves a cell empty where the JSON has null.
-func (p *page) rowsCSV(r *tubular.DistanceResult) {
-	header, _ := rowCells(r, &tubular.Row{})
-	lines := [][]string{header}
-	for i := range r.Rows {
-		_, cells := rowCells(r, &r.Rows[i])
-		lines = append(lines, cells)
-	}
-	_ = csv.NewWriter(p).WriteAll(lines) // a page accepts every write
-}
-
-// rowCells gives the same names for every row of a result.
-func rowCells(r *tubular.DistanceResult, row *tubular.Row) (names, cells []string) {
-	add := func(name, cell string) { names, cells = append(names, name), append(cells, cell) }
-	add("row", strconv.Itoa(row.Row))
-	add("class", strconv.Itoa(row.Class))
-	add("class_name", textCell(row.ClassName))
-	add("status", string(row.Status))
-	add("lower", phrase.Exactly(row.Lower))
-	add("upper", limitCell(row.Upper))
-	add("nearest_class", classCell(row.NearestClass))
-	add("condition_lower", limitCell(row.Condition.Lower))
-	add("condition_upper", limitCell(row.Condition.Upper))
-	if r.Options.Weak != 0 {
-		weak := cmp.Or(row.WeakCondition, &tubular.Estimate{Value: math.Inf(1), StdErr: math.Inf(1)})
-		add("weak_condition", limitCell(tubular.Limit(weak.Value)))
-		add("weak_condition_stderr", limitCell(tubular.Limit(weak.StdErr)))
-	}
-	if r.Data.Labelled {
-		add("truth", classCell(row.Truth))
-		add("correct", strconv.FormatBool(row.Correct != nil && *row.Correct))
-	}
-	if r.Data.Options.ID != "" {
-		add("id", textCell(row.ID))
-	}
-	return names, cells
-}
-
-func limitCell(l tubular.Limit) string {
-	if !l.Finite() {
-		return ""
-	}
-	return phrase.Exactly(float64(l))
-}
-
-func classCell(class *int) string {
-	if class == nil {
-		return ""
-	}
-	return strconv.Itoa(*class)
 }

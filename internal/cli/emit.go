@@ -23,6 +23,9 @@ func (a *app) emit(result tubular.Result, text func(*page)) error {
 }
 
 func (a *app) print(result tubular.Result, text func(*page)) error {
+	if a.csv {
+		return writeCSV(a.stdout, result)
+	}
 	if a.json {
 		out := json.NewEncoder(a.stdout)
 		out.SetIndent("", "  ")

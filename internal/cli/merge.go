@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -10,7 +9,6 @@ import (
 )
 
 func (a *app) mergeCommand() *cobra.Command {
-	var asCSV bool
 	cmd := &cobra.Command{
 		Use:   "merge FILE..",
 		Short: "Join the shards of one run",
@@ -35,16 +33,10 @@ repeated, partial or foreign shard is refused by name.`,
 			if err != nil {
 				return err
 			}
-			if !asCSV {
-				return a.show(result)
-			}
-			if r, ok := result.(*tubular.DistanceResult); ok && !a.json {
-				return a.showDistance(r, true)
-			}
-			return errors.New("--csv is for shards of distance, and does not go with --json")
+			return a.show(result)
 		},
 	}
-	cmd.Flags().BoolVar(&asCSV, "csv", false, "print the rows of a distance run as CSV")
+	a.addCSVFlag(cmd)
 	return cmd
 }
 
@@ -54,7 +46,7 @@ func (a *app) show(result tubular.Result) error {
 	case *tubular.AuditResult:
 		return a.showAudit(r)
 	case *tubular.DistanceResult:
-		return a.showDistance(r, false)
+		return a.showDistance(r)
 	case *tubular.TubeResult:
 		return a.showTube(r)
 	case *tubular.TailResult:

@@ -40,6 +40,7 @@ or sigmoid; a single output z is shown as 0 and z.`,
 		},
 	}
 	cmd.Flags().Var((*rowsFlag)(&o.Rows), "rows", "only rows A to B, from 0, with B excluded")
+	a.addCSVFlag(cmd)
 	model.add(cmd)
 	table.add(cmd)
 	return cmd

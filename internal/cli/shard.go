@@ -46,6 +46,9 @@ func (f *shardFlag) Set(s string) error {
 	if errIndex != nil || errCount != nil {
 		return errors.New("give I/N, such as 0/4, or auto, or auto/N")
 	}
+	if i == n && strings.HasPrefix(s, "auto") && os.Getenv(slurmTask) != "" {
+		i = 0 // so that an array from 1 to N does every shard too
+	}
 	if i < 0 || i >= n {
 		return fmt.Errorf("there is no shard %d/%d: I runs from 0 to N-1", i, n)
 	}
@@ -53,8 +56,10 @@ func (f *shardFlag) Set(s string) error {
 	return nil
 }
 
+const slurmTask = "SLURM_ARRAY_TASK_ID"
+
 func taskIndex() (string, error) {
-	for _, name := range []string{"SLURM_ARRAY_TASK_ID", "JOB_COMPLETION_INDEX"} {
+	for _, name := range []string{slurmTask, "JOB_COMPLETION_INDEX"} {
 		if index := os.Getenv(name); index != "" {
 			return index, nil
 		}
