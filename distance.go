@@ -56,7 +56,7 @@ func Distance(ctx context.Context, m *Model, data *Data, o DistanceOptions) (*Di
 	if err := job.run(ctx, r, doubts.add); err != nil {
 		return nil, err
 	}
-	r.Warnings = doubts.warnings(len(r.Subject.ClassNames))
+	r.Warnings = doubts.warnings(r.Subject)
 	request.Finish(r, start)
 	return r, nil
 }

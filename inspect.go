@@ -17,7 +17,8 @@ type ModelInfo struct {
 	InputType  string   `json:"input_type"`
 	Classes    int      `json:"classes"`
 	ClassNames []string `json:"class_names"`
-	Rule       string   `json:"rule"` // how the class is decided, in words
+	Reading    string   `json:"reading,omitempty"` // what its output was taken to be, in words
+	Rule       string   `json:"rule"`              // how the class is decided, in words
 	// Smooth is set if every activation is analytic.
 	Smooth bool `json:"smooth"`
 	// Format is that of any difference of two scores, or nil if the model is not smooth.
@@ -68,7 +69,7 @@ func Inspect(m *Model, o InspectOptions) (*InspectResult, error) {
 func describe(m *Model) ModelInfo {
 	info := ModelInfo{
 		Inputs: m.Inputs(), InputShape: slices.Clone(model.Shape(m)), InputType: model.Source(m).InputType.String(),
-		Classes: len(m.ClassNames()), ClassNames: m.ClassNames(), Rule: model.Info(m).Rule,
+		Classes: len(m.ClassNames()), ClassNames: m.ClassNames(), Reading: model.Info(m).Reading, Rule: model.Info(m).Rule,
 		Smooth: model.Graph(m).Smooth(), Warnings: m.Warnings(),
 	}
 	for _, l := range model.Source(m).Layers {

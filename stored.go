@@ -64,7 +64,7 @@ func mergeDistances(h Header, shards []*DistanceResult) *DistanceResult {
 	for i := range set.Rows {
 		doubts.add(&set.Rows[i])
 	}
-	return &DistanceResult{Header: h, Options: shards[0].Options, Warnings: doubts.warnings(len(set.Subject.ClassNames)), RowSet: set}
+	return &DistanceResult{Header: h, Options: shards[0].Options, Warnings: doubts.warnings(set.Subject), RowSet: set}
 }
 
 func mergeAudits(h Header, shards []*AuditResult) *AuditResult {

@@ -137,7 +137,7 @@ func (t *tally) addSkipped() {
 func (t *tally) summary() Summary {
 	t.addSkipped()
 	s, names := t.counts, t.result.Subject.ClassNames
-	s.Group, s.Movers, s.Warnings, s.Fragile = t.describe(&t.all), t.movers(), t.doubts.warnings(len(names)), []int{}
+	s.Group, s.Movers, s.Warnings, s.Fragile = t.describe(&t.all), t.movers(), t.doubts.warnings(t.result.Subject), []int{}
 	for _, row := range t.fragile {
 		s.Fragile = append(s.Fragile, row.Row)
 	}

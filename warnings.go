@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tubular/tubular/internal/message"
+	"github.com/tubular/tubular/internal/model"
 )
 
 // rowDoubts collects, row by row, what the rows of a run give reason to doubt.
@@ -14,6 +15,8 @@ type rowDoubts struct {
 	sensitive  []string // the numbers of those rows
 	fractional int
 	columns    []string // those that are fractional in some row
+	// unlabelled counts the rows without a label, in each of the first two classes.
+	unlabelled [2]int
 	// The rest counts labelled rows: all, the correct ones, and those of each class.
 	rows, correct       float64
 	predicted, labelled map[int]float64
@@ -32,6 +35,7 @@ func (d *rowDoubts) add(row *Row) {
 		}
 	}
 	if row.Truth == nil {
+		d.unlabelled[min(row.Class, 1)]++
 		return
 	}
 	if d.rows++; d.rows == 1 {
@@ -44,9 +48,14 @@ func (d *rowDoubts) add(row *Row) {
 	d.labelled[*row.Truth]++
 }
 
-// warnings puts the doubts into words, for a model of so many classes.
-func (d *rowDoubts) warnings(classes int) (warnings []string) {
-	if d.nearChance(classes) {
+// warnings puts the doubts into words, for the model that the rows were given to.
+func (d *rowDoubts) warnings(subject SubjectInfo) (warnings []string) {
+	const several = 3
+	if rows := max(d.unlabelled[0], d.unlabelled[1]); rows >= several && min(d.unlabelled[0], d.unlabelled[1]) == 0 && model.AssumesLogit(subject) {
+		warnings = append(warnings, fmt.Sprintf("the single output is read as a logit, and all %d rows fall in one class, so the model may be a regressor. "+
+			"If it is, cut it with `ReadAs: score` and `Threshold`; if not, say so with `ReadAs: logit`", rows))
+	}
+	if d.nearChance(len(subject.ClassNames)) {
 		warnings = append(warnings, "accuracy is near chance. Check that the data is scaled as it was in training, "+
 			"and that its columns and labels are in the model's order")
 	}

@@ -34,6 +34,7 @@ func (a *app) print(result tubular.Result, text func(*page)) error {
 	}
 	var p page
 	text(&p)
+	p.sayReading(result)
 	return p.writeTo(a.stdout)
 }
 

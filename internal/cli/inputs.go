@@ -25,12 +25,13 @@ func (f *modelFlags) add(cmd *cobra.Command) {
 	flags.Var((*numberFlag)(&f.Threshold), "threshold", "class 1 of two wins above probability `P` (default 0.5)")
 	flags.BoolVar(&f.SmallestWins, "smallest-wins", false, "the outputs are costs")
 	flags.StringVar(&f.Output, "output", "", "treat output `K` alone as a yes-or-no model")
+	flags.StringVar(&f.ReadAs, "read-as", "", "the `KIND` of output: logit, probability, log-probability, or score to set --threshold in its own units")
 	flags.Var((*namesFlag)(&f.ClassNames), "class-names", "name the classes, in the order of the outputs")
 }
 
 // load reads the model and prints its warnings.
 func (f *modelFlags) load(path string) (*tubular.Model, error) {
-	if f.Threshold == 0 && f.cmd.Flags().Changed("threshold") {
+	if f.Threshold == 0 && f.ReadAs != "score" && f.cmd.Flags().Changed("threshold") {
 		return nil, errors.New("--threshold 0: a probability must lie strictly between 0 and 1")
 	}
 	m, err := tubular.Load(path, f.ModelOptions)
@@ -89,8 +90,8 @@ func (f *subjectFlags) loadAll(args []string) ([]tubular.Subject, error) {
 			return nil, err
 		}
 		return []tubular.Subject{m}, nil
-	case changed("threshold") || changed("smallest-wins") || changed("output") || changed("class-names"):
-		return nil, errors.New("--threshold, --smallest-wins, --output and --class-names are for models, not formulas")
+	case changed("threshold") || changed("smallest-wins") || changed("output") || changed("read-as") || changed("class-names"):
+		return nil, errors.New("--threshold, --smallest-wins, --output, --read-as and --class-names are for models, not formulas")
 	case f.dim == 0 && changed("dim"):
 		return nil, errors.New("--dim 0: a formula needs at least one variable")
 	}

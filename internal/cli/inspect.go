@@ -56,6 +56,7 @@ func (p *page) model(name string, m *tubular.ModelInfo) {
 	p.table(nil, [][]string{
 		{"inputs:", phrase.Joined(m.InputShape, " × ", strconv.Itoa) + " of " + m.InputType},
 		{"classes:", strconv.Itoa(m.Classes) + " (" + names + ")"},
+		{"reading:", m.Reading},
 		{"rule:", m.Rule},
 		{"smooth:", strconv.FormatBool(m.Smooth)},
 	})

@@ -4,11 +4,16 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"charm.land/lipgloss/v2"
+
+	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 // pageWidth is where paragraphs wrap. It is fixed, so that output repeats.
@@ -18,6 +23,7 @@ const pageWidth = 80
 // characters in users' text never reach it.
 type page struct {
 	lines []string
+	title int // the number of lines in the heading that opens the page, if one does
 	raw   bytes.Buffer
 }
 
@@ -38,8 +44,28 @@ func (p *page) paragraph(format string, args ...any) {
 
 // heading adds wrapped bold text, after an empty line unless it is the first.
 func (p *page) heading(format string, args ...any) {
+	opens := len(p.lines) == 0
 	p.blank()
-	p.wrapped(strongStyle, fmt.Sprintf(format, args...))
+	if p.wrapped(strongStyle, fmt.Sprintf(format, args...)); opens {
+		p.title = len(p.lines)
+	}
+}
+
+// sayReading puts below the title how the model's output was read, if the result is about a model.
+func (p *page) sayReading(result any) {
+	field := reflect.ValueOf(result).Elem().FieldByName("Subject")
+	if !field.IsValid() || len(p.lines) == 0 {
+		return
+	}
+	if subject, ok := field.Interface().(tubular.SubjectInfo); ok && subject.Reading != "" {
+		var reading page
+		reading.note("%s", phrase.Sentence(subject.Reading))
+		at := p.title
+		if slices.Index(p.lines, "") == at+1 { // keep a subtitle with its title
+			at++
+		}
+		p.lines = slices.Insert(p.lines, at, reading.lines...)
+	}
 }
 
 // note adds wrapped faint text.

@@ -29,6 +29,10 @@ type ModelOptions struct {
 	SmallestWins bool `json:"smallest_wins,omitempty"`
 	// Output, an index or a class name, makes that one output a binary model.
 	Output string `json:"output,omitempty"`
+	// ReadAs says what an output is that is cut at a threshold: "logit", "probability",
+	// "log-probability", or "score", for which Threshold is in the output's own units.
+	// If it is empty, the model's graph must show it.
+	ReadAs string `json:"read_as,omitempty"`
 	// ClassNames replace the names in the file, in the order of the outputs.
 	ClassNames []string `json:"class_names,omitempty"`
 }
@@ -46,28 +50,29 @@ type Model struct {
 
 // Load reads an ONNX file, with any external weights beside it.
 func Load(path string, o ModelOptions) (*Model, error) {
-	source, err := onnx.Load(path)
-	if err != nil {
-		return nil, err
-	}
-	return newModel(source, o)
+	return newModel(o, func(read onnx.Options) (*onnx.Model, error) { return read.Load(path) })
 }
 
 // ParseModel reads the contents of an ONNX file. Results and errors call it name.
 func ParseModel(name string, content []byte, o ModelOptions) (*Model, error) {
-	source, err := onnx.Parse(name, content)
+	return newModel(o, func(read onnx.Options) (*onnx.Model, error) { return read.Parse(name, content) })
+}
+
+func newModel(o ModelOptions, load func(onnx.Options) (*onnx.Model, error)) (*Model, error) {
+	read, err := o.forLoader()
 	if err != nil {
 		return nil, err
 	}
-	return newModel(source, o)
-}
-
-func newModel(source *onnx.Model, o ModelOptions) (*Model, error) {
-	o.ClassNames = slices.Clone(o.ClassNames)
-	m := &Model{own: source.Net, source: source, options: o, names: source.Labels, warnings: slices.Clone(source.Warnings)}
-	if err := m.applyRule(); err != nil {
+	source, err := load(read)
+	if err != nil {
 		return nil, err
 	}
+	o.ClassNames = slices.Clone(o.ClassNames)
+	m := &Model{net: source.Net, own: source.Own, source: source, options: o, names: source.Labels, warnings: source.Warnings}
+	if err := m.rename(); err != nil {
+		return nil, err
+	}
+	m.rule = m.describeRule()
 	return m, nil
 }
 
@@ -102,7 +107,7 @@ func (m *Model) files() []result.File {
 }
 
 func (m *Model) info() SubjectInfo {
-	return SubjectInfo{Inputs: m.Inputs(), ClassNames: m.ClassNames(), Rule: m.rule, Options: m.options}
+	return SubjectInfo{Inputs: m.Inputs(), ClassNames: m.ClassNames(), Reading: m.source.Reading, Rule: m.rule, Options: m.options}
 }
 
 // Shape is the shape of one row.

@@ -28,7 +28,8 @@ type SubjectInfo struct {
 	Formula string `json:"formula,omitempty"`
 	// The rest describes a model.
 	ClassNames []string     `json:"class_names,omitempty"`
-	Rule       string       `json:"rule,omitempty"` // how the class is decided, in words
+	Reading    string       `json:"reading,omitempty"` // what its output was taken to be, in words
+	Rule       string       `json:"rule,omitempty"`    // how the class is decided, in words
 	Options    ModelOptions `json:"options,omitzero"`
 }
 

@@ -20,66 +20,91 @@ type LayerInfo struct {
 // place is where a source lies in the network.
 type place struct{ layer, index int }
 
-// assemble groups the units that the scores need into layers.
-func (l *lowering) assemble(scores []scalar, m *Model) {
-	outputs := mapped(scores, func(a scalar) unit {
+// assembler groups units into layers.
+type assembler struct {
+	*lowering
+	places []place // of each source that is placed
+	placed []bool
+	widths map[int]int
+	hidden []graph.Layer
+	infos  []LayerInfo
+	first  []unit // of the first layer
+}
+
+// assemble builds the network that decides the class, and that of the model's
+// own scores. The second starts with the hidden layers of the first.
+func (l *lowering) assemble(r reading, m *Model) {
+	scores, own := l.outputUnits(r.scores), l.outputUnits(r.own)
+	sources := l.features + len(l.units)
+	a := &assembler{lowering: l, places: make([]place, sources), placed: make([]bool, sources), widths: map[int]int{graph.Input: l.features}}
+	for i := range l.features {
+		a.places[i], a.placed[i] = place{graph.Input, i}, true
+	}
+	m.Net, m.Layers = a.network(scores)
+	if a.first != nil {
+		m.Lattice = l.lattice(a.first)
+	}
+	if m.Own = m.Net; !slices.EqualFunc(r.scores, r.own, same) {
+		m.Own, _ = a.network(own)
+	}
+}
+
+func (l *lowering) outputUnits(scores []scalar) []unit {
+	return mapped(scores, func(a scalar) unit {
 		u := unit{arg: l.formFor(a)}
 		if a.varies() {
 			u.base = l.real(a).base
 		}
 		return u
 	})
-	groups := l.layers(outputs)
-	places := make([]place, l.features+len(l.units))
-	widths := map[int]int{graph.Input: l.features}
-	for i := range l.features {
-		places[i] = place{graph.Input, i}
-	}
-	layers := make([][]unit, len(groups), len(groups)+1)
-	for k, ids := range groups {
-		widths[k] = len(ids)
-		for i, id := range ids {
-			places[l.features+id] = place{k, i}
-			layers[k] = append(layers[k], l.units[id])
-		}
-	}
-	m.Net = &graph.Graph{Inputs: l.features}
-	for _, units := range append(layers, outputs) {
-		layer, info := l.buildLayer(units, places, widths)
-		m.Net.Layers, m.Layers = append(m.Net.Layers, layer), append(m.Layers, info)
-	}
-	if len(layers) > 0 {
-		m.Lattice = l.lattice(layers[0])
-	}
 }
 
-// layers returns the units that the outputs read, directly or not, grouped by
-// depth and activation, each group in the order of the graph's tensors.
-func (l *lowering) layers(outputs []unit) [][]int {
-	needed := make([]bool, l.features+len(l.units))
+// network adds the layers that the outputs still need, and returns the whole.
+func (a *assembler) network(outputs []unit) (*graph.Graph, []LayerInfo) {
+	for _, ids := range a.layers(outputs) {
+		k, units := len(a.hidden), mapped(ids, func(id int) unit { return a.units[id] })
+		if k == 0 {
+			a.first = units
+		}
+		layer, info := a.buildLayer(units, a.places, a.widths)
+		a.hidden, a.infos, a.widths[k] = append(a.hidden, layer), append(a.infos, info), len(ids)
+		for i, id := range ids {
+			a.places[a.features+id], a.placed[a.features+id] = place{k, i}, true
+		}
+	}
+	layer, info := a.buildLayer(outputs, a.places, a.widths)
+	return &graph.Graph{Inputs: a.features, Layers: append(slices.Clone(a.hidden), layer)}, append(slices.Clone(a.infos), info)
+}
+
+// layers returns the units that the outputs read, directly or not, and that are in
+// no layer yet. They are grouped by depth and activation, in the order of the graph's tensors.
+func (a *assembler) layers(outputs []unit) [][]int {
+	needed := make([]bool, len(a.placed))
 	mark := func(u unit) {
-		for _, e := range u.arg.entries {
-			needed[e.source] = true
+		for _, f := range append([]*form{u.arg}, u.more...) {
+			for _, e := range f.entries {
+				needed[e.source] = !a.placed[e.source]
+			}
 		}
 	}
 	for _, u := range outputs {
 		mark(u)
 	}
 	var ids []int
-	for id, u := range slices.Backward(l.units) { // a unit reads only older ones
-		if needed[l.features+id] {
+	for id, u := range slices.Backward(a.units) { // a unit reads only older ones
+		if needed[a.features+id] {
 			mark(u)
 			ids = append(ids, id)
 		}
 	}
 	slices.SortFunc(ids, func(i, j int) int {
-		u, v := &l.units[i], &l.units[j]
+		u, v := &a.units[i], &a.units[j]
 		return cmp.Or(u.depth-v.depth, u.base.serial-v.base.serial, i-j)
 	})
 	var groups [][]int
 	index := map[layerKey]int{}
 	for _, id := range ids {
-		key := l.units[id].layerKey
+		key := a.units[id].layerKey
 		if _, ok := index[key]; !ok {
 			if len(groups) == maxLayers {
 				refuse("%w: it has more than %d layers", errTooLarge, maxLayers)
@@ -98,9 +123,16 @@ type cell struct {
 }
 
 func (l *lowering) buildLayer(units []unit, places []place, widths map[int]int) (graph.Layer, LayerInfo) {
-	layer, info := graph.Layer{Act: units[0].act, Dev: units[0].dev}, LayerInfo{Units: len(units)}
+	layer, info := graph.Layer{Act: units[0].act, Op: units[0].op, Dev: units[0].dev}, LayerInfo{Units: len(units)}
 	if layer.Act != nil {
 		info.Activation = layer.Act.Name()
+	} else if layer.Op != nil {
+		info.Activation = "product"
+	}
+	for t, m := 0, len(units); t < len(units[0].more); t++ { // the operands lie end to end
+		for _, u := range units[:m] {
+			units = append(units, unit{arg: u.more[t], base: u.base})
+		}
 	}
 	counts := map[int]int{}
 	for _, u := range units {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/message"
 )
 
 // Input is one input of the graph.
@@ -38,16 +38,16 @@ func lowerGraph(g *protoGraph, s *source) *Model {
 			b := newBatch(g, s, rows, hasAxis)
 			var r reading
 			m, r = b.lower()
-			b.check(m.Net, r)
+			b.check(m, r)
 			b.checkLastRow(r)
-			b.checkOtherSizes(m.Net, r)
+			b.checkOtherSizes(m, r)
 		})
 	}
 	var err error
 	switch shape := g.inputs[0].shape; {
 	case len(shape) > 0 && shape[0] < 0:
 		// Some graphs declare a free batch axis but only run on one row.
-		if err = try(2, true); err != nil && !errors.Is(err, errMixed) && !errors.Is(err, errTooLarge) {
+		if err = try(2, true); err != nil && !errors.Is(err, errMixed) && !isFinal(err) {
 			err = try(1, true)
 		}
 	case len(shape) > 1:
@@ -63,6 +63,12 @@ func lowerGraph(g *protoGraph, s *source) *Model {
 		panic(refusal{err})
 	}
 	return m
+}
+
+// isFinal reports whether no other way to run the graph could avoid the error.
+func isFinal(err error) bool {
+	_, option := errors.AsType[*message.OptionError](err)
+	return option || errors.Is(err, errTooLarge)
 }
 
 // checkInputs refuses inputs that cannot be the columns of a table of numbers.
@@ -148,14 +154,14 @@ func (b *batch) checkLastRow(r reading) {
 
 // checkOtherSizes refuses a graph that computes with the number of rows. A size
 // at which it cannot run at all does no harm.
-func (b *batch) checkOtherSizes(net *graph.Graph, r reading) {
+func (b *batch) checkOtherSizes(m *Model, r reading) {
 	if b.rows == 1 || b.graph.inputs[0].shape[0] >= 0 || !b.graph.uses("Shape", "Size") {
 		return
 	}
 	for _, rows := range []int{1, 3} {
 		other := *b
 		other.rows = rows
-		if err := catch(func() { other.check(net, r) }); errors.Is(err, errMismatch) || errors.Is(err, errMixed) {
+		if err := catch(func() { other.check(m, r) }); errors.Is(err, errMismatch) || errors.Is(err, errMixed) {
 			panic(refusal{errMixed})
 		}
 	}
@@ -163,21 +169,44 @@ func (b *batch) checkOtherSizes(net *graph.Graph, r reading) {
 
 func (b *batch) lower() (*Model, reading) {
 	l, run, outputs := b.runFormulas(0)
-	read := l.readOutputs
-	if b.source.options.Raw {
-		read = l.readRaw
+	r := b.read(l, outputs)
+	m := &Model{
+		Inputs: b.inputs, InputType: b.inputs[0].Type, Precision: run.precision, Labels: r.classNames(),
+		Head: r.head, Meaning: r.meaning, Reading: r.description, Squash: r.squash, Warnings: r.warnings,
 	}
-	r := read(b.graph.outputs, outputs, b.rows)
-	if len(r.scores) > maxClasses {
-		refuse("%w: it has more than %d classes", errTooLarge, maxClasses)
+	if l.assemble(r, m); r.head != Raw && !m.Net.Elementwise() {
+		unsupported("it multiplies two different values that depend on the input, as a gate or attention does; %s", adviceLayers)
 	}
-	m := &Model{Inputs: b.inputs, InputType: b.inputs[0].Type, Precision: run.precision, Head: r.head, Labels: r.classNames()}
-	l.assemble(r.scores, m)
-	if r.warning != "" {
-		m.Warnings = append(m.Warnings, r.warning)
+	if r.saturates {
+		m.Warnings = append(m.Warnings, fmt.Sprintf("the class is chosen among values that saturate: where two round to the same %v, "+
+			"a runtime takes the first. Distances are proved for the real function, so a runtime may change class sooner. "+
+			"To avoid that, choose the class from the logits", m.Precision))
 	}
 	b.describeInputs(m)
 	return m, r
+}
+
+// read returns the reading that the options ask for.
+func (b *batch) read(l *lowering, outputs []*tensor) reading {
+	o := b.source.options
+	if o.Raw {
+		return l.readRaw(b.graph.outputs, outputs, b.rows)
+	}
+	if o.ReadAs == "" && b.graph.endsIn("LinearRegressor") {
+		badOption("`ReadAs` is needed: the model is a regressor, and has no classes. Cut its output with `ReadAs: score` and `Threshold`")
+	}
+	r := l.readOutputs(b.graph.outputs, outputs, b.rows, o.SmallestWins)
+	return l.applyRule(r, o, b.samples(r))
+}
+
+// endsIn reports whether the last node that computes is the operator.
+func (g *protoGraph) endsIn(op string) bool {
+	for _, n := range slices.Backward(g.nodes) {
+		if !slices.Contains([]string{"Identity", "Reshape", "Cast", "Constant"}, n.op) {
+			return n.op == op
+		}
+	}
+	return false
 }
 
 // describeInputs sets the type that witnesses must have, and warns of what a

@@ -13,7 +13,7 @@ import (
 type draft struct {
 	encoder
 	opset int
-	extra message // further fields of the model
+	extra encoded // further fields of the model
 }
 
 func newDraft(shape ...int) *draft {
@@ -29,7 +29,7 @@ func (d *draft) dense(x string, cols int, weights ...float64) string {
 	return d.node("MatMul", x, d.tensor(d.typ, weights, len(weights)/cols, cols))
 }
 
-func (d *draft) ml(op string, inputs []string, attrs ...message) string {
+func (d *draft) ml(op string, inputs []string, attrs ...encoded) string {
 	name := d.name()
 	d.graph = d.graph.bytes(1, encodeNode(op, inputs, []string{name}, attrs...).texts(7, "ai.onnx.ml"))
 	return name
@@ -40,12 +40,22 @@ func (d *draft) bytes(outputs ...string) []byte {
 	for _, name := range outputs {
 		graph = graph.bytes(12, encodePort(name, d.typ))
 	}
-	return append(encodeModel(graph, cmp.Or(d.opset, 20)).bytes(8, message{}.texts(1, "ai.onnx.ml").int(2, 1)), d.extra...)
+	return append(encodeModel(graph, cmp.Or(d.opset, 20)).bytes(8, encoded{}.texts(1, "ai.onnx.ml").int(2, 1)), d.extra...)
 }
 
 func (d *draft) load(t testing.TB, outputs ...string) *Model {
 	t.Helper()
 	m, err := Parse("draft.onnx", d.bytes(outputs...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// raw loads the graph with no head read.
+func (d *draft) raw(t testing.TB, outputs ...string) *Model {
+	t.Helper()
+	m, err := Options{Raw: true}.Parse("draft.onnx", d.bytes(outputs...))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,20 +71,20 @@ func (d *draft) refused(t *testing.T, want string, outputs ...string) {
 	}
 }
 
-func textAttr(name, v string) message { return message{}.texts(1, name).texts(4, v).int(20, 3) }
+func textAttr(name, v string) encoded { return encoded{}.texts(1, name).texts(4, v).int(20, 3) }
 
-func intsAttr(name string, vs ...int) message {
-	m := message{}.texts(1, name).int(20, 7)
+func intsAttr(name string, vs ...int) encoded {
+	m := encoded{}.texts(1, name).int(20, 7)
 	for _, v := range vs {
 		m = m.int(8, v)
 	}
 	return m
 }
 
-func floatsAttr(name string, vs ...float32) message {
+func floatsAttr(name string, vs ...float32) encoded {
 	var packed []byte
 	for _, v := range vs {
 		packed = protowire.AppendFixed32(packed, math.Float32bits(v))
 	}
-	return message{}.texts(1, name).int(20, 6).bytes(7, packed)
+	return encoded{}.texts(1, name).int(20, 6).bytes(7, packed)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
 )
@@ -12,23 +13,46 @@ import (
 // its graph: small ones keep units unsaturated, and large ones reach far kinks.
 var checkScales = []float64{0.05, 1, 30}
 
-// check refuses unless the network, put through the head that was read,
-// gives what a plain evaluation of the graph gives. This guards against faults
-// in the lowering; it is not what makes the lowering sound.
-func (b *batch) check(net *graph.Graph, r reading) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	compared := 0
-	for _, scale := range checkScales {
-		points := make([][]float64, b.rows)
-		for row := range points {
-			points[row] = make([]float64, b.features)
-			for i := range points[row] {
-				points[row][i] = scale * rng.NormFloat64()
+// randomRows returns a batch of points of the given size.
+func (b *batch) randomRows(rng *rand.Rand, scale float64) [][]float64 {
+	return mapped(upTo(b.rows), func(int) []float64 {
+		return mapped(upTo(b.features), func(int) float64 { return scale * rng.NormFloat64() })
+	})
+}
+
+// evaluate runs the graph in plain arithmetic.
+func (b *batch) evaluate(points [][]float64) []*tensor {
+	return b.run(&machine{arithmetic: plain{}, budget: b.source.budget()}, func(row, i int) scalar { return number(points[row][i]) })
+}
+
+// sampleScales cover the units that features come in. Those that settle most come first.
+var sampleScales = []float64{1, 30, 3, 1e3, 0.3, 10, 1e5, 0.01}
+
+// samples yields what a reading reads, at random points.
+func (b *batch) samples(r reading) samples {
+	return func(yield func([]scalar) bool) {
+		const most, work = 64, 1 << 16 // batches, and features in all of them
+		rng := rand.New(rand.NewPCG(3, 4))
+		for i := range max(len(sampleScales), min(most, work/b.features)) {
+			outputs := b.evaluate(b.randomRows(rng, sampleScales[i%len(sampleScales)]))
+			for row := range b.rows {
+				if !yield(r.row(outputs, row, b.rows)) {
+					return
+				}
 			}
 		}
-		outputs := b.run(&machine{arithmetic: plain{}, budget: b.source.budget()}, func(row, i int) scalar { return number(points[row][i]) })
+	}
+}
+
+// check refuses unless the networks explain what a plain evaluation of the graph
+// gives. This guards against faults in the lowering; it is not what makes the lowering sound.
+func (b *batch) check(m *Model, r reading) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	compared := 0
+	try := func(points [][]float64) {
+		outputs := b.evaluate(points)
 		for row, x := range points {
-			err := catch(func() { compared += r.compare(net, x, r.row(outputs, row, b.rows)) })
+			err := catch(func() { compared += r.compare(m, x, r.row(outputs, row, b.rows)) })
 			if err != nil && row > 0 { // only the first row was lowered
 				err = errMixed
 			}
@@ -37,51 +61,85 @@ func (b *batch) check(net *graph.Graph, r reading) {
 			}
 		}
 	}
+	for _, scale := range checkScales {
+		try(b.randomRows(rng, scale))
+	}
+	// Logarithms and roots of features need positive ones.
+	for i := 0; i < len(checkScales) && compared == 0; i++ {
+		try(mapped(b.randomRows(rng, checkScales[i]), func(x []float64) []float64 { return mapped(x, math.Abs) }))
+	}
 	if compared == 0 {
 		refuse("the graph gives NaN or infinity at every point tried, so its reading cannot be checked")
 	}
 }
 
-// compare refuses unless the network explains the graph's output at x, and
+// estimate returns a network's scores at x, and how far a plain evaluation may
+// be from them. The enclosure's width stands in for that evaluation's rounding.
+func estimate(net *graph.Graph, x []float64) (scores []scalar, slack float64) {
+	for _, s := range graph.NewEncloser(net).Scores(net, x) {
+		scores, slack = append(scores, number(s.Mid())), max(slack, 4e-7*(1+s.Mag())+400*s.Width())
+	}
+	return scores, slack
+}
+
+func isNumber(a scalar) bool { return math.Abs(a.x) <= math.MaxFloat64 }
+
+// compare refuses unless the networks explain the graph's output at x, and
 // returns the number of values that could be compared.
-func (r reading) compare(net *graph.Graph, x []float64, output []scalar) int {
-	scores, slack := make([]scalar, net.Classes()), 0.0
-	for i, s := range graph.NewEncloser(net).Scores(net, x) {
-		// The enclosure's width stands in for the rounding of the plain evaluation.
-		scores[i], slack = number(s.Mid()), max(slack, 1e-7*(1+s.Mag())+100*s.Width())
+func (r reading) compare(m *Model, x []float64, output []scalar) (compared int) {
+	scores, slack := estimate(m.Net, x)
+	if slack < math.MaxFloat64 && r.head != Raw {
+		compared = r.compareClass(scores, slack, output)
 	}
-	if !(slack < math.MaxFloat64) {
-		return 0
+	if m.Own != m.Net {
+		scores, slack = estimate(m.Own, x)
 	}
-	if r.restore == nil {
-		return r.compareLabel(scores, slack, output[0])
+	if r.explain == nil || !(slack < math.MaxFloat64) {
+		return compared
 	}
-	compared := 0
-	for i, want := range r.restore(scores) {
-		got, allowed := output[i].x, 4*slack
-		if math.IsNaN(got-got) || math.IsNaN(want.x-want.x) || r.head == Softmax && want.x < -700 {
+	if r.pick >= 0 {
+		output = output[r.pick:]
+	}
+	direct := r.head == Raw || r.head == Logits || r.head == SingleLogit
+	for i, want := range r.explain(scores) {
+		got, allowed := output[i], slack
+		if !isNumber(got) || !isNumber(want) || !direct && want.x < -700 {
 			continue // an exponential has overflowed or underflowed
 		}
-		if probability := r.head != Raw && r.head != Logits && r.head != SingleLogit && r.head != LabelOnly && want.x >= 0; probability {
-			allowed = allowed*max(got, want.x) + 1e-12
+		if !direct && 0 <= want.x && want.x <= 1 {
+			allowed = slack*max(got.x, want.x) + 1e-12
+		} else if !direct {
+			allowed *= max(1, math.Abs(want.x))
 		}
-		if compared++; !(math.Abs(got-want.x) <= allowed) {
-			mismatch(output[i], want)
+		if compared++; !(math.Abs(got.x-want.x) <= allowed) {
+			mismatch(got, want)
 		}
 	}
 	return compared
 }
 
-// compareLabel skips scores that are close, or that a saturated head would tie.
-func (r reading) compareLabel(scores []scalar, slack float64, got scalar) int {
+// compareClass skips scores that are close, or that a saturated head would tie.
+func (r reading) compareClass(scores []scalar, slack float64, output []scalar) int {
 	best := int(plain{}.argmax(scores).x)
 	for i, s := range scores {
-		if i != best && (scores[best].x-s.x <= 4*slack || s.x > 15 || scores[best].x < -700) {
+		if i != best && scores[best].x-s.x <= slack {
 			return 1
 		}
 	}
-	if want := r.labels[best]; want.label() != got.label() {
-		mismatch(got, want)
+	if r.rank == nil {
+		got := slices.IndexFunc(r.labels, func(a scalar) bool { return a.label() == output[0].label() })
+		tied := r.squash != nil && r.squash(scores[best].x) > 1e6 || r.saturates && got < best || math.Abs(scores[best].x) > 700
+		if got != best && !tied {
+			mismatch(output[0], r.labels[best])
+		}
+		return 1
+	}
+	ranked := r.rank(output)
+	if _, numbers := all(ranked, func(a scalar) (scalar, bool) { return a, isNumber(a) }); !numbers {
+		return 0
+	}
+	if got := (plain{}).argmax(ranked); ranked[int(got.x)].x-ranked[best].x > 1e-9*(1+math.Abs(ranked[best].x)) {
+		mismatch(got, number(float64(best)))
 	}
 	return 1
 }

@@ -7,18 +7,18 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// message is an encoded protocol buffer message that fields are appended to.
-type message []byte
+// encoded is a protocol buffer message that fields are appended to.
+type encoded []byte
 
-func (m message) int(num protowire.Number, v int) message {
+func (m encoded) int(num protowire.Number, v int) encoded {
 	return protowire.AppendVarint(protowire.AppendTag(m, num, protowire.VarintType), uint64(v))
 }
 
-func (m message) bytes(num protowire.Number, v []byte) message {
+func (m encoded) bytes(num protowire.Number, v []byte) encoded {
 	return protowire.AppendBytes(protowire.AppendTag(m, num, protowire.BytesType), v)
 }
 
-func (m message) texts(num protowire.Number, vs ...string) message {
+func (m encoded) texts(num protowire.Number, vs ...string) encoded {
 	for _, v := range vs {
 		m = m.bytes(num, []byte(v))
 	}
@@ -26,8 +26,8 @@ func (m message) texts(num protowire.Number, vs ...string) message {
 }
 
 // encodeTensor encodes a TensorProto of type Float32, Float64 or int64.
-func encodeTensor(name string, typ Type, shape []int, values []float64) message {
-	var m message
+func encodeTensor(name string, typ Type, shape []int, values []float64) encoded {
+	var m encoded
 	for _, d := range shape {
 		m = m.int(1, d)
 	}
@@ -46,35 +46,35 @@ func encodeTensor(name string, typ Type, shape []int, values []float64) message 
 }
 
 // encodePort encodes a ValueInfoProto. A negative size is the batch axis.
-func encodePort(name string, typ Type, shape ...int) message {
-	var dims message
+func encodePort(name string, typ Type, shape ...int) encoded {
+	var dims encoded
 	for _, d := range shape {
 		if d < 0 {
-			dims = dims.bytes(1, message{}.texts(2, "batch"))
+			dims = dims.bytes(1, encoded{}.texts(2, "batch"))
 		} else {
-			dims = dims.bytes(1, message{}.int(1, d))
+			dims = dims.bytes(1, encoded{}.int(1, d))
 		}
 	}
-	tensorType := message{}.int(1, int(typ)).bytes(2, dims)
-	return message{}.texts(1, name).bytes(2, message{}.bytes(1, tensorType))
+	tensorType := encoded{}.int(1, int(typ)).bytes(2, dims)
+	return encoded{}.texts(1, name).bytes(2, encoded{}.bytes(1, tensorType))
 }
 
-func encodeNode(op string, inputs, outputs []string, attrs ...message) message {
-	m := message{}.texts(1, inputs...).texts(2, outputs...).texts(4, op)
+func encodeNode(op string, inputs, outputs []string, attrs ...encoded) encoded {
+	m := encoded{}.texts(1, inputs...).texts(2, outputs...).texts(4, op)
 	for _, a := range attrs {
 		m = m.bytes(5, a)
 	}
 	return m
 }
 
-func intAttr(name string, v int) message { return message{}.texts(1, name).int(3, v).int(20, 2) }
+func intAttr(name string, v int) encoded { return encoded{}.texts(1, name).int(3, v).int(20, 2) }
 
-func floatAttr(name string, v float32) message {
-	m := protowire.AppendTag(message{}.texts(1, name), 2, protowire.Fixed32Type)
-	return message(protowire.AppendFixed32(m, math.Float32bits(v))).int(20, 1)
+func floatAttr(name string, v float32) encoded {
+	m := protowire.AppendTag(encoded{}.texts(1, name), 2, protowire.Fixed32Type)
+	return encoded(protowire.AppendFixed32(m, math.Float32bits(v))).int(20, 1)
 }
 
 // encodeModel wraps a GraphProto that uses the given version of the default operators.
-func encodeModel(graph message, opset int) message {
-	return message{}.int(1, 8).texts(2, "tubular").bytes(7, graph.texts(2, "network")).bytes(8, message{}.texts(1, "").int(2, opset))
+func encodeModel(graph encoded, opset int) encoded {
+	return encoded{}.int(1, 8).texts(2, "tubular").bytes(7, graph.texts(2, "network")).bytes(8, encoded{}.texts(1, "").int(2, opset))
 }

@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 )
 
 // form is an affine function of the inputs and of units. Sources are numbered
 // with the inputs first. Forms are immutable and may share their entries.
 type form struct {
-	entries []entry // sorted by source, none exactly zero
+	entries []entry // sorted by source, none exactly zero unless it is partial
 	bias    ball
-	depth   int // activations on the longest path to it, zero weights included
+	depth   int  // activations on the longest path to it, zero weights included
+	partial bool // it may be undefined at some inputs, so no entry is ever dropped
 }
 
 type entry struct {
@@ -29,10 +31,15 @@ type base struct {
 	op     string // the operator that did
 
 	// What later steps may need to know of its origin.
-	stored     []storedWeight // if it is exact weights times rescaled inputs
-	summands   []scalar       // if it is a sum of exponentials or sigmoids
-	shares     []scalar       // the summands over their sum, once asked for
-	difference *[2]scalar     // if it is one value minus another
+	stored   []storedWeight // if it is exact weights times rescaled inputs
+	summands []*varying     // if it is their plain sum
+	shares   []scalar       // the summands over their sum, once asked for
+	origin   *origin        // if it is a difference, a quotient or an extreme
+	share    *share         // if it is one
+	pending  bool           // the form of that share is not built yet
+
+	span     *span // its range, once known
+	narrowed bool  // that range is narrower than the form shows
 }
 
 // storedWeight is a weight of the file, and the rescaled input it multiplies.
@@ -45,16 +52,17 @@ type storedWeight struct {
 type varying struct {
 	base *base
 	f    *poly
-	node *node // where it was computed
 	flat *form // the same value as a form, once asked for
 }
 
 func (*varying) varies() bool { return true }
 
-// unit is one activation of the network.
+// unit is one activation of the network, or one product.
 type unit struct {
 	layerKey
 	arg  *form
+	more []*form // the other operands of an op
+	span *span   // its range, once known
 	base *base
 	gain *poly // arg is gain·base plus a constant; nil if it is not
 }
@@ -64,6 +72,7 @@ type layerKey struct {
 	depth int
 	act   activation.Func
 	dev   float64
+	op    graph.Op // instead of act
 }
 
 // unitKey identifies a unit: an atom, taken at a base.
@@ -72,30 +81,36 @@ type unitKey struct {
 	atom *atom
 }
 
-// linear is a polynomial of degree at most 1, with its coefficients enclosed.
+// linear is a polynomial as a combination of its terms that vary, with their coefficients enclosed.
 type linear struct {
-	atoms   []*atom
+	terms   [][]factor
 	weights []ball
 	bias    ball
-	gain    *poly // the coefficient of t, if t is the only atom
+	gain    *poly // the coefficient of t, if t is the only term
 }
 
-// linearOf returns p as a combination of atoms, or nil if it is not one.
 func (l *lowering) linearOf(p *poly) *linear {
-	if known, ok := l.linears[p]; ok || p.degree > 1 {
+	if known, ok := l.linears[p]; ok {
 		return known
 	}
-	rest := l.absorb(p)
-	out := &linear{atoms: rest.varyingAtoms()}
-	for _, a := range out.atoms {
-		var c *poly
-		c, rest = l.split(rest, a)
-		out.weights = append(out.weights, c.value())
-		if len(out.atoms) == 1 && a == l.variable {
-			out.gain = c
+	out, rest := &linear{}, p
+	if p.degree == 1 {
+		rest = l.absorb(p)
+	}
+	for _, m := range slices.Backward(rest.terms) {
+		factors := m.varying()
+		switch i := slices.IndexFunc(out.terms, func(f []factor) bool { return slices.Equal(f, factors) }); {
+		case len(factors) == 0:
+			out.bias = out.bias.add(m.coefficient())
+		case i >= 0:
+			out.weights[i] = out.weights[i].add(m.coefficient())
+		default:
+			out.terms, out.weights = append(out.terms, factors), append(out.weights, m.coefficient())
 		}
 	}
-	out.bias = rest.value()
+	if len(out.terms) == 1 && slices.Equal(out.terms[0], []factor{{l.variable, 1}}) {
+		out.gain, _ = l.split(rest, l.variable)
+	}
 	l.linears[p] = out
 	return out
 }
@@ -103,48 +118,72 @@ func (l *lowering) linearOf(p *poly) *linear {
 // flatten returns v as a form, making the units that it needs.
 func (l *lowering) flatten(v *varying) *form {
 	if v.flat == nil {
-		if v.flat = l.formOf(v.base, v.f); v.flat == nil {
-			refuse("the result of %v is not a known activation of one value, nor a sum of such; %s", v.node, adviceLayers)
-		}
+		v.flat = l.formOf(v.base, v.f)
 	}
 	return v.flat
 }
 
-// formOf returns p at a base, or nil if p is not a combination of activations.
+// formFor returns any real element as a form.
+func (l *lowering) formFor(a scalar) *form {
+	if a.varies() {
+		return l.flatten(l.real(a))
+	}
+	return &form{bias: constantBall(a)}
+}
+
+func (l *lowering) baseForm(b *base) *form {
+	if b.pending {
+		b.form, b.pending = *l.formFor(l.shareValue(b.share)), false
+	}
+	return &b.form
+}
+
+// formOf returns p at a base.
 func (l *lowering) formOf(b *base, p *poly) *form {
 	if p == l.t {
-		return &b.form
+		return l.baseForm(b)
 	}
 	parts := l.linearOf(p)
-	if parts == nil {
-		return nil
-	}
-	forms := make([]*form, len(parts.atoms))
-	for i, a := range parts.atoms {
-		if forms[i] = l.atomForm(b, a); forms[i] == nil {
-			return nil
-		}
+	forms := mapped(parts.terms, func(factors []factor) *form { return l.monomialForm(b, factors) })
+	if b.partial && len(forms) == 0 {
+		return l.combination([]ball{{}}, []*form{l.baseForm(b)}, parts.bias)
 	}
 	return l.combination(parts.weights, forms, parts.bias)
 }
 
+// monomialForm returns a product of powers of atoms.
+func (l *lowering) monomialForm(b *base, factors []factor) *form {
+	f := l.atomForm(b, factors[0].atom)
+	if factors[0].power > 1 {
+		f = l.formOf(b, l.apply(activation.Power(float64(factors[0].power)), l.of(factors[0].atom)))
+	}
+	if len(factors) > 1 {
+		return l.productForm(f, l.monomialForm(b, factors[1:]), b)
+	}
+	return f
+}
+
 func (l *lowering) atomForm(b *base, a *atom) *form {
 	if a == l.variable {
-		return &b.form
+		return l.baseForm(b)
+	}
+	if a.act == activation.Log && a.arg == l.t && b.share != nil && b.share.group.binary() {
+		return l.formFor(l.unary(function{name: "Log"}, l.shareValue(b.share))) // a softplus, which cannot underflow
 	}
 	key := unitKey{b, a}
-	if out := l.outputs[key]; out != nil || a.act == nil {
-		return out
+	if l.outputs[key] == nil {
+		arg := l.formOf(b, a.arg)
+		l.outputs[key] = l.newUnit(unit{layerKey: layerKey{depth: arg.depth + 1, act: a.function(), dev: a.dev}, arg: arg, base: b, gain: l.linearOf(a.arg).gain})
 	}
-	arg := l.formOf(b, a.arg)
-	if arg == nil {
-		return nil
-	}
-	l.budget.units.spend(1)
-	u := unit{layerKey{arg.depth + 1, a.act, a.dev}, arg, b, l.linearOf(a.arg).gain}
-	l.outputs[key] = &form{entries: []entry{{l.features + len(l.units), ball{mid: 1}}}, depth: u.depth}
-	l.units = append(l.units, u)
 	return l.outputs[key]
+}
+
+// newUnit adds a unit, and returns its value.
+func (l *lowering) newUnit(u unit) *form {
+	l.budget.units.spend(1)
+	l.units = append(l.units, u)
+	source := l.features + len(l.units) - 1
+	return &form{entries: []entry{{source, ball{mid: 1}}}, depth: u.depth, partial: u.arg.partial || slices.ContainsFunc(u.more, func(f *form) bool { return f.partial })}
 }
 
 // combination returns Σ weights[i]·forms[i] + bias.
@@ -152,6 +191,7 @@ func (l *lowering) combination(weights []ball, forms []*form, bias ball) *form {
 	out := &form{bias: bias}
 	for i, f := range forms {
 		out.bias, out.depth = out.bias.add(weights[i].mul(f.bias)), max(out.depth, f.depth)
+		out.partial = out.partial || f.partial
 	}
 	if len(forms) == 1 && weights[0] == (ball{mid: 1}) {
 		out.entries = forms[0].entries
@@ -161,7 +201,7 @@ func (l *lowering) combination(weights []ball, forms []*form, bias ball) *form {
 	l.slot = append(l.slot, make([]int32, l.features+len(l.units)-len(l.slot))...)
 	sums := l.sums[:0]
 	for i, f := range forms {
-		if weights[i].isZero() {
+		if weights[i].isZero() && !f.partial {
 			continue
 		}
 		l.budget.folding.spend(len(f.entries))
@@ -178,7 +218,7 @@ func (l *lowering) combination(weights []ball, forms []*form, bias ball) *form {
 	for _, e := range sums {
 		l.slot[e.source] = 0
 	}
-	l.sums = slices.DeleteFunc(sums, func(e entry) bool { return e.weight.isZero() })
+	l.sums = slices.DeleteFunc(sums, func(e entry) bool { return e.weight.isZero() && !out.partial })
 	l.budget.weights.spend(len(l.sums))
 	slices.SortFunc(l.sums, func(a, b entry) int { return cmp.Compare(a.source, b.source) })
 	out.entries = slices.Clone(l.sums)

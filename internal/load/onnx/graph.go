@@ -149,6 +149,28 @@ func (g *protoGraph) schedule() {
 			}
 		}
 	}
+	g.markLive()
+}
+
+// markLive finds the nodes that read the values of an input, directly or not.
+func (g *protoGraph) markLive() {
+	live := map[string]bool{}
+	for _, p := range g.inputs {
+		live[p.name] = true
+	}
+	for _, n := range g.nodes {
+		read := n.inputs
+		switch n.op {
+		case "Shape", "Size":
+			read = nil
+		case "CastLike":
+			read = read[:min(1, len(read))]
+		}
+		n.live = slices.ContainsFunc(read, func(name string) bool { return name != "" && live[name] })
+		for _, name := range n.outputs {
+			live[name] = n.live
+		}
+	}
 }
 
 // mapped returns f of each element.

@@ -1,11 +1,12 @@
 package onnx
 
 import (
-	"errors"
 	"fmt"
+
+	"github.com/tubular/tubular/internal/message"
 )
 
-var errTooLarge = errors.New("the model is too large")
+var errTooLarge = message.Unsupported("the model is too large")
 
 // Limits on structure. docs/files.md lists them for users.
 const (
@@ -70,6 +71,9 @@ type refusal struct{ error }
 func refuse(format string, args ...any) {
 	panic(refusal{fmt.Errorf(format, args...)})
 }
+
+// unsupported refuses a valid model.
+func unsupported(format string, args ...any) { panic(refusal{message.Unsupported(format, args...)}) }
 
 // catch runs f and returns its refusal, if any. Other panics pass through.
 func catch(f func()) (err error) {

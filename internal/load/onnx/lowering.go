@@ -76,7 +76,7 @@ func (l *lowering) at(b *base, p *poly) scalar {
 	if b == nil {
 		return p.value().scalar()
 	}
-	return scalar{s: &varying{base: b, f: p, node: l.node}}
+	return scalar{s: &varying{base: b, f: p}}
 }
 
 // operand returns an element as a function of a base, which is nil for a constant.
@@ -91,16 +91,13 @@ func (l *lowering) operand(a scalar) (*base, *poly) {
 	return v.base, v.f
 }
 
-// real returns an element that varies as a real function, which parts of heads are not.
+// real returns an element that varies as a real function, which a choice is not.
 func (l *lowering) real(a scalar) *varying {
-	switch s := a.s.(type) {
-	case *varying:
-		return s
-	case *share:
-		return l.real(l.binaryShare(s))
+	v, ok := a.s.(*varying)
+	if !ok {
+		unsupported("it computes with a discrete choice, so the function jumps; %s", adviceLayers)
 	}
-	refuse("it computes with a discrete choice, so the function jumps; %s", adviceLayers)
-	return nil
+	return v
 }
 
 // remembered returns the result of a step, which is nil if it has none.
@@ -111,32 +108,40 @@ func (l *lowering) remembered(key step, compute func() *poly) *poly {
 	return l.results[key]
 }
 
-func unknownFunction() { refuse("its result is not a known activation of one value; %s", adviceLayers) }
-
 func (l *lowering) unary(f function, a scalar) scalar {
-	if s, ok := a.s.(*share); ok && (f.name == "Log" && !s.log || f.name == "Exp" && s.log) {
-		return scalar{s: &share{s.group, s.index, !s.log}}
-	}
 	switch {
 	case isForeign(a):
 		return a
 	case !a.varies() && f.name == "Sqrt":
 		return constantBall(a).sqrt().scalar()
-	case f.name == "Round":
-		if _, probability := l.logit(a); !probability {
-			roundsInput()
-		}
+	case f.name == "Round" && l.meaningOf(a) == Probability:
 		return l.argmax([]scalar{number(0.5), a})
+	case f.name == "Round":
+		roundsInput()
+	}
+	if p, ok := l.undone(f, a); ok {
+		return p
 	}
 	b, p := l.operand(a)
 	if b != nil && p.degree == 0 { // keep it symbolic, for f may be a head
 		b, p = l.newBase(l.formOf(b, p)), l.t
 	}
-	result := l.remembered(step{f: f, p: p}, func() *poly { return l.function(f, p) })
-	if result == nil {
-		unknownFunction()
+	if result := l.remembered(step{f: f, p: p}, func() *poly { return l.function(f, p) }); result != nil {
+		return l.at(b, result)
 	}
-	return l.at(b, result)
+	d, ok := domains[f.name]
+	if !ok {
+		unsupported("it is not supported with these attributes; %s", adviceLayers)
+	}
+	return l.onDomain(d, l.at(b, p))
+}
+
+// undone returns p if f(a) is exp(log p). The logarithm is an atom only where p is proved positive.
+func (l *lowering) undone(f function, a scalar) (scalar, bool) {
+	if v, ok := a.s.(*varying); f.name != "Exp" || !ok || !v.is(activation.Log) {
+		return a, false
+	}
+	return l.argument(activation.Log, a)
 }
 
 func (l *lowering) binary(op operation, a, b scalar) scalar {
@@ -157,14 +162,42 @@ func (l *lowering) binary(op operation, a, b scalar) scalar {
 	if s == nil {
 		s = t
 	}
-	if long := len(p.terms)+len(q.terms) > maxTerms/4; t != nil && s != t || long && op <= opSub {
+	long := len(p.terms)+len(q.terms) > maxTerms/4
+	switch {
+	case t != nil && s != t, long && op <= opSub:
 		return l.acrossBases(op, a, b)
+	case op == opMax || op == opMin:
+		if value, ok := l.boundedExtreme(op, a, b); ok {
+			return value
+		}
 	}
 	result := l.remembered(step{op: op, p: p, q: q}, func() *poly { return l.operate(op, p, q) })
 	if result == nil {
-		refuse("it divides by a value that depends on the input; %s", adviceLayers)
+		return l.quotient(a, b)
 	}
 	return l.at(s, result)
+}
+
+// boundedExtreme handles the extremes of functions of one variable that their
+// ranges decide, and those whose range a polynomial would hide.
+func (l *lowering) boundedExtreme(op operation, a, b scalar) (scalar, bool) {
+	if !a.varies() {
+		a, b = b, a
+	}
+	if v := l.real(a); v.f == l.t && !v.base.narrowed {
+		return a, false
+	}
+	s, t := l.span(a), l.span(b)
+	if op == opMin {
+		s, t = s.neg(), t.neg()
+	}
+	switch {
+	case s.Lo >= t.Hi:
+		return a, true
+	case b.varies() && (s.bounded() || t.bounded()):
+		return l.extreme(op, a, b), true
+	}
+	return a, false
 }
 
 func foldConstants(op operation, a, b ball) ball {
@@ -210,27 +243,25 @@ func (s *algebra) operate(op operation, p, q *poly) *poly {
 
 // acrossBases combines functions of different variables.
 func (l *lowering) acrossBases(op operation, a, b scalar) scalar {
-	relu := function{name: "Relu"}
 	switch op {
 	case opAdd:
-		return l.dot([]scalar{number(1), number(1)}, []scalar{a, b})
+		return l.sum([]scalar{a, b})
 	case opSub:
-		gap := l.dot([]scalar{number(1), number(-1)}, []scalar{a, b})
-		l.real(gap).base.difference = &[2]scalar{a, b}
-		return gap
-	case opMax:
-		return l.binary(opAdd, a, l.unary(relu, l.binary(opSub, b, a)))
-	case opMin:
-		return l.binary(opSub, a, l.unary(relu, l.binary(opSub, a, b)))
-	case opDiv:
-		if share, ok := l.shareOfSum(a, b); ok {
-			return share
+		if !a.varies() || !b.varies() {
+			return l.dot([]scalar{number(1), number(-1)}, []scalar{a, b})
 		}
-		refuse("it divides by a value that depends on the input; %s", adviceLayers)
-	default:
-		refuse("it multiplies two different values that depend on the input, as a gate or attention does; %s", adviceLayers)
+		if logarithm, ok := l.logShare(a, b); ok {
+			return logarithm
+		}
+		gap := l.dot([]scalar{number(1), number(-1)}, []scalar{a, b})
+		l.real(gap).base.origin = &origin{op, a, b}
+		return gap
+	case opMul:
+		return l.times(a, b)
+	case opDiv:
+		return l.quotient(a, b)
 	}
-	return scalar{}
+	return l.extreme(op, a, b)
 }
 
 func (l *lowering) power(a, b scalar) scalar {
@@ -247,7 +278,6 @@ func (l *lowering) power(a, b scalar) scalar {
 		}
 		return result
 	}
-	// Log refuses a base that is not proved positive.
 	return l.unary(function{name: "Exp"}, l.binary(opMul, b, l.unary(function{name: "Log"}, a)))
 }
 
@@ -278,22 +308,24 @@ func (l *lowering) dot(as, bs []scalar) scalar {
 	return l.at(sum, l.t)
 }
 
-// noteOrigin records what lattice data and hand-written heads need to know.
+// noteOrigin records what lattice data and heads need to know.
 func (l *lowering) noteOrigin(sum *base, weights []ball, values []*varying, bias ball) {
-	stored, positive := sum.depth == 0 && (sum.serial-l.features)*l.features <= maxLattice, bias.isZero()
+	stored, plain, narrowed := sum.depth == 0 && (sum.serial-l.features)*l.features <= maxLattice, bias.isZero(), false
 	for i, v := range values {
 		stored = stored && weights[i].rad == 0 && len(v.flat.entries) == 1
-		positive = positive && weights[i] == ball{mid: 1} && (v.is(activation.Exp) || v.is(activation.Sigmoid))
+		plain, narrowed = plain && weights[i] == ball{mid: 1}, narrowed || v.base.narrowed
 	}
-	if stored || positive {
+	if stored || plain {
 		l.budget.weights.spend(len(values))
 	}
-	for i, v := range values {
-		if stored {
-			sum.stored = append(sum.stored, storedWeight{v, weights[i].mid})
-		} else if positive {
-			sum.summands = append(sum.summands, scalar{s: v})
-		}
+	for i := 0; stored && i < len(values); i++ {
+		sum.stored = append(sum.stored, storedWeight{values[i], weights[i].mid})
+	}
+	if plain {
+		sum.summands = values
+	}
+	if narrowed {
+		l.narrowSum(sum, weights, values, bias)
 	}
 }
 
@@ -340,7 +372,7 @@ func (l *lowering) each(a scalar, f func(scalar) scalar) scalar {
 }
 
 func jumps() {
-	refuse("it switches between two formulas that do not meet, or not provably, so the function may jump; use a continuous activation")
+	unsupported("it switches between two formulas that do not meet, or not provably, so the function may jump; use a continuous activation")
 }
 
 // branch returns above where a > b, and below where a < b.

@@ -6,7 +6,6 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/tubular/tubular/internal/graph"
@@ -72,7 +71,7 @@ func TestScalerFoldsExactlyAndKeepsTheLattice(t *testing.T) {
 	d := newDraft(-1, 2)
 	d.typ = Float32
 	scaled := d.ml("Scaler", []string{"x"}, floatsAttr("offset", 1, 2), floatsAttr("scale", 0.1, 0.3))
-	m := d.load(t, d.node("Tanh", d.node("Add", d.dense(scaled, 2, 1, 2, 3, 5), d.tensor(Float32, []float64{7, 8}, 2))))
+	m := d.raw(t, d.node("Tanh", d.node("Add", d.dense(scaled, 2, 1, 2, 3, 5), d.tensor(Float32, []float64{7, 8}, 2))))
 	if w := m.Net.Layers[0].Terms[0].W; !w.Exact() || w.Row(0).Val[1] != 3*float64(float32(0.3)) {
 		t.Errorf("weights %v", w.Row(0))
 	}
@@ -82,7 +81,7 @@ func TestScalerFoldsExactlyAndKeepsTheLattice(t *testing.T) {
 	// Scaling the rows, or mixing the columns, leaves no stored matrix.
 	rows := d.node("Mul", d.dense("x", 2, 1, 2, 3, 5), d.tensor(Float64, []float64{0.1, 0.3}, 2))
 	for _, z := range []string{rows, d.dense(d.dense("x", 2, 1, 2, 3, 5), 2, 1, 2, 3, 5)} {
-		if m := d.load(t, d.node("Tanh", z)); m.Lattice != nil {
+		if m := d.raw(t, d.node("Tanh", z)); m.Lattice != nil {
 			t.Errorf("lattice %v, want none", m.Lattice)
 		}
 	}
@@ -108,69 +107,16 @@ func TestGELUWithARoundedRootIsRescaled(t *testing.T) {
 func TestDeviationsCoverTheTrueFunction(t *testing.T) {
 	d := newDraft(-1, 1)
 	switched := d.node("Where", d.node("Greater", "x", d.number(15)), "x", d.node("Softplus", "x"))
-	net := d.load(t, switched).Net
+	net := d.raw(t, switched).Net
 	x := []float64{15.000001}
-	if score := graph.NewEncloser(net).Scores(net, x)[1]; !score.Contains(x[0]) || score.Width() > 1e-6 {
+	if score := graph.NewEncloser(net).Scores(net, x)[0]; !score.Contains(x[0]) || score.Width() > 1e-6 {
 		t.Errorf("the switched softplus at %v is enclosed by %v", x, score)
 	}
 	// Two that differ only at the threshold must not cancel.
 	other := d.node("Where", d.node("Less", "x", d.number(15)), d.node("Softplus", "x"), "x")
-	net = d.load(t, d.node("Sub", switched, other)).Net
-	if score := graph.NewEncloser(net).Scores(net, []float64{15})[1]; !score.Contains(softplus(15) - 15) {
+	net = d.raw(t, d.node("Sub", switched, other)).Net
+	if score := graph.NewEncloser(net).Scores(net, []float64{15})[0]; !score.Contains(softplus(15) - 15) {
 		t.Errorf("their difference is enclosed by %v", score)
-	}
-}
-
-func TestHeads(t *testing.T) {
-	argmax := func(d *draft, z string) string { return d.nodeWith("ArgMax", []string{z}, intAttr("axis", 1)) }
-	first := func(d *draft) string { return d.dense("x", 1, 1, 0) }
-	tests := map[string]struct {
-		build   func(d *draft) []string
-		head    Head
-		scores  []float64 // at (2, 5)
-		labels  string
-		warning string
-	}{
-		"expanded pair": {func(d *draft) []string {
-			p := d.node("Sigmoid", first(d))
-			return []string{d.nodeWith("Concat", []string{d.node("Sub", d.number(1), p), p}, intAttr("axis", 1))}
-		}, Softmax, []float64{0, 2}, "0 1", ""},
-		"two sigmoids": {func(d *draft) []string { return []string{d.node("Sigmoid", "x")} }, Sigmoids, []float64{2, 5}, "0 1", ""},
-		"logits beside probabilities": {func(d *draft) []string {
-			return []string{"x", d.node("Softmax", "x")}
-		}, Softmax, []float64{2, 5}, "0 1", ""},
-		"labels from one": {func(d *draft) []string {
-			return []string{"x", d.node("Add", argmax(d, "x"), d.ints(1))}
-		}, Logits, []float64{2, 5}, "1 2", ""},
-		"label with its own cut-off": {func(d *draft) []string {
-			p := d.node("Sigmoid", first(d))
-			return []string{p, d.node("Greater", p, d.number(0.75))}
-		}, LabelOnly, []float64{0, 2 - math.Log(3)}, "0 1", "do not decide it the same way"},
-		"features beside probabilities": {func(d *draft) []string {
-			return []string{d.node("Tanh", "x"), d.node("Softmax", "x")}
-		}, Softmax, []float64{2, 5}, "0 1", "are ignored"},
-		"probability by tanh": {func(d *draft) []string {
-			return []string{d.node("Div", d.node("Add", d.node("Tanh", first(d)), d.number(1)), d.number(2))}
-		}, LabelOnly, []float64{0, math.Tanh(2) / 2}, "0 1", "read as a probability"},
-		"constant margin": {func(d *draft) []string {
-			return []string{d.node("Add", d.node("Mul", d.number(0), d.node("Tanh", first(d))), d.number(1))}
-		}, SingleLogit, []float64{0, 1}, "0 1", "never changes sign"},
-		"constant probability": {func(d *draft) []string {
-			return []string{d.node("Sigmoid", d.node("Sub", d.node("Mul", d.number(0), first(d)), d.number(1)))}
-		}, SingleProbability, []float64{0, -1}, "0 1", ""},
-	}
-	for name, test := range tests {
-		t.Run(name, func(t *testing.T) {
-			d := newDraft(-1, 2)
-			m := d.load(t, test.build(d)...)
-			scores := graph.NewPass(m.Net).Forward(m.Net, []float64{2, 5})
-			if m.Head != test.head || !near(scores, test.scores, 1e-14) || strings.Join(m.Labels, " ") != test.labels {
-				t.Errorf("head %q, scores %v, labels %q", m.Head, scores, m.Labels)
-			}
-			if warnings := strings.Join(m.Warnings, ""); !strings.Contains(warnings, test.warning) || test.warning == "" && warnings != "" {
-				t.Errorf("warnings %q, want %q", warnings, test.warning)
-			}
-		})
 	}
 }
 
@@ -186,7 +132,7 @@ func TestLabelBesideAnUnreadableOutput(t *testing.T) {
 
 func TestBatchAxis(t *testing.T) {
 	d := newDraft(3, 2)
-	if m := d.load(t, d.node("Tanh", "x")); m.Net.Inputs != 2 || m.Warnings != nil {
+	if m := d.raw(t, d.node("Tanh", "x")); m.Net.Inputs != 2 || m.Warnings != nil {
 		t.Errorf("a fixed batch has %d inputs and warnings %q", m.Net.Inputs, m.Warnings)
 	}
 	if m := d.load(t, d.dense(d.node("Reshape", "x", d.ints(1, 6)), 1, 1, 2, 3, 4, 5, 6)); m.Net.Inputs != 6 || m.Warnings == nil {
@@ -205,7 +151,7 @@ func TestBatchAxis(t *testing.T) {
 func TestCheckNoticesAWrongNetwork(t *testing.T) {
 	for _, head := range []string{"Identity", "Softmax", "Sigmoid", "ArgMin"} {
 		d := newDraft(-1, 2)
-		z, attrs := d.dense(d.node("Tanh", "x"), 2, 1, 2, 3, -4), []message(nil)
+		z, attrs := d.dense(d.node("Tanh", "x"), 2, 1, 2, 3, -4), []encoded(nil)
 		if head == "ArgMin" {
 			attrs = append(attrs, intAttr("axis", 1))
 		}
@@ -218,7 +164,7 @@ func TestCheckNoticesAWrongNetwork(t *testing.T) {
 		for i := range m.Net.Output().Terms[0].W.Mat().Data {
 			m.Net.Output().Terms[0].W.Mat().Data[i] *= factor
 		}
-		wantRefusal(t, catch(func() { b.check(m.Net, r) }), "a plain evaluation of the graph gives")
+		wantRefusal(t, catch(func() { b.check(m, r) }), "a plain evaluation of the graph gives")
 	}
 }
 
@@ -236,7 +182,7 @@ func TestNarrowTypes(t *testing.T) {
 		}
 	}
 	d := newDraft(-1, 2)
-	d.graph = d.graph.bytes(5, message{}.int(1, 2).int(2, int(BFloat16)).texts(8, "w").int(5, 0x3fc0).int(5, 0xc020))
+	d.graph = d.graph.bytes(5, encoded{}.int(1, 2).int(2, int(BFloat16)).texts(8, "w").int(5, 0x3fc0).int(5, 0xc020))
 	m := d.load(t, d.node("Mul", d.node("CastLike", "x", "w"), "w"))
 	if got := m.Net.Output().Terms[0].W.Mat().Data; m.Precision != BFloat16 || m.InputType != Float64 || !slices.Equal(got, []float64{1.5, 0, 0, -2.5}) {
 		t.Errorf("weights %v in %v, input in %v", got, m.Precision, m.InputType)

@@ -17,6 +17,8 @@ type arithmetic interface {
 	dot(as, bs []scalar) scalar
 	// shares returns the parts, or their exponentials, over a common norm.
 	shares(norm norm, parts []scalar) []scalar
+	// sign is 1 or −1 if a has that sign at every input, and otherwise 0.
+	sign(a scalar) int
 	// argmax returns the index of the first largest score.
 	argmax(scores []scalar) scalar
 	// each returns f(a), applying f to every case if a is a discrete choice.
@@ -123,7 +125,7 @@ func (m *machine) step(n *node, inputs []*tensor) []*tensor {
 	outputs := op.run(c)
 	for _, name := range slices.Sorted(maps.Keys(n.attrs)) {
 		if !c.read[name] {
-			refuse("the attribute %q is not supported", name)
+			unsupported("the attribute %q is not supported", name)
 		}
 	}
 	return outputs

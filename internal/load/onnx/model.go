@@ -6,18 +6,21 @@
 package onnx
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/message"
 )
 
 // Model is a lowered classifier.
 type Model struct {
+	// Net decides the class, under the options: its largest score wins.
 	Net *graph.Graph
+	// Own gives the model's logits or costs, whatever the threshold. It may be Net.
+	Own *graph.Graph
 	// Inputs are the graph's inputs. A row holds them flattened, side by side.
 	Inputs []Input
 	// InputType is their element type, or the narrowest floating-point one.
@@ -27,6 +30,13 @@ type Model struct {
 	// Labels has the model's own name for each class, or its index.
 	Labels []string
 	Head   Head
+	// Meaning is that of the output which is cut at a threshold, or empty if the largest wins.
+	Meaning Meaning
+	// Reading says in words how the output was read.
+	Reading string
+	// Squash, if not nil, says how many times more than a sigmoid at 0 the head
+	// flattens a gap between scores of a given size.
+	Squash func(score float64) float64
 	// Layers describes each layer of Net.
 	Layers   []LayerInfo
 	Warnings []string
@@ -43,6 +53,15 @@ type Options struct {
 	// Raw asks for no head: the network's outputs are then those of the graph,
 	// flattened and side by side. There may be just one.
 	Raw bool
+	// Threshold is the probability above which class 1 of two wins; zero means ½.
+	// For a Score it is in the output's own units.
+	Threshold float64
+	// SmallestWins is for outputs that are costs.
+	SmallestWins bool
+	// Output, if not nil, picks by their labels the one output to read as a binary model.
+	Output func(labels []string) (int, error)
+	// ReadAs says what an output is that is cut at a threshold. If it is empty, the graph must show it.
+	ReadAs Meaning
 }
 
 // Load is [Options.Load] with the default options.
@@ -83,7 +102,7 @@ func (s *source) load(path string, read func() []byte) (m *Model, err error) {
 		}
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, message.InFile(path, err)
 	}
 	return m, nil
 }
@@ -109,7 +128,7 @@ func (s *source) lower(g *protoGraph) (m *Model) {
 		return m
 	}
 	labels := slices.DeleteFunc(slices.Clone(g.outputs), func(p port) bool { return p.typ == 0 || p.typ.IsFloat() })
-	if !s.options.Raw && len(labels) == 1 && len(g.outputs) > 1 && !errors.Is(err, errTooLarge) {
+	if !s.options.Raw && len(labels) == 1 && len(g.outputs) > 1 && !isFinal(err) {
 		g.outputs = labels
 		g.schedule()
 		if catch(func() { m = lowerGraph(g, s) }) == nil && m.Head == LabelOnly {

@@ -70,13 +70,15 @@ func neg(c *call) *tensor {
 	return c.apply(t.typ, t, func(a scalar) scalar { return c.typed(t.typ, opSub, number(0), a) })
 }
 
-// abs is written as max(a, 0) − a + max(a, 0), to share a ReLU of a with other nodes.
 func abs(c *call) *tensor {
 	t := c.in(0)
-	return c.apply(t.typ, t, func(a scalar) scalar {
-		above := c.typed(t.typ, opMax, a, number(0))
-		return c.typed(t.typ, opAdd, c.typed(t.typ, opSub, above, a), above)
-	})
+	return c.apply(t.typ, t, func(a scalar) scalar { return c.abs(t.typ, a) })
+}
+
+// abs is written as max(a, 0) − a + max(a, 0), to share a ReLU of a with other nodes.
+func (c *call) abs(typ Type, a scalar) scalar {
+	above := c.typed(typ, opMax, a, number(0))
+	return c.typed(typ, opAdd, c.typed(typ, opSub, above, a), above)
 }
 
 // pointwise is any operator that applies one real function to each element.
@@ -162,17 +164,52 @@ func (c *call) cast(to Type) *tensor {
 	t := c.in(0)
 	_, known := types[to]
 	switch {
-	case to == t.typ || to.IsFloat() && t.typ != typeString:
+	case to == t.typ || to == Float64 && t.typ.IsFloat():
 		return &tensor{typ: to, shape: t.shape, data: t.data}
+	case to.IsFloat() && t.typ != typeString:
+		return c.castFloat(to, t)
 	case !known || to == typeString || t.typ == typeString:
 		refuse("a cast from %v to %v is not supported", t.typ, to)
 	}
 	return c.apply(to, t, func(a scalar) scalar {
-		if to == typeBool {
+		if to == typeBool && a.varies() && c.sign(a) != 0 { // as when a sum of probabilities is tested for 0
+			return number(1)
+		} else if to == typeBool {
 			return c.stepped(t.typ, a, func(x float64) float64 { return truth(x > 0).x - truth(x < 0).x }, math.Abs)
 		}
 		return c.stepped(t.typ, a, math.Trunc, func(x float64) float64 { return integer(to, x).x })
 	})
+}
+
+// castFloat rounds constants as the file says. A value of the input keeps its
+// real value, as it does in every other operator.
+func (c *call) castFloat(to Type, t *tensor) *tensor {
+	if _, numbers := c.arithmetic.(plain); numbers && c.node.live {
+		return &tensor{typ: to, shape: t.shape, data: t.data}
+	}
+	return c.apply(to, t, func(a scalar) scalar {
+		if a.varies() || a.s == nil && to.Round(a.x) == a.x {
+			return a
+		}
+		rounded := c.castConstant(to, t.typ, a)
+		if c.node.live { // the plain evaluation cannot tell it from its neighbours, so cover both
+			return ballOf(constantBall(rounded).interval().Hull(constantBall(a).interval())).scalar()
+		}
+		return rounded
+	})
+}
+
+// castConstant rounds a constant, which a runtime may have rounded already in its own way.
+func (c *call) castConstant(to, from Type, a scalar) scalar {
+	_, estimated := a.s.(*inexact)
+	switch {
+	case !from.IsFloat() || !isNumber(a) || !estimated && from.Round(a.x) == a.x:
+		return number(to.cast(a.x))
+	case to.Unit() < from.Unit():
+		return a
+	}
+	computed := c.asComputed(from, a)
+	return ballOf(interval.I{Lo: to.cast(computed.Lo), Hi: to.cast(computed.Hi)}).scalar()
 }
 
 func rounding(round func(float64) float64) func(*call) *tensor {
@@ -213,7 +250,7 @@ func (c *call) asComputed(typ Type, a scalar) interval.I {
 }
 
 func roundsInput() {
-	refuse("rounding a value that depends on the input makes the function jump; %s", adviceFloat)
+	unsupported("rounding a value that depends on the input makes the function jump; %s", adviceFloat)
 }
 
 func undecided(a scalar) {

@@ -55,12 +55,12 @@ func resize(c *call) *tensor {
 	c.ignore("cubic_coeff_a", "exclude_outside", "extrapolation_value", "antialias") // for other modes
 	t, rule := c.in(0), c.string("coordinate_transformation_mode", "half_pixel")+" "+c.string("nearest_mode", "round_prefer_floor")
 	repeats := []string{"asymmetric floor", "half_pixel round_prefer_floor", "half_pixel round_prefer_ceil"}
-	unsupported := func() {
+	beyond := func() {
 		refuse("only enlarging by whole factors with the nearest value is supported; resize the data beforehand and export the rest")
 	}
 	if c.node.opset < 11 || c.string("mode", "nearest") != "nearest" || !slices.Contains(repeats, rule) ||
 		c.string("keep_aspect_ratio_policy", "stretch") != "stretch" || len(t.data) == 0 {
-		unsupported()
+		beyond()
 	}
 	sizes := c.optional(3)
 	if sizes == nil {
@@ -73,7 +73,7 @@ func resize(c *call) *tensor {
 			a = number(a.exact() * float64(t.shape[i]))
 		}
 		if shape[i] = a.index(); shape[i] < 1 || shape[i]%t.shape[i] != 0 {
-			unsupported()
+			beyond()
 		}
 	}
 	return c.remap(t, shape, scalar{}, func(axis, p int) int { return p / (shape[axis] / t.shape[axis]) })

@@ -22,12 +22,22 @@ func (c *call) mean(as []scalar) scalar {
 	return c.typed(c.real(0).typ, opDiv, c.sum(as), number(float64(len(as))))
 }
 
-// length is the Euclidean norm, which weight normalisation takes of constants.
-func (c *call) length(as []scalar) scalar {
-	if c.real(0); slices.ContainsFunc(as, scalar.varies) {
-		refuse("%s", adviceNorm)
-	}
-	return c.unary(function{name: "Sqrt"}, c.dot(as, as))
+func (c *call) sumOfSquares(as []scalar) scalar {
+	c.real(0)
+	return c.dot(as, as)
+}
+
+// length is the Euclidean norm.
+func (c *call) length(as []scalar) scalar { return c.unary(function{name: "Sqrt"}, c.sumOfSquares(as)) }
+
+func (c *call) taxicab(as []scalar) scalar {
+	return c.total(mapped(as, func(a scalar) scalar { return c.abs(c.in(0).typ, a) }))
+}
+
+func (c *call) logSumExp(as []scalar) scalar {
+	c.real(0)
+	powers := mapped(as, func(a scalar) scalar { return c.unary(function{name: "Exp"}, a) })
+	return c.unary(function{name: "Log"}, c.sum(powers))
 }
 
 // reduce applies f over the marked axes of t.

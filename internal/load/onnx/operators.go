@@ -116,6 +116,9 @@ var operators = map[string]operator{
 	"ReduceMax":          one(2, reduction(18, folding(opMax))),
 	"ReduceMin":          one(2, reduction(18, folding(opMin))),
 	"ReduceProd":         one(2, reduction(18, folding(opMul))),
+	"ReduceLogSumExp":    one(2, reduction(18, (*call).logSumExp)),
+	"ReduceL1":           one(2, reduction(18, (*call).taxicab)),
+	"ReduceSumSquare":    one(2, reduction(18, (*call).sumOfSquares)),
 	"ReduceL2":           one(2, reduction(18, (*call).length)),
 	"ArgMax":             one(1, argExtreme(opMax)),
 	"ArgMin":             one(1, argExtreme(opMin)),
@@ -160,7 +163,7 @@ var advice = []struct {
 func (g *protoGraph) checkOperators() {
 	for _, n := range g.nodes {
 		if _, ok := operators[n.operator()]; !ok {
-			refuse("%v: this operator is not supported: %s", n, cmp.Or(adviceFor(n.operator()), adviceLayers))
+			unsupported("%v: this operator is not supported: %s", n, cmp.Or(adviceFor(n.operator()), adviceLayers))
 		}
 		if n.opset < 1 {
 			refuse("%v: the model does not say which version of the operator it means", n)

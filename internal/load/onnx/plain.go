@@ -1,6 +1,9 @@
 package onnx
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // plain is float64 arithmetic, with each function written as the operator
 // specification states it. It shares no formula with the lowering it checks.
@@ -9,6 +12,8 @@ type plain struct{}
 func (plain) enter(*node) {}
 
 func (plain) each(a scalar, f func(scalar) scalar) scalar { return f(a) }
+
+func (plain) sign(a scalar) int { return cmp.Compare(a.x, 0) }
 
 func (plain) unary(f function, a scalar) scalar { return number(f.at(a.x)) }
 

@@ -31,6 +31,7 @@ type node struct {
 	overload         string
 	index            int // position in the file, to name a node without a name
 	opset            int
+	live             bool // its result may depend on the values of the input
 	inputs, outputs  []string
 	attrs            map[string]*attribute
 }

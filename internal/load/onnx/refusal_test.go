@@ -13,37 +13,18 @@ import (
 
 // Each of these is close to something that loads, and is not the same function.
 func TestLookalikesAreRefused(t *testing.T) {
-	const unknown, jump = "not a known activation", "may jump"
+	const jump = "may jump"
 	where := func(d *draft, cut float64, above, below string) string {
 		return d.node("Where", d.node("Greater", "x", d.number(cut)), above, below)
-	}
-	gelu := func(d *draft, inner string) string {
-		return d.node("Mul", "x", d.node("Add", d.node("Tanh", inner), d.number(1)))
 	}
 	tests := map[string]struct {
 		build func(d *draft) string
 		want  string
 	}{
-		"square":             {func(d *draft) string { return d.node("Mul", "x", "x") }, unknown},
-		"x² times a sigmoid": {func(d *draft) string { return d.node("Mul", "x", d.node("Mul", "x", d.node("Sigmoid", "x"))) }, unknown},
-		"rising Gaussian":    {func(d *draft) string { return d.node("Exp", d.node("Mul", "x", "x")) }, unknown},
-		"gate of a tanh":     {func(d *draft) string { return d.node("Mul", "x", d.node("Sigmoid", d.node("Tanh", "x"))) }, unknown},
-		"GELU with a faint square": {func(d *draft) string {
-			faint := d.node("Mul", d.number(1e-300), d.node("Mul", "x", "x"))
-			return gelu(d, d.node("Sum", "x", faint, d.node("Pow", "x", d.number(3))))
-		}, unknown},
-		"Mish of a scaled softplus": {func(d *draft) string {
-			return d.node("Mul", "x", d.node("Tanh", d.node("Mul", d.number(1+0x1p-52), d.node("Softplus", "x"))))
-		}, unknown},
-		"pole":               {func(d *draft) string { return d.node("Reciprocal", d.node("Sub", d.number(1), d.node("Exp", "x"))) }, unknown},
-		"softsign with pole": {func(d *draft) string { return d.node("Div", "x", d.node("Sub", d.number(1), d.node("Abs", "x"))) }, "it divides"},
-		"x over x":           {func(d *draft) string { return d.node("Div", "x", "x") }, "it divides"},
-		"zero times a log":   {func(d *draft) string { return d.node("Mul", d.number(0), d.node("Log", "x")) }, unknown},
-		"root of a square":   {func(d *draft) string { return d.node("Sqrt", d.node("Mul", "x", "x")) }, unknown},
-		"division by zero":   {func(d *draft) string { return d.node("Div", "x", d.number(0)) }, "zero"},
-		"ReLU with a step":   {func(d *draft) string { return where(d, 1e-300, "x", d.number(0)) }, jump},
-		"distant jump":       {func(d *draft) string { return where(d, 1e6, d.number(0), d.node("Tanh", "x")) }, jump},
-		"early softplus":     {func(d *draft) string { return where(d, 14, "x", d.node("Softplus", "x")) }, jump},
+		"division by zero": {func(d *draft) string { return d.node("Div", "x", d.number(0)) }, "zero"},
+		"ReLU with a step": {func(d *draft) string { return where(d, 1e-300, "x", d.number(0)) }, jump},
+		"distant jump":     {func(d *draft) string { return where(d, 1e6, d.number(0), d.node("Tanh", "x")) }, jump},
+		"early softplus":   {func(d *draft) string { return where(d, 14, "x", d.node("Softplus", "x")) }, jump},
 		"softplus cut at −20": {func(d *draft) string {
 			return where(d, -20, "x", d.node("Softplus", "x"))
 		}, jump},
@@ -70,9 +51,6 @@ func TestLookalikesAreRefused(t *testing.T) {
 			before := d.node("Pad", "x", d.ints(1, 0, -1, 0))
 			return d.node("Add", "x", d.node("Relu", d.node("Sub", before, d.number(1000))))
 		}, "other rows"},
-		"part of a softmax": {func(d *draft) string {
-			return d.node("Slice", d.node("Softmax", d.dense("x", 3, 1, 2, 3, 4, 5, 7)), d.ints(0), d.ints(2), d.ints(1))
-		}, "only as the last step"},
 		"overhanging average": {func(d *draft) string {
 			d.opset = 17
 			image := d.node("Tile", d.node("Unsqueeze", "x", d.ints(1)), d.ints(1, 1, 4))
@@ -172,8 +150,8 @@ func TestHugeSizesAreRefusedBeforeAllocating(t *testing.T) {
 }
 
 // function defines a local function from a to b.
-func (d *draft) function(name string, nodes ...message) {
-	body := message{}.texts(1, name).texts(4, "a").texts(5, "b")
+func (d *draft) function(name string, nodes ...encoded) {
+	body := encoded{}.texts(1, name).texts(4, "a").texts(5, "b")
 	for _, n := range nodes {
 		body = body.bytes(7, n)
 	}
@@ -196,8 +174,8 @@ func TestFunctionsAreBounded(t *testing.T) {
 
 func TestFunctionAttributesAreBound(t *testing.T) {
 	d := newDraft(-1, 2)
-	d.function("Leak", encodeNode("LeakyRelu", []string{"a"}, []string{"b"}, message{}.texts(1, "alpha").int(20, 1).texts(21, "slope")))
-	m := d.load(t, d.node("Leak", d.nodeWith("Leak", []string{"x"}, floatAttr("slope", 0.5))))
+	d.function("Leak", encodeNode("LeakyRelu", []string{"a"}, []string{"b"}, encoded{}.texts(1, "alpha").int(20, 1).texts(21, "slope")))
+	m := d.raw(t, d.node("Leak", d.nodeWith("Leak", []string{"x"}, floatAttr("slope", 0.5))))
 	got := []float64{m.Net.Layers[0].Act.Params()[0], m.Net.Layers[1].Act.Params()[0]}
 	if want := []float64{0.5, float64(float32(0.01))}; !slices.Equal(got, want) {
 		t.Errorf("slopes %v, want %v", got, want)
@@ -220,8 +198,8 @@ func TestExternalDataStayInTheFolder(t *testing.T) {
 	}
 	load := func(location, offset string) (*Model, error) {
 		d := newDraft(-1, 2)
-		entry := func(key, value string) message { return message{}.texts(1, key).texts(2, value) }
-		d.graph = d.graph.bytes(5, message{}.int(1, 2).int(2, int(Float64)).texts(8, "w").int(14, 1).
+		entry := func(key, value string) encoded { return encoded{}.texts(1, key).texts(2, value) }
+		d.graph = d.graph.bytes(5, encoded{}.int(1, 2).int(2, int(Float64)).texts(8, "w").int(14, 1).
 			bytes(13, entry("location", location)).bytes(13, entry("offset", offset)))
 		path := filepath.Join(folder, "m.onnx")
 		if err := os.WriteFile(path, d.bytes(d.node("Mul", "x", "w")), 0o600); err != nil {

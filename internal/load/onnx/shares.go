@@ -6,66 +6,106 @@ import (
 	"github.com/tubular/tubular/internal/numeric/activation"
 )
 
-// group is a vector of probabilities g(logits[i]) / Σ g(logits[j]), where g is
-// the exponential or the sigmoid. Since g rises and the sum is positive, they
-// are ordered as the logits are.
+// group is a vector of probabilities: positive parts, or the exponentials of
+// logits, each divided by the sum of all. They are ordered as the parts are.
 type group struct {
-	logits  []scalar
-	sigmoid bool
-	node    *node
+	parts []scalar
+	exp   bool
+	// A share is its weight times the inverse of their sum, once a layer needs that.
+	weights []scalar
+	inverse scalar
 }
 
-// share is one probability of a group, or its logarithm.
+// share is one probability of a group. Its form is built only if a layer needs it.
 type share struct {
 	group *group
 	index int
-	log   bool
 }
 
-func (*share) varies() bool { return true }
+func (g *group) binary() bool { return len(g.parts) == 2 && g.exp }
 
 func (l *lowering) shares(by norm, parts []scalar) []scalar {
-	if slices.ContainsFunc(parts, isForeign) {
+	switch {
+	case slices.ContainsFunc(parts, isForeign):
 		return slices.Repeat([]scalar{{s: foreign{}}}, len(parts))
-	}
-	if len(parts) == 1 {
+	case len(parts) == 1:
 		refuse("it normalises a single value, so its result never changes; export the logit or its sigmoid")
+	case by == normLogSoftmax:
+		return mapped(l.shares(normSoftmax, parts), func(p scalar) scalar { return l.unary(function{name: "Log"}, p) })
+	case !slices.ContainsFunc(parts, scalar.varies) && by == normSoftmax:
+		return l.overSum(mapped(parts, l.exp), nil)
+	case by == normSoftmax:
+		return l.sharesOf(&group{parts: l.unshifted(parts), exp: true})
+	case !slices.ContainsFunc(parts, scalar.varies) || slices.ContainsFunc(parts, func(a scalar) bool { return l.sign(a) <= 0 }):
+		return l.overSum(parts, l.abs)
 	}
-	if !slices.ContainsFunc(parts, scalar.varies) && by != normL1 {
-		return l.constantSoftmax(by, parts)
+	if logits, ok := all(parts, l.logit); ok && l.opposite(logits) {
+		return parts // they sum to 1
 	}
-	g := &group{logits: parts, node: l.node}
-	if by == normL1 {
-		if _, first, ok := wholeGroup(parts); ok && !first.log {
-			return parts // they already sum to 1
-		}
-		var ok bool
-		if g.logits, g.sigmoid = all(parts, l.logit); !g.sigmoid {
-			if g.logits, ok = all(parts, l.exponent); !ok {
-				refuse("%s", adviceNorm)
-			}
-		}
+	if logits, ok := all(parts, l.exponent); ok {
+		return l.shares(normSoftmax, logits)
 	}
-	if !g.sigmoid {
-		g.logits = l.unshifted(g.logits)
-	}
-	return mapped(upTo(len(parts)), func(i int) scalar { return scalar{s: &share{g, i, by == normLogSoftmax}} })
+	return l.sharesOf(&group{parts: slices.Clone(parts)})
 }
 
-func (l *lowering) constantSoftmax(by norm, parts []scalar) []scalar {
-	powers := mapped(parts, func(a scalar) scalar { return l.unary(function{name: "Exp"}, a) })
-	total := l.dot(slices.Repeat([]scalar{number(1)}, len(parts)), powers)
-	return mapped(powers, func(a scalar) scalar {
-		if a = l.binary(opDiv, a, total); by == normLogSoftmax {
-			return l.unary(function{name: "Log"}, a)
-		}
-		return a
+// overSum divides each part by the sum of all, or of their sizes.
+func (l *lowering) overSum(parts []scalar, size func(scalar) scalar) []scalar {
+	sizes := parts
+	if size != nil {
+		sizes = mapped(parts, size)
+	}
+	total := l.sum(sizes)
+	return mapped(parts, func(a scalar) scalar { return l.binary(opDiv, a, total) })
+}
+
+func (l *lowering) sharesOf(g *group) []scalar {
+	partial := slices.ContainsFunc(g.parts, l.partial)
+	return mapped(upTo(len(g.parts)), func(i int) scalar {
+		b := l.newBase(&form{partial: partial})
+		b.share, b.pending = &share{g, i}, true
+		b.narrow(opened(0, 1))
+		return l.at(b, l.t)
 	})
 }
 
+// pairwiseShares is the most logits of a softmax that is built from their
+// differences. Those give tighter bounds and cannot all overflow, but need a
+// unit for each pair. It covers attention over the patches of a small image.
+const pairwiseShares = 32
+
+// shareValue writes a share with units.
+func (l *lowering) shareValue(s *share) scalar {
+	g := s.group
+	switch {
+	case g.binary():
+		return l.unary(function{name: "Sigmoid"}, l.shareLogit(s))
+	case g.exp && len(g.parts) <= pairwiseShares:
+		return l.reciprocalOf(l.binary(opAdd, number(1), l.oddsAgainst(s)))
+	}
+	if g.inverse.s == nil {
+		if g.weights = g.parts; g.exp {
+			mean := l.binary(opDiv, l.sum(g.parts), number(float64(len(g.parts))))
+			g.weights = mapped(g.parts, func(z scalar) scalar { return l.exp(l.binary(opSub, z, mean)) })
+		}
+		g.inverse = l.reciprocalOf(l.sum(g.weights))
+	}
+	return l.binary(opMul, g.weights[s.index], g.inverse)
+}
+
+// shareLogit returns u, for the share σ(u) of a softmax of two.
+func (l *lowering) shareLogit(s *share) scalar {
+	return l.binary(opSub, s.group.parts[s.index], s.group.parts[1-s.index])
+}
+
+// oddsAgainst returns 1/p − 1 for the share p of a softmax.
+func (l *lowering) oddsAgainst(s *share) scalar {
+	others := slices.Delete(slices.Clone(s.group.parts), s.index, s.index+1)
+	return l.sum(mapped(others, func(z scalar) scalar { return l.exp(l.binary(opSub, z, s.group.parts[s.index])) }))
+}
+
 // all returns f of each element, if f succeeds on every one.
-func all(as []scalar, f func(scalar) (scalar, bool)) ([]scalar, bool) {
-	out := make([]scalar, len(as))
+func all[S, T any](as []S, f func(S) (T, bool)) ([]T, bool) {
+	out := make([]T, len(as))
 	for i, a := range as {
 		var ok bool
 		if out[i], ok = f(a); !ok {
@@ -75,93 +115,131 @@ func all(as []scalar, f func(scalar) (scalar, bool)) ([]scalar, bool) {
 	return out, true
 }
 
+// bare returns the base that a is, with nothing applied to it.
+func (l *lowering) bare(a scalar) (*base, bool) {
+	if v, ok := a.s.(*varying); ok && v.f == l.t {
+		return v.base, true
+	}
+	return nil, false
+}
+
+// same reports whether two elements are plainly one function.
+func same(a, b scalar) bool {
+	v, ok := a.s.(*varying)
+	w, also := b.s.(*varying)
+	return a == b || ok && also && v.base == w.base && v.f == w.f
+}
+
 // logit returns u if a is sigmoid(u), which 1 − sigmoid(−u) is too.
 func (l *lowering) logit(a scalar) (scalar, bool) {
-	if s, ok := a.s.(*share); ok && s.group.binary() && !s.log {
-		a = l.binaryShare(s)
+	m, inner, ok := l.outermost(a)
+	if !ok {
+		return a, false
 	}
-	if v, ok := a.s.(*varying); ok {
-		switch atom, c, d, ok := l.only(v.f, activation.Sigmoid); {
-		case ok && c == l.one && d == l.zero:
-			return l.at(v.base, atom.arg), true
-		case ok && d == l.one && l.add(c, d) == l.zero:
-			return l.at(v.base, l.scale(-1, atom.arg)), true
-		}
+	if b, bare := l.bare(inner); bare && m.act == nil && b.share != nil && b.share.group.binary() {
+		m.act, inner = activation.Sigmoid, l.shareLogit(b.share)
 	}
-	return scalar{}, false
+	switch {
+	case m.act != activation.Sigmoid:
+	case m.gain == l.one && m.offset == l.zero:
+		return inner, true
+	case m.offset == l.one && l.add(m.gain, m.offset) == l.zero:
+		return l.negated(inner), true
+	}
+	return a, false
 }
 
 // exponent returns u if a is exp(u).
-func (l *lowering) exponent(a scalar) (scalar, bool) {
-	if v, ok := a.s.(*varying); ok && v.is(activation.Exp) {
-		return l.at(v.base, v.f.varyingAtoms()[0].arg), true
+func (l *lowering) exponent(a scalar) (scalar, bool) { return l.argument(activation.Exp, a) }
+
+// argument returns u if a is act(u).
+func (l *lowering) argument(act activation.Func, a scalar) (scalar, bool) {
+	m, inner, ok := l.outermost(a)
+	return inner, ok && m == outerMap{act, l.one, l.zero}
+}
+
+// opposite reports whether the values are provably a pair (−z, z).
+func (l *lowering) opposite(as []scalar) bool {
+	if len(as) != 2 {
+		return false
 	}
-	return scalar{}, false
+	sum := l.formFor(l.binary(opAdd, as[0], as[1]))
+	return len(sum.entries) == 0 && sum.bias.isZero()
+}
+
+// common returns the first operands, if every element is the same operation with
+// the same second operand, which is defined at every input.
+func (l *lowering) common(op operation, as []scalar) (firsts []scalar, second scalar, ok bool) {
+	origins, ok := all(as, func(a scalar) (*origin, bool) {
+		b, ok := l.bare(a)
+		if !ok || b.origin == nil {
+			return nil, false
+		}
+		return b.origin, b.origin.op == op
+	})
+	if !ok || l.partial(origins[0].b) {
+		return nil, scalar{}, false
+	}
+	firsts, ok = all(origins, func(o *origin) (scalar, bool) { return o.a, same(o.b, origins[0].b) })
+	return firsts, origins[0].b, ok
 }
 
 // unshifted drops a value that is subtracted from every logit, such as their
 // maximum. The softmax does not depend on it.
 func (l *lowering) unshifted(logits []scalar) []scalar {
-	var shift *scalar
-	plain, ok := all(logits, func(a scalar) (scalar, bool) {
-		v, ok := a.s.(*varying)
-		if !ok || v.f != l.t || v.base.difference == nil {
-			return a, false
-		}
-		if shift == nil {
-			shift = &v.base.difference[1]
-		}
-		return v.base.difference[0], v.base.difference[1] == *shift
-	})
-	if ok {
+	if plain, _, ok := l.common(opSub, logits); ok {
 		return plain
 	}
-	return logits
+	return slices.Clone(logits)
 }
 
-// shareOfSum returns a/b if a is one of the exponentials or sigmoids that b sums.
-func (l *lowering) shareOfSum(a, b scalar) (scalar, bool) {
-	sum := l.real(b)
-	l.budget.work.spend(len(sum.base.summands))
-	i := slices.Index(sum.base.summands, a)
-	if i < 0 || sum.f != l.t {
-		return scalar{}, false
-	}
-	if sum.base.shares == nil {
-		sum.base.shares = l.shares(normL1, sum.base.summands)
-	}
-	return sum.base.shares[i], true
-}
-
-func (g *group) binary() bool { return len(g.logits) == 2 && !g.sigmoid }
-
-// binaryShare returns a share of a softmax of two as the sigmoid that it is.
-func (l *lowering) binaryShare(s *share) scalar {
-	if !s.group.binary() {
-		refuse("it computes with the result of %v, which is supported only as the last step; export the model up to the logits that decide the class", s.group.node)
-	}
-	p := l.unary(function{name: "Sigmoid"}, l.binary(opSub, s.group.logits[s.index], s.group.logits[1-s.index]))
-	if s.log {
-		return l.unary(function{name: "Log"}, p)
-	}
-	return p
-}
-
-// wholeGroup returns the logits behind a vector that holds each share of one
-// group once, all with or all without the logarithm, and its first share.
-func wholeGroup(as []scalar) (logits []scalar, first *share, ok bool) {
-	first, ok = as[0].s.(*share)
-	if !ok || len(first.group.logits) != len(as) {
-		return nil, nil, false
-	}
-	seen := make([]bool, len(as))
-	logits, ok = all(as, func(a scalar) (scalar, bool) {
-		s, ok := a.s.(*share)
-		if !ok || s.group != first.group || s.log != first.log || seen[s.index] {
-			return a, false
+// summandsOf lists the terms of a sum, with sums among them written out.
+func (l *lowering) summandsOf(sum *base) (terms []scalar) {
+	for _, v := range sum.summands {
+		if l.budget.work.spend(1); v.f == l.t && v.base.summands != nil && l.sign(scalar{s: v}) > 0 {
+			terms = append(terms, l.summandsOf(v.base)...)
+		} else {
+			terms = append(terms, scalar{s: v})
 		}
-		seen[s.index] = true
-		return s.group.logits[s.index], true
+		if len(terms) > maxClasses {
+			refuse("%w: it divides by a sum of more than %d terms", errTooLarge, maxClasses)
+		}
+	}
+	return terms
+}
+
+// shareOfSum returns a term of b over b, if b is a sum of positive terms and one is wanted.
+func (l *lowering) shareOfSum(b scalar, wanted func(term scalar) bool) (scalar, bool) {
+	sum, ok := l.bare(b)
+	if !ok || len(sum.summands) < 2 {
+		return b, false
+	}
+	terms := l.summandsOf(sum)
+	i := slices.IndexFunc(terms, wanted)
+	if i < 0 || sum.shares == nil && slices.ContainsFunc(terms, func(a scalar) bool { return l.sign(a) <= 0 }) {
+		return b, false
+	}
+	if sum.shares == nil {
+		sum.shares = l.shares(normL1, terms)
+	}
+	return sum.shares[i], true
+}
+
+// logShare returns a − b as the logarithm of a share, if b is log Σ exp z and a is one of the z.
+func (l *lowering) logShare(a, b scalar) (scalar, bool) {
+	if v := l.real(b); v.base.summands == nil || v.f == l.t {
+		return b, false
+	}
+	sum, ok := l.argument(activation.Log, b)
+	if !ok {
+		return b, false
+	}
+	p, ok := l.shareOfSum(sum, func(term scalar) bool {
+		z, ok := l.exponent(term)
+		return ok && same(z, a)
 	})
-	return logits, first, ok
+	if !ok {
+		return b, false
+	}
+	return l.unary(function{name: "Log"}, p), true
 }

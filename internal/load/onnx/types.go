@@ -83,6 +83,14 @@ func (t Type) Round(x float64) float64 {
 	return math.Ldexp(math.RoundToEven(math.Ldexp(x, -step)), step)
 }
 
+// cast is Round for a floating-point type, with overflow to infinity.
+func (t Type) cast(x float64) float64 {
+	if _, exp := math.Frexp(types[t].hi); math.Abs(x) >= math.Ldexp(1-t.Unit()/2, exp) {
+		return math.Inf(int(math.Copysign(1, x)))
+	}
+	return t.Round(x)
+}
+
 // fromBits decodes one stored element from its little-endian bits.
 func (t Type) fromBits(b uint64) float64 {
 	switch t {

@@ -47,7 +47,7 @@ func startsWithZero(layer *graph.Layer) bool {
 // encoder builds a graph whose values it names itself.
 type encoder struct {
 	typ    Type
-	graph  message
+	graph  encoded
 	values int
 }
 
@@ -64,7 +64,7 @@ func (e *encoder) tensor(typ Type, values []float64, shape ...int) string {
 
 func (e *encoder) number(x float64) string { return e.tensor(e.typ, []float64{x}) }
 
-func (e *encoder) nodeWith(op string, inputs []string, attrs ...message) string {
+func (e *encoder) nodeWith(op string, inputs []string, attrs ...encoded) string {
 	name := e.name()
 	e.graph = e.graph.bytes(1, encodeNode(op, inputs, []string{name}, attrs...))
 	return name

@@ -104,6 +104,7 @@ func (p *page) about(s tubular.SubjectInfo) {
 		p.Subject = chart.Shorten(s.Formula, 80)
 		p.fact("Formula", s.Formula)
 	}
+	p.fact("Reading", phrase.Sentence(s.Reading))
 	p.fact("Rule", phrase.Sentence(s.Rule))
 }
 

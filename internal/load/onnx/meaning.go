@@ -1,0 +1,107 @@
+package onnx
+
+import (
+	"fmt"
+	"iter"
+	"math"
+
+	"github.com/tubular/tubular/internal/numeric/activation"
+)
+
+// Meaning is the unit of an output that is cut at a threshold.
+type Meaning string
+
+// The meanings. Only a Score's threshold is not a probability.
+const (
+	Logit          Meaning = "logit"
+	Probability    Meaning = "probability"
+	LogProbability Meaning = "log-probability"
+	Score          Meaning = "score"
+)
+
+// Reading is the [Model.Reading] of a single output with this meaning.
+func (m Meaning) Reading() string { return "the output is read as a " + string(m) }
+
+// A probability may exceed 1 by leeway, which covers the weights of an average in
+// float16, and the ε that is added before a logarithm. It may fall below 0 by
+// noise alone, for σ(z) − 0.001 is a margin.
+const (
+	leeway = 2e-3
+	noise  = 1e-6
+)
+
+func isProbability(s span) bool { return s.Lo >= -noise*s.Hi && s.Hi <= 1+leeway }
+
+// meaningOf says what a value is, as far as its range and its last step show.
+func (l *lowering) meaningOf(a scalar) Meaning {
+	m, inner, ok := l.outermost(a)
+	switch s := l.span(a); {
+	case isProbability(s):
+		return Probability
+	case !ok || m.offset != l.zero:
+	case m.act == activation.Softplus && l.add(m.gain, l.one) == l.zero,
+		m.act == activation.Log && m.gain == l.one && isProbability(l.span(inner)):
+		return LogProbability
+	}
+	return Logit
+}
+
+// samples yields the output at random points of many sizes.
+type samples = iter.Seq[[]scalar]
+
+// doubt returns why the elements from first to last may not be logits, or "".
+func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
+	s, several := l.hull(r.values[first:last+1]), last > first
+	size := s.Mag()
+	if !s.bounded() {
+		size = 1
+	}
+	touchesZero := func(end float64) bool { return -noise*size <= end && end <= leeway*size }
+	switch {
+	case r.head != Logits && r.head != SingleLogit:
+		return "comes from a softmax or another normalisation, and is not plainly a probability"
+	case size > 0 && (touchesZero(s.Lo) || touchesZero(-s.Hi)) && (s.bounded() || !several):
+		return fmt.Sprintf("never changes sign, as it runs from %.3g to %.3g", snapped(s.Lo, noise*size), snapped(s.Hi, noise*size))
+	case looksLikeProbability(sampled, first, last):
+		return "stays between 0 and 1 at every point tried, but is not proved to"
+	}
+	return ""
+}
+
+func snapped(x, noise float64) float64 {
+	if math.Abs(x) <= noise {
+		return 0
+	}
+	return x
+}
+
+// looksLikeProbability reports whether the samples stay in [0, 1], and are seen
+// well to each side of ½. A margin that is flat but for a narrow dip is not.
+func looksLikeProbability(sampled samples, first, last int) bool {
+	const aside = 0.05
+	lo, hi := 0.5, 0.5
+	for output := range sampled {
+		for _, y := range output[first : last+1] {
+			if y.x < -noise || y.x > 1+leeway {
+				return false
+			} else if !math.IsNaN(y.x) {
+				lo, hi = min(lo, y.x), max(hi, y.x)
+			}
+		}
+	}
+	return lo < 0.5-aside && hi > 0.5+aside
+}
+
+// complementary reports whether two outputs are probabilities that sum to 1 at every sample.
+func complementary(sampled samples, meaning Meaning) bool {
+	for output := range sampled {
+		sum := output[0].x + output[1].x
+		if meaning == LogProbability {
+			sum = math.Exp(output[0].x) + math.Exp(output[1].x)
+		}
+		if math.Abs(sum-1) > 2*leeway {
+			return false
+		}
+	}
+	return true
+}
