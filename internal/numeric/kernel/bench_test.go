@@ -66,8 +66,10 @@ func benchmarkPacked[T Float](b *testing.B) {
 		b.Run(fmt.Sprintf("%dx%dx%d", m, k, n), func(b *testing.B) {
 			x, y, z := Convert[T](randomMat(m, k)), Convert[T](randomMat(k, n)), NewMatrix[T](m, n)
 			var packed Packed[T]
+			var packedBy *set
 			measure(b, "packed", 2*m*k*n, "GFLOP/s", func() {
-				if packed.routines != inUse[T]() {
+				if packedBy != active {
+					packedBy = active
 					packed.Set(false, y)
 				}
 				GemmPacked(1, x, &packed, 0, z)

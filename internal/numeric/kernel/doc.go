@@ -21,3 +21,4 @@ package kernel
 
 //go:generate go run -C asmgen . -set avx2 -out ../avx2_amd64.s -stubs ../avx2_amd64.go -pkg kernel
 //go:generate go run -C asmgen . -set avx512 -out ../avx512_amd64.s -stubs ../avx512_amd64.go -pkg kernel
+//go:generate go run -C asmgen ./neon -out ../neon_arm64.s -stubs ../neon_arm64.go

@@ -16,19 +16,19 @@ const (
 // the true value overflows. NaN gives NaN. dst may be x.
 func Exp(dst, x []float64) {
 	sameLength(dst, x)
-	active.exp(lent(dst), lent(x))
+	setFor(len(x)).exp(lent(dst), lent(x))
 }
 
 // Tanh sets dst[i] = tanh(x[i]), within [−1, 1]. NaN gives NaN. dst may be x.
 func Tanh(dst, x []float64) {
 	sameLength(dst, x)
-	active.tanh(lent(dst), lent(x))
+	setFor(len(x)).tanh(lent(dst), lent(x))
 }
 
 // Sigmoid sets dst[i] = 1/(1+exp(−x[i])), within [0, 1]. NaN gives NaN. dst may be x.
 func Sigmoid(dst, x []float64) {
 	sameLength(dst, x)
-	active.sigmoid(lent(dst), lent(x))
+	setFor(len(x)).sigmoid(lent(dst), lent(x))
 }
 
 // These constants are repeated in asmgen.

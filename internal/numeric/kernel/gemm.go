@@ -2,8 +2,10 @@ package kernel
 
 // These affect speed only, and were chosen with BenchmarkGemm.
 const (
-	directStrips = 5  // up to this many strips, packing b costs more than it saves
-	swappedRows  = 36 // up to this many rows, a·bᵀ is done as (b·aᵀ)ᵀ, which packs a instead of b
+	directRows   = 20       // up to this many rows, packing b costs more than it saves
+	directStrips = 5        // or up to this many strips, if b stays in the cache
+	cachedSize   = 64 << 10 // floats of b that do
+	swappedRows  = 36       // up to this many rows, a·bᵀ is done as (b·aᵀ)ᵀ, which packs a instead of b
 )
 
 // Gemm sets c = alpha·op(a)·op(b) + beta·c, where op transposes if asked.
@@ -17,7 +19,7 @@ func Gemm[T Float](transA, transB bool, alpha T, a, b Matrix[T], beta T, c Matri
 	a.check()
 	b.check()
 	c.check()
-	p := product[T]{routines: inUse[T](), a: a, b: b, c: c, transB: transB}
+	p := product[T]{routines: routinesFor[T](productSize(m, k, n)), a: a, b: b, c: c, transB: transB}
 	if transA {
 		at, s := p.borrow(m, k)
 		defer p.release(s)
@@ -35,7 +37,9 @@ func Syrk(alpha float64, a Mat, beta float64, c Mat) {
 	}
 	a.check()
 	c.check()
-	p := product[float64]{routines: &active.double, a: a, b: a, c: c, transB: true, lower: true}
+	var corner [largestTile]float64
+	r := routinesFor[float64](productSize(a.Rows, a.Cols, a.Rows/2))
+	p := product[float64]{routines: r, a: a, b: a, c: c, transB: true, lower: true, corner: corner[:]}
 	p.update(alpha, beta)
 }
 
@@ -45,6 +49,7 @@ type product[T Float] struct {
 	a, b, c       Matrix[T]
 	ready         *Packed[T] // if not nil, it stands for op(b)
 	transB, lower bool
+	corner        []T // room for one tile, if lower
 	mode          mode
 }
 
@@ -105,7 +110,7 @@ func (p *product[T]) run() {
 	switch m := p.c.Rows; {
 	case p.ready != nil:
 		p.prepacked()
-	case !p.transB && m <= directStrips*p.tileRows:
+	case !p.transB && (m <= directRows || m <= directStrips*p.tileRows && len(p.b.Data) <= cachedSize):
 		p.direct()
 	case p.transB && m <= swappedRows && m < p.c.Cols:
 		p.swapped()
@@ -127,7 +132,7 @@ func (p *product[T]) direct() {
 // directHeight returns how many rows of an unpacked b to read side by side.
 func directHeight[T Float](b Matrix[T]) int {
 	switch {
-	case b.Rows*b.Stride <= 64<<10: // all of b stays in the cache
+	case b.Rows*b.Stride <= cachedSize:
 		return 64
 	case b.Stride%256 == 0: // the rows compete for the same few cache sets
 		return 6
@@ -180,7 +185,7 @@ func (p *product[T]) sweep(s *strip[T], k, j, cols int) {
 		if p.lower && i < j+cols {
 			s.rows = min(left, p.tileRows)
 			s.cols = i + s.rows - j
-			p.stair(*s)
+			p.stair(s)
 			continue
 		}
 		s.rows, s.cols = p.stripHeight(left, cols), cols
@@ -193,23 +198,22 @@ const largestTile = 8 * 24
 
 // stair runs a strip in which each row is one column shorter than the row below
 // it. The steps must all lie in its last tile, which is worked on in a copy.
-func (p *product[T]) stair(s strip[T]) {
-	panels, last := quotient(s.cols-1, p.panelWidth), s
+func (p *product[T]) stair(s *strip[T]) {
+	panels, last := quotient(s.cols-1, p.panelWidth), *s
 	if s.cols = panels * p.panelWidth; panels > 0 {
-		p.strip(lend(&s))
+		p.strip(lend(s))
 	}
-	var tile [largestTile]T
 	last.cols -= s.cols
 	last.b.at += panels * s.panelStep
-	last.c = operand[T]{data: tile[:s.rows*p.panelWidth], down: p.panelWidth}
+	last.c = operand[T]{data: p.corner, down: p.panelWidth}
 	c, shortest := s.c.data[s.c.at+s.cols:], last.cols-(s.rows-1)
 	if s.mode&overwrite == 0 {
 		for i := range s.rows {
-			copy(tile[i*p.panelWidth:], c[i*s.c.down:][:shortest+i])
+			copy(p.corner[i*p.panelWidth:], c[i*s.c.down:][:shortest+i])
 		}
 	}
 	p.strip(lend(&last))
 	for i := range s.rows {
-		copy(c[i*s.c.down:][:shortest+i], tile[i*p.panelWidth:])
+		copy(c[i*s.c.down:][:shortest+i], p.corner[i*p.panelWidth:])
 	}
 }

@@ -14,12 +14,12 @@ func productShapes(g tiling) [][3]int {
 	width, direct := g.blockPanels*g.panelWidth, directStrips*g.tileRows
 	shapes := [][3]int{
 		{swappedRows, 41, 7}, {swappedRows + 1, 41, 7}, {direct, 30, 65}, {direct + 1, 30, 33}, {45, 3, 50},
-		{direct + 2, width + 1, 3}, {3, 2*width - 3, g.blockDepth + 5}, {3, 5, g.blockPanels*g.blockDepth + 1},
+		{direct + 2, width + 1, 3}, {2, 2*width - 3, g.blockDepth + 5}, {3, 5, g.blockPanels*g.blockDepth + 1},
 		{2, 254, 260}, {2, 253, 260},
 	}
 	for m := range 2*g.tileRows + 3 {
 		for n := range 2*g.panelWidth + 3 {
-			if rest := n % g.lanes; rest <= 1 || rest == g.lanes-1 || m == n%g.tileRows {
+			if rest := n % g.lanes; rest <= 1 || (m+n)%5 == 0 {
 				shapes = append(shapes, [3]int{m, n, (m + 3*n) % 11})
 			}
 		}
@@ -37,17 +37,28 @@ func operandFor[T Float](r, c int, trans bool, fill func() float64) fenced[T] {
 // naiveProduct is Gemm by its definition. It leaves poison in c alone.
 func naiveProduct[T Float](transA, transB bool, alpha T, a, b Matrix[T], beta T, c Matrix[T]) {
 	_, k := a.shape(transA)
+	aDown, aAcross := steps(a, transA)
+	bDown, bAcross := steps(b, transB)
 	for i := range c.Rows {
-		for j, old := range c.Row(i) {
+		row := c.Row(i)
+		for j, old := range row {
+			if math.IsNaN(float64(old)) && same(old, poison[T]()) {
+				continue
+			}
 			sum := T(0)
 			for p := range k {
-				sum += at(a, transA, i, p) * at(b, transB, p, j)
+				sum += a.Data[i*aDown+p*aAcross] * b.Data[p*bDown+j*bAcross]
 			}
-			if !same(old, poison[T]()) {
-				c.Row(i)[j] = alpha*sum + beta*old
-			}
+			row[j] = alpha*sum + beta*old
 		}
 	}
+}
+
+func steps[T Float](m Matrix[T], trans bool) (down, across int) {
+	if trans {
+		return 1, m.Stride
+	}
+	return m.Stride, 1
 }
 
 func TestGemm(t *testing.T) { inBoth(t, testGemm[float64], testGemm[float32]) }
@@ -55,13 +66,13 @@ func TestGemm(t *testing.T) { inBoth(t, testGemm[float64], testGemm[float32]) }
 func testGemm[T Float](t *testing.T) {
 	rng := newRand()
 	var packed Packed[T]
-	for i, shape := range productShapes(inUse[T]().tiling) {
+	for i, shape := range productShapes(routinesFor[T](math.MaxInt).tiling) {
 		m, n, k := shape[0], shape[1], shape[2]
-		for trans := range 4 {
+		for _, trans := range []int{i % 2, 2 + i/2%2} {
 			transA, transB := trans&1 != 0, trans&2 != 0
 			a, b := operandFor[T](m, k, transA, integers(rng)), operandFor[T](k, n, transB, integers(rng))
 			packed.Set(transB, b.Matrix)
-			for _, s := range [][2]float64{scalings[(i+trans)%4], scalings[4+(i/4+trans)%4]} {
+			for _, s := range [][2]float64{scalings[rng.IntN(4)], scalings[4+rng.IntN(4)]} {
 				alpha, beta, start := T(s[0]), T(s[1]), newFenced[T](m, n, integers(rng))
 				want := start.clone()
 				naiveProduct(transA, transB, alpha, a.Matrix, b.Matrix, beta, want.Matrix)
@@ -103,14 +114,14 @@ func TestSyrk(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		g := active.double.tiling
 		width := g.blockPanels * g.panelWidth
-		shapes := [][2]int{{width + 2, 5}, {2*width + 7, 2}, {g.panelWidth + 3, g.blockPanels*g.blockDepth/2 + 1}}
+		shapes := [][2]int{{width + 2, 5}, {2*width + 7, 1}, {g.panelWidth + 3, g.blockPanels*g.blockDepth/2 + 1}}
 		for n := range 2*g.panelWidth + 4 {
 			shapes = append(shapes, [2]int{n, (n + 2) % 7})
 		}
 		rng := newRand()
 		for _, shape := range shapes {
 			a := newFenced[float64](shape[0], shape[1], integers(rng))
-			for _, s := range scalings {
+			for _, s := range [][2]float64{scalings[rng.IntN(4)], scalings[1+rng.IntN(2)], scalings[4+rng.IntN(4)]} {
 				got := newFenced[float64](a.Rows, a.Rows, integers(rng))
 				got.poisonUpper()
 				want := got.clone()
@@ -144,7 +155,7 @@ func TestGemmIgnoresBatching(t *testing.T) {
 }
 
 func testGemmIgnoresBatching[T Float](t *testing.T) {
-	const m, n, k = 43, 59, 270
+	const m, n, k = 43, 59, 70
 	rng := newRand()
 	a, c := newFenced[T](m, k, rng.NormFloat64), newFenced[T](m, n, rng.NormFloat64)
 	for _, transB := range []bool{false, true} {

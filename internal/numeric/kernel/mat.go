@@ -110,7 +110,7 @@ type scratch[T Float] struct{ data []T }
 
 // borrow returns a matrix with undefined contents, valid until release.
 func (r *routines[T]) borrow(rows, cols int) (Matrix[T], *scratch[T]) {
-	s, ok := r.scratch.Get().(*scratch[T])
+	s, ok := lend(r).scratch.Get().(*scratch[T]) // r is global, but must not drag a product to the heap
 	if !ok {
 		s = new(scratch[T])
 	}
@@ -121,4 +121,4 @@ func (r *routines[T]) borrow(rows, cols int) (Matrix[T], *scratch[T]) {
 	return Matrix[T]{Rows: rows, Cols: cols, Stride: cols, Data: s.data[:rows*cols]}, s
 }
 
-func (r *routines[T]) release(s *scratch[T]) { r.scratch.Put(s) }
+func (r *routines[T]) release(s *scratch[T]) { lend(r).scratch.Put(s) }

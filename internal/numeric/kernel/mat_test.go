@@ -36,8 +36,9 @@ func newFenced[T Float](r, c int, fill func() float64) fenced[T] {
 	all := slices.Repeat([]T{poison[T]()}, r*stride+2*margin)
 	f := fenced[T]{Matrix[T]{Rows: r, Cols: c, Stride: stride, Data: all[margin:]}, all}
 	for i := range r {
-		for j := range c {
-			f.Row(i)[j] = T(fill())
+		row := f.Row(i)
+		for j := range row {
+			row[j] = T(fill())
 		}
 	}
 	return f
@@ -72,13 +73,6 @@ func newRand() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 // integers draws values on which all the arithmetic in these tests is exact.
 func integers(rng *rand.Rand) func() float64 {
 	return func() float64 { return float64(rng.IntN(17) - 8) }
-}
-
-func at[T Float](m Matrix[T], trans bool, i, j int) T {
-	if trans {
-		i, j = j, i
-	}
-	return m.Data[i*m.Stride+j]
 }
 
 func TestViewSharesStorage(t *testing.T) {
@@ -168,7 +162,7 @@ func TestNoAllocation(t *testing.T) {
 		Tanh(c.Row(0), b.Row(0))
 	}
 	// The pool may drop storage at any time, so one clean run is the claim.
-	for range 1000 {
+	for range 100 {
 		if testing.AllocsPerRun(1, work) == 0 {
 			return
 		}

@@ -9,6 +9,9 @@ type Packed[T Float] struct {
 	data       []T // the blocks, in the order in which a product visits them
 }
 
+// usualRows is the batch that a Packed expects when it chooses its kernels.
+const usualRows = 32
+
 // Pack returns op(b) packed, where op transposes if asked.
 func Pack[T Float](trans bool, b Matrix[T]) *Packed[T] {
 	p := new(Packed[T])
@@ -19,7 +22,7 @@ func Pack[T Float](trans bool, b Matrix[T]) *Packed[T] {
 // Set makes p a copy of op(b), reusing its storage if that is large enough.
 func (p *Packed[T]) Set(trans bool, b Matrix[T]) {
 	b.check()
-	r := inUse[T]()
+	r := routinesFor[T](productSize(usualRows, b.Rows, b.Cols))
 	p.rows, p.cols = b.shape(trans)
 	if p.routines = r; p.rows == 0 || p.cols == 0 {
 		return

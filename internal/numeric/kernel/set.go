@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"sync"
 	"unsafe"
 )
@@ -13,6 +14,11 @@ type set struct {
 	single             routines[float32]
 	exp, tanh, sigmoid func(dst, x []float64)
 	piecewise          func(h, d, x []float64, p *Piecewise)
+
+	// A task smaller than least goes to narrow, whose products, solves, axpy and
+	// elementwise functions must give the same bits as this set's.
+	least  int
+	narrow *set
 }
 
 // routines are the loops that exist in both precisions.
@@ -66,13 +72,27 @@ var (
 // Set names the kernels in use: "avx512", "avx2", "neon" or "portable".
 func Set() string { return active.name }
 
-// inUse returns the active routines for T. The cast changes no type, and unlike a
-// type switch it costs nothing.
-func inUse[T Float]() *routines[T] {
-	if unsafe.Sizeof(T(0)) == unsafe.Sizeof(float64(0)) {
-		return (*routines[T])(unsafe.Pointer(&active.double))
+// setFor returns the set for a task of this size: the length of its vectors, or
+// for a product what productSize says.
+func setFor(size int) *set {
+	if size < active.least {
+		return active.narrow
 	}
-	return (*routines[T])(unsafe.Pointer(&active.single))
+	return active
+}
+
+// productSize weighs the product of an m×k and a k×n matrix against a vector. An
+// overflow could change only the speed.
+func productSize(m, k, n int) int { return m * k * n >> 7 & math.MaxInt }
+
+// routinesFor is setFor in one precision. The cast changes no type, and unlike a
+// type switch it costs nothing.
+func routinesFor[T Float](size int) *routines[T] {
+	s := setFor(size)
+	if unsafe.Sizeof(T(0)) == unsafe.Sizeof(float64(0)) {
+		return (*routines[T])(unsafe.Pointer(&s.double))
+	}
+	return (*routines[T])(unsafe.Pointer(&s.single))
 }
 
 // lend returns p, hidden from escape analysis in the way of the runtime's

@@ -30,6 +30,8 @@ var avx2 = &set{
 }
 
 // Transposes and piecewise polynomials wait on memory, so avx512 has none of its own.
+// Wide instructions lower the clock of some processors, so small tasks avoid them:
+// least is where BenchmarkVector and BenchmarkSymmetric begin to gain.
 var avx512 = &set{
 	name: "avx512",
 	double: routines[float64]{
@@ -43,6 +45,7 @@ var avx512 = &set{
 		dot: dot32AVX512, absSum: absSum32AVX512, axpy: axpy32AVX512, mulVec: mulVec32AVX512, addRows: addRows32AVX512,
 	},
 	exp: expAVX512, tanh: tanhAVX512, sigmoid: sigmoidAVX512, piecewise: piecewiseByAVX2,
+	least: 96, narrow: avx2,
 }
 
 // wideTiling suits vectors of 64 bytes. A block takes 384 KiB, and its shape was

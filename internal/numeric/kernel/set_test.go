@@ -2,14 +2,48 @@ package kernel
 
 import (
 	"runtime"
+	"slices"
 	"testing"
 )
 
-// eachSet runs a test on every kernel set that this processor has.
+// eachSet runs a test on every kernel set that this processor has. One that hands
+// small tasks to another runs again without doing so.
 func eachSet(t *testing.T, test func(*testing.T)) {
 	defer func() { active = sets[0] }()
 	for _, active = range sets {
 		t.Run(Set(), test)
+		if least := active.least; least > 0 {
+			active.least = 0
+			t.Run(Set()+" alone", test)
+			active.least = least
+		}
+	}
+}
+
+// The size of a batch decides between a set and its narrow one, so they must agree.
+func TestNarrowSetsGiveTheSameBits(t *testing.T) {
+	const n = 130
+	rng := newRand()
+	l, x, arguments := positiveDefinite(n, rng), newFenced[float64](n, n, rng.NormFloat64), hardArguments()
+	outputs := func(s *set) []float64 {
+		active = s
+		c, single := NewMat(n, n), NewMatrix[float32](n, n)
+		Gemm(false, true, 0.3, Convert[float32](l), Convert[float32](x.Matrix), 0, single)
+		Gemm(false, true, 0.3, l, x.Matrix, 0, c)
+		SolveL(l, c)
+		Axpy(0.7, l.Data, c.Data)
+		all := slices.Concat(c.Data, Convert[float64](single).Data)
+		for _, f := range elementary {
+			all = append(all, arguments...)
+			f.apply(all[len(all)-len(arguments):], arguments)
+		}
+		return all
+	}
+	defer func() { active = sets[0] }()
+	for _, s := range sets {
+		if s.narrow != nil && !slices.EqualFunc(outputs(s), outputs(s.narrow), same[float64]) {
+			t.Errorf("%s and %s differ", s.name, s.narrow.name)
+		}
 	}
 }
 

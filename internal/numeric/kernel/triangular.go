@@ -24,7 +24,7 @@ func solveRows(l, b Mat, backward bool) {
 	if n == 0 {
 		return
 	}
-	r := &active.double
+	r := routinesFor[float64](solveSize(b.Rows, n))
 	panelWidth := r.panelWidth
 	panel, held := r.borrow(n, panelWidth)
 	defer r.release(held)
@@ -44,6 +44,16 @@ func solveRows(l, b Mat, backward bool) {
 		solvePanel(r, triangle, unknowns, n, width)
 		r.setTransposed(rows, columns)
 	}
+}
+
+// solveSize weighs a solve for m rows of n unknowns against a vector. Each row has
+// a lane, so a few rows leave a wide vector mostly idle.
+func solveSize(m, n int) int {
+	const fewRows = 4
+	if m <= fewRows {
+		return 0
+	}
+	return 2 * n
 }
 
 // wholeVectors rounds a number of columns up to whole vectors.
@@ -72,7 +82,7 @@ func Cholesky(a Mat) bool {
 		panic(badShape)
 	}
 	a.check()
-	r := &active.double
+	r := routinesFor[float64](n)
 	panelWidth := r.panelWidth
 	panel, held := r.borrow(n, panelWidth)
 	defer r.release(held)

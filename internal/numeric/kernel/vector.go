@@ -2,19 +2,29 @@ package kernel
 
 import "math"
 
+// shortDot is the length below which a call to assembly costs more than it saves.
+const shortDot = 8
+
 // Dot returns x·y.
 func Dot[T Float](x, y []T) T {
 	sameLength(x, y)
-	return inUse[T]().dot(lent(x), lent(y))
+	if len(x) < shortDot {
+		var sum T
+		for i, v := range x {
+			sum = mulAdd(v, y[i], sum)
+		}
+		return sum
+	}
+	return routinesFor[T](len(x)).dot(lent(x), lent(y))
 }
 
 // AbsSum returns the sum of |x[i]|.
-func AbsSum[T Float](x []T) T { return inUse[T]().absSum(lent(x)) }
+func AbsSum[T Float](x []T) T { return routinesFor[T](len(x)).absSum(lent(x)) }
 
 // Axpy adds alpha·x to y.
 func Axpy[T Float](alpha T, x, y []T) {
 	sameLength(x, y)
-	inUse[T]().axpy(alpha, lent(x), lent(y))
+	routinesFor[T](len(x)).axpy(alpha, lent(x), lent(y))
 }
 
 // MulVec sets y = a·x. It sums in another order than Dot and Gemm do.
@@ -27,7 +37,7 @@ func MulVec[T Float](y []T, a Matrix[T], x []T) {
 		clear(y)
 		return
 	}
-	inUse[T]().mulVec(lent(y), lent(a.Data), a.Stride, lent(x))
+	routinesFor[T](len(x)).mulVec(lent(y), lent(a.Data), a.Stride, lent(x))
 }
 
 // MulVecT sets y = aᵀ·x. It does not read the rows of a where x is zero.
@@ -42,7 +52,7 @@ func MulVecT[T Float](y []T, a Matrix[T], x []T) {
 	clear(y)
 	var weight [rowsAtOnce]T
 	var start [rowsAtOnce]int
-	r, n := inUse[T](), 0
+	r, n := routinesFor[T](len(y)), 0
 	for i, v := range x {
 		weight[n], start[n] = v, i*a.Stride
 		if v != 0 {
