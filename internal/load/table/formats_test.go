@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
@@ -101,7 +102,7 @@ func workbook(t *testing.T, sheets ...[][]any) *bytes.Buffer {
 			err = book.SetSheetRow(name, fmt.Sprint("B", i+1), &rows[i])
 		}
 		if err == nil {
-			err = book.SetCellStyle(name, "A1", "F9", oneDecimal)
+			err = book.SetCellStyle(name, "D1", "D9", oneDecimal)
 		}
 	}
 	var b bytes.Buffer
@@ -126,6 +127,10 @@ func TestWorkbooks(t *testing.T) {
 	}
 	if got, err := readAll(workbook(t, data, data[:4]), pets(Options{Sheet: "s1"})); err != nil || len(got.Rows) != 1 {
 		t.Errorf("%v, %v", got.Rows, err)
+	}
+	data[3][1] = time.Date(2024, time.August, 5, 0, 0, 0, 0, time.UTC) // what a spreadsheet may make of 5.8
+	if _, err := readAll(workbook(t, data), pets(Options{})); err == nil || !strings.Contains(err.Error(), `line 4, column "b"`) {
+		t.Errorf("a date as a feature: error %v", err)
 	}
 	labelled := Table{rows: 2}
 	if err := labelled.ReadLabels(workbook(t, [][]any{{"label"}, {"dog"}, {0}}), pets(Options{})); err != nil || !slices.Equal(labelled.Truth, []int{1, 0}) {

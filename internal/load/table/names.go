@@ -99,14 +99,21 @@ var strayName = regexp.MustCompile(`(?i)^(id|idx|index|level_0|row|labels|target
 // noteStrays warns of a feature that looks like none. With a true feature
 // missing the count still fits, and the others are shifted.
 func (r *roles) noteStrays(sample []record) {
+	if j := r.stray(sample); j >= 0 {
+		r.notes = append(r.notes, r.column(j)+" looks like an index or a label, but is given to the model as a feature; check that none is missing")
+	}
+}
+
+// stray returns the first feature that looks like an index or a label, or −1.
+func (r *roles) stray(sample []record) int {
 	const enough = 10 // rows, for counting not to be chance
 	for i, j := range r.features {
 		counts := i == 0 && len(r.features) > 1 && len(sample) >= enough && countsUp(len(sample), func(k int) string { return sample[k].cell(j) })
-		if counts || strayName.MatchString(r.names[j]) {
-			r.notes = append(r.notes, r.column(j)+" looks like an index or a label, but is given to the model as a feature; check that none is missing")
-			return
+		if counts || strayName.MatchString(r.names[j]) && !every(sample, j, isText) {
+			return j
 		}
 	}
+	return -1
 }
 
 // countsUp reports whether the n cells are 0, 1, 2, ... or 1, 2, 3, ...

@@ -98,6 +98,7 @@ func (r *roles) chooseFeatures(sample []record, o Options) error {
 		r.features = found
 		return nil
 	}
+	r.dropRemarks(sample, o)
 	r.noteDisorder()
 	r.noteStrays(sample)
 	return r.checkPlaces(o.Inputs)
@@ -208,6 +209,23 @@ func (r *roles) dropKept(sample []record, o Options) {
 			spare--
 			r.drop(j)
 			r.notes = append(r.notes, fmt.Sprintf("there is a column too many, so %s is not given to the model", r.column(j)))
+		}
+	}
+}
+
+// dropRemarks explains columns too many as those of text, which no feature holds.
+// While the labels are not found, text could be labels of another spelling.
+func (r *roles) dropRemarks(sample []record, o Options) {
+	if r.label < 0 && o.Class != nil || slices.Contains(o.Kinds, Category) {
+		return
+	}
+	text := r.find(func(j int) bool {
+		return !every(sample, j, isMissing) && every(sample, j, func(cell string) bool { return isText(cell) || isMissing(cell) })
+	})
+	if len(text) > 0 && len(r.features)-len(text) == o.features() && r.stray(sample) < 0 {
+		r.drop(text...)
+		for _, j := range text {
+			r.notes = append(r.notes, r.column(j)+" holds text, and is not given to the model")
 		}
 	}
 }

@@ -2,9 +2,11 @@ package table
 
 import (
 	"archive/zip"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,8 +26,7 @@ func withWorkbook(file *io.SectionReader, use func(*excelize.File) error) (err e
 		return fmt.Errorf("the workbook is over the limit of %d MiB; save it as CSV", maxWorkbookBytes>>20)
 	}
 	defer blameFile("xlsx", &err)
-	// Raw values have every digit, whatever a cell's format shows.
-	book, err := excelize.OpenReader(file, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnpackedBytes})
+	book, err := excelize.OpenReader(file, excelize.Options{UnzipSizeLimit: maxUnpackedBytes})
 	if book != nil {
 		defer book.Close()
 	}
@@ -96,25 +97,64 @@ func filledSheets(book *excelize.File) []string {
 
 // withSheet calls use on the records of a sheet, whose lines are its rows from 1.
 func withSheet(book *excelize.File, name string, use func(*records) error) error {
-	rows, err := book.Rows(name)
+	var (
+		s   sheet
+		err error
+	)
+	if s.stored, err = book.Rows(name); err == nil {
+		defer s.stored.Close()
+	}
+	if err == nil && mayHaveDates(book) {
+		if s.shown, err = book.Rows(name); err == nil {
+			defer s.shown.Close()
+		}
+	}
 	if err == nil {
-		defer rows.Close()
-		line := 0
-		err = use(&records{read: func() (record, error) {
-			if !rows.Next() {
-				if err := rows.Error(); err != nil {
-					return record{}, err
-				}
-				return record{}, io.EOF
-			}
-			line++
-			cells, err := rows.Columns()
-			// A cell has its own address, so no row is too short.
-			return record{line: line, cells: cells, width: maxColumns}, err
-		}})
+		err = use(&records{read: s.read})
 	}
 	if err != nil {
 		return fmt.Errorf("sheet %s: %w", quote(name), err)
 	}
 	return nil
+}
+
+// A sheet gives cells as they are stored, with every digit. A date is stored as a
+// count of days, which must not pass for a feature, so it is given as it is shown.
+type sheet struct {
+	stored, shown *excelize.Rows // shown is nil if no cell can be a date
+	line          int
+}
+
+var shownDate = regexp.MustCompile(`(?i)\d[-/:]\d|\d\.\d+\.|\d[年月]|\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)`)
+
+func (s *sheet) read() (record, error) {
+	if !s.stored.Next() {
+		return record{}, cmp.Or(s.stored.Error(), io.EOF)
+	}
+	s.line++
+	cells, err := s.stored.Columns(excelize.Options{RawCellValue: true})
+	if err == nil && s.shown != nil && s.shown.Next() {
+		var shown []string
+		shown, err = s.shown.Columns()
+		for j := range min(len(cells), len(shown)) {
+			if shownDate.MatchString(shown[j]) {
+				cells[j] = shown[j]
+			}
+		}
+	}
+	return record{line: s.line, cells: cells, width: maxColumns}, err // a cell has its own address, so no row is too short
+}
+
+// mayHaveDates reports whether any style has more than a built-in format for numbers or text.
+func mayHaveDates(book *excelize.File) bool {
+	const firstDate, firstAccounting, lastAccounting, text = 14, 37, 44, 49
+	if book.Styles == nil || book.Styles.CellXfs == nil {
+		return false
+	}
+	for _, style := range book.Styles.CellXfs.Xf {
+		if id := style.NumFmtID; id != nil && *id >= firstDate && *id != text && (*id < firstAccounting || *id > lastAccounting) {
+			return true
+		}
+	}
+	return false
 }
