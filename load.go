@@ -36,9 +36,18 @@ func ParseModel(name string, content []byte, o ModelOptions) (*Model, error) {
 }
 
 // ParseFormula reads a formula as a function of dim variables, of which some
-// may be unused. If dim is 0, the last variable written decides.
+// may be unused. If dim is 0, the variables written decide.
 func ParseFormula(text string, dim int) (*Formula, error) {
 	return model.ParseFormula(text, dim)
+}
+
+// FormulaOptions say what the variables of a formula are.
+type FormulaOptions = model.FormulaOptions
+
+// ParseFormulas reads equations in the same variables. The subject is the set
+// where all of them hold.
+func ParseFormulas(texts []string, o FormulaOptions) (*Formula, error) {
+	return model.ParseFormulas(texts, o)
 }
 
 // LoadData reads the inputs of a subject from a file.

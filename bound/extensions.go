@@ -57,6 +57,25 @@ var extensionStatements = []Statement{{
 	Hypotheses: []Hypothesis{shallow},
 	evaluate:   func(a arguments) (outcome, error) { return number(a.lattice().LineZerosSharp()) },
 }, {
+	ID: "line-zeros-real", Kind: Count, Source: "ours, X5",
+	Summary:  "Isolated zeros of one layer on a line, for any real weights",
+	Formula:  "2^w − 1",
+	Example:  "width=8",
+	Inputs:   []Input{inWidth},
+	evaluate: func(a arguments) (outcome, error) { return number(theorem.RealLineZeros(a.int("width"))) },
+}, {
+	ID: "components-semi", Kind: Count, Source: "ours, X13",
+	Summary: "Connected components of a semi-Pfaffian set in Rⁿ",
+	Formula: "cases · components in n + conditions variables, with k = n and β replaced by max(β, γ+2)",
+	Note:    "The equations and conditions share one chain. Without conditions β stays as it is.",
+	Example: "n=2 alpha=1 beta=2 s=0 conditions=1 gamma=1",
+	Inputs: []Input{inN, inAlpha, inBeta, inS, whole("conditions", "inequalities in each basic set", 0, maxDimension),
+		whole("gamma", "degree γ of the inequalities", 0, maxCount), whole("cases", "basic sets in the union; 1 by default", 1, maxCount).optional()},
+	evaluate: func(a arguments) (outcome, error) {
+		set := theorem.SemiPfaffian{N: a.int("n"), Format: a.format(), Cases: a.intOr("cases", 1), Conditions: a.int("conditions"), Gamma: a.int("gamma")}
+		return number(set.Components())
+	},
+}, {
 	ID: "tube-free", Kind: Probability, Source: "ours, X2 and X3",
 	Summary:    "Tube in a ball, for any zero set",
 	Formula:    "U(u) = Σ_(j≤rank) C(n,j) · D_j · u^j · (1+u)^(n−j), with D_j = degree-format",

@@ -35,6 +35,14 @@ var shallowStatements = []Statement{{
 	Hypotheses: []Hypothesis{shallow, smooth},
 	evaluate:   func(a arguments) (outcome, error) { return numberOrError(a.lattice().Zonotope()) },
 }, {
+	ID: "closed-components", Kind: Count, Source: "Lemma 4.10",
+	Summary:  "Smooth closed components, from the degree of the Gauss map",
+	Formula:  "degree / 2",
+	Note:     "The set must have dimension at least 1. The bound holds on a box too (X11).",
+	Example:  "degree=12",
+	Inputs:   []Input{natural("degree", "a bound on mdeg")},
+	evaluate: func(a arguments) (outcome, error) { return number(theorem.ClosedComponents(a.number("degree"))) },
+}, {
 	ID: "grid", Kind: Quantity, Source: "Proposition 4.11",
 	Summary: "A layer whose Gauss map has degree of order wⁿ",
 	Formula: "width n(m+2), steepness ⌈2·ln 8n⌉, (m/2+1)^n components, degree at least twice that; the paper claims 2(m/2−1)^n",
@@ -72,6 +80,13 @@ var shallowStatements = []Statement{{
 	Inputs:     []Input{inN, inL, inWidth, inEps, inRho},
 	Hypotheses: []Hypothesis{shallow, smooth, inside},
 	evaluate:   shallowTube,
+}, {
+	ID: "exponential-zeros", Kind: Count, Source: "Lemma 4.16",
+	Summary:  "Isolated zeros of a sum of exponentials on a line",
+	Formula:  "terms − 1",
+	Example:  "terms=5",
+	Inputs:   []Input{whole("terms", "number of distinct frequencies", 1, maxCount)},
+	evaluate: func(a arguments) (outcome, error) { return number(theorem.ExponentialZeros(a.int("terms"))) },
 }, {
 	ID: "line-zeros", Kind: Count, Source: "Lemmas 4.16 and 4.17",
 	Summary:    "Isolated zeros of one layer on a line",

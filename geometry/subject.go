@@ -1,7 +1,9 @@
 package geometry
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/graph"
@@ -17,7 +19,8 @@ type zeroSet struct {
 	inputs  int
 	summary *structure.Summary
 	// formula is nil for a model.
-	formula *expr.Expr
+	formula   *expr.Expr
+	equations []*expr.Expr
 	// pair has the two classes. The outputs of margins are the first one's score
 	// less the second's, and then less each other class's.
 	pair         [2]int
@@ -26,6 +29,10 @@ type zeroSet struct {
 
 // newZeroSet checks a subject of at most maxDim inputs, and resolves the options.
 func newZeroSet(s model.Subject, o *GeometryOptions, maxDim int) (*zeroSet, error) {
+	return newSystem(s, o, maxDim, false)
+}
+
+func newSystem(s model.Subject, o *GeometryOptions, maxDim int, system bool) (*zeroSet, error) {
 	z := &zeroSet{inputs: s.Inputs()}
 	if z.inputs > maxDim {
 		advice := ""
@@ -42,7 +49,15 @@ func newZeroSet(s model.Subject, o *GeometryOptions, maxDim int) (*zeroSet, erro
 		if len(o.Classes) > 0 {
 			return nil, message.BadOption("`Classes` is for models, not formulas")
 		}
-		z.formula, z.summary = model.Expr(s), structure.OfFormula(model.Expr(s), s.Inputs())
+		cell := o.cell()
+		set, err := model.FormulaOn(s, expr.Domain{Box: cell.X[:cell.N]})
+		if err != nil {
+			return nil, err
+		}
+		if len(set.Equations) > 1 && !system {
+			return nil, errors.New("give one formula")
+		}
+		z.formula, z.equations, z.summary = set.Equations[0], set.Equations, structure.OfSet(set)
 	case *model.Model:
 		if err := z.setModel(s, o.Classes); err != nil {
 			return nil, err
@@ -85,7 +100,7 @@ func (z *zeroSet) setModel(m *model.Model, classes []string) (err error) {
 
 func (z *zeroSet) field() subdivide.Field {
 	if z.formula != nil {
-		return subdivide.Formulas(z.inputs, z.formula)
+		return subdivide.Formulas(z.inputs, z.equations...)
 	}
 	return subdivide.Network(z.margins)
 }
@@ -115,4 +130,28 @@ func (z *zeroSet) lead(l zeroset.Lead) Lead {
 		return ""
 	}
 	return [...]Lead{zeroset.Leads: LeadYes, zeroset.Trails: LeadNo, zeroset.LeadUnknown: LeadUnknown}[l]
+}
+
+// joined returns the one subject where all the equations hold.
+func joined(equations []model.Subject) (model.Subject, error) {
+	if len(equations) == 1 {
+		return equations[0], nil
+	}
+	var texts []string
+	var o model.FormulaOptions
+	for _, s := range equations {
+		f, ok := s.(*model.Formula)
+		if !ok {
+			return nil, errors.New("each of several equations must be a formula")
+		}
+		system := model.System(f)
+		if system.Variables != nil && o.Variables != nil && !slices.Equal(system.Variables, o.Variables) {
+			return nil, message.BadOption("the equations were read with different `Variables`")
+		}
+		if system.Variables != nil {
+			o.Variables = system.Variables
+		}
+		texts, o.Dim = append(texts, system.Equations...), max(o.Dim, system.Dim)
+	}
+	return model.ParseFormulas(texts, o)
 }

@@ -5,16 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tubular/tubular/bound"
-	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/request"
-	"github.com/tubular/tubular/internal/structure"
 	"github.com/tubular/tubular/internal/subdivide"
 	"github.com/tubular/tubular/internal/zeroset"
 	"github.com/tubular/tubular/result"
@@ -90,30 +87,26 @@ func Zeros(ctx context.Context, equations []model.Subject, o GeometryOptions) (*
 	if len(equations) == 0 {
 		return nil, errors.New("there is no equation")
 	}
-	z, err := newZeroSet(equations[0], &o, subdivide.MaxDim)
+	s, err := joined(equations)
 	if err != nil {
 		return nil, err
 	}
-	if n := len(o.Box); len(equations) != n {
-		return nil, fmt.Errorf("zeros needs as many equations as unknowns, not %d for %d; for one equation in more unknowns, use degree or components",
-			len(equations), n)
+	z, err := newSystem(s, &o, subdivide.MaxDim, true)
+	if err != nil {
+		return nil, err
 	}
-	r := &ZerosResult{Header: request.NewHeader("geometry zeros", model.Files(equations[0])...), Subject: model.Info(equations[0]), Options: o, Points: []Point{}}
+	if n, count := len(o.Box), max(len(z.equations), 1); count != n {
+		return nil, fmt.Errorf("zeros needs as many equations as unknowns, not %d for %d; for fewer equations, use degree or components", count, n)
+	}
+	r := &ZerosResult{Header: request.NewHeader("geometry zeros", model.Files(s)...), Subject: model.Info(s), Options: o, Points: []Point{}}
 	field := z.field()
-	if z.formula == nil && len(equations) == 1 {
-		r.Bounds = z.summary.LineZeros()
-	} else {
-		var formulas []*expr.Expr
-		var texts []string
-		for _, s := range equations {
-			f, ok := s.(*model.Formula)
-			if !ok || f.Inputs() != len(equations) {
-				return nil, fmt.Errorf("each equation must be a formula in %d variables", len(equations))
-			}
-			formulas, texts = append(formulas, model.Expr(f)), append(texts, f.String())
+	r.Bounds = z.summary.Zeros()
+	if len(z.equations) > 1 {
+		equations = nil
+		for _, e := range z.equations {
+			f, _ := model.ParseFormula(e.String(), z.inputs)
+			equations = append(equations, f)
 		}
-		field, r.Bounds = subdivide.Formulas(len(formulas), formulas...), structure.Zeros(formulas, len(formulas))
-		r.Subject.Formula = strings.Join(texts, "; ")
 	}
 	roots := zeroset.Zeros(ctx, field, o.cell(), o.limits())
 	for _, root := range roots.Points {

@@ -106,7 +106,7 @@ func (o *Sampling) problem(s model.Subject, levels []float64, whole bool) *measu
 		p.Flip = true
 	case *model.Formula:
 		var seen []int
-		p.Subject, seen = measure.NewFormula(model.Expr(s), d.center(s.Inputs()), o.Scale, !whole)
+		p.Subject, seen = measure.NewFormula(o.set.Equations[0], d.center(s.Inputs()), o.Scale, !whole)
 		unseen := slices.DeleteFunc(free, func(j int) bool { _, found := slices.BinarySearch(seen, j); return found })
 		p.Space.K, free = len(seen), slices.Concat(seen, unseen)
 	}
@@ -129,7 +129,7 @@ func (o *Sampling) theorems(s model.Subject) *structure.Summary {
 	case *model.Model:
 		summary = structure.OfNetwork(model.Graph(s), model.Source(s).Lattice)
 	case *model.Formula:
-		summary = structure.OfFormula(model.Expr(s), s.Inputs())
+		summary = structure.OfSet(o.set)
 	}
 	return summary.Restrict(o.Scale, o.Distribution.center(s.Inputs()))
 }

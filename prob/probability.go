@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tubular/tubular/internal/dataset"
+	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/measure"
 	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
@@ -43,6 +44,8 @@ type Sampling struct {
 	Effort      request.Effort `json:"effort"`
 	Skip        []Rung         `json:"skip,omitempty"`
 	request.Run `json:"-"`
+
+	set *expr.Set // a formula, once it is proved analytic
 }
 
 // A Probability is all that is known of the chance of one event.
@@ -112,7 +115,7 @@ func (o *Sampling) resolve(s model.Subject, levels int) error {
 	if err := o.Distribution.resolve(s.Inputs()); err != nil {
 		return err
 	}
-	return errors.Join(o.Shard.Validate(), dataset.ResolveMetric(&o.Metric, s.Inputs(), o.Data))
+	return errors.Join(o.Shard.Validate(), o.resolveSubject(s))
 }
 
 // workFactors multiply the limits on work.

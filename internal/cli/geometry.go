@@ -48,12 +48,12 @@ func (a *app) zerosCommand() *cobra.Command {
 		Example: `  tubular geometry zeros --expr 'tanh(4*x)-2*tanh(x)' --box -2:2
   tubular geometry zeros --expr 'x^2+y^2-4' --expr 'y-exp(x)' --box -3:3`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			equations, err := f.subject.loadAll(args)
+			subject, err := f.subject.load(args)
 			if err != nil {
 				return err
 			}
 			f.options.Threads, f.options.Figures = a.threads, a.wantsFigures()
-			r, err := tubular.Zeros(cmd.Context(), equations, f.options)
+			r, err := tubular.Zeros(cmd.Context(), []tubular.Subject{subject}, f.options)
 			if err != nil {
 				return err
 			}

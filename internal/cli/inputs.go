@@ -51,37 +51,29 @@ func (f *modelFlags) load(path string) (*tubular.Model, error) {
 
 // subjectFlags read SUBJECT: a MODEL argument, or --expr.
 type subjectFlags struct {
-	model modelFlags
-	exprs []string
-	dim   int
+	model     modelFlags
+	exprs     []string
+	dim       int
+	variables namesFlag
 }
 
 func (f *subjectFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.exprs, "expr", nil, "in place of a model, the set where `FORMULA` is 0")
+	cmd.Flags().StringArrayVar(&f.exprs, "expr", nil, "in place of a model, the set where `FORMULA` is 0; repeat it for common zeros")
+	addVariables(cmd, &f.variables)
 	cmd.Flags().IntVar(&f.dim, "dim", 0, "give the formula `N` variables, some perhaps unused")
 	f.model.add(cmd)
 }
 
-// load returns the one subject.
+// load returns the model, or the formulas as one system.
 func (f *subjectFlags) load(args []string) (tubular.Subject, error) {
-	if len(f.exprs) > 1 {
-		return nil, errors.New("give --expr once")
-	}
-	subjects, err := f.loadAll(args)
-	if err != nil {
-		return nil, err
-	}
-	return subjects[0], nil
-}
-
-// loadAll returns the model, or each formula as a function of the same variables.
-func (f *subjectFlags) loadAll(args []string) ([]tubular.Subject, error) {
 	changed := f.model.cmd.Flags().Changed
 	switch {
 	case len(args) > 1:
 		return nil, fmt.Errorf("unexpected argument %q\nUsage: %s", args[1], f.model.cmd.UseLine())
 	case (len(args) == 0) == (len(f.exprs) == 0):
 		return nil, errors.New("give either a MODEL file or --expr FORMULA")
+	case len(args) == 1 && changed("vars"):
+		return nil, errors.New("--vars is for formulas; the inputs of a model are x, y, z or x1..xn")
 	case len(args) == 1 && changed("dim"):
 		return nil, errors.New("--dim is for formulas; a model has its own number of inputs")
 	case len(args) == 1:
@@ -89,27 +81,17 @@ func (f *subjectFlags) loadAll(args []string) ([]tubular.Subject, error) {
 		if err != nil {
 			return nil, err
 		}
-		return []tubular.Subject{m}, nil
+		return m, nil
 	case changed("threshold") || changed("smallest-wins") || changed("output") || changed("read-as") || changed("class-names"):
 		return nil, errors.New("--threshold, --smallest-wins, --output, --read-as and --class-names are for models, not formulas")
 	case f.dim == 0 && changed("dim"):
 		return nil, errors.New("--dim 0: a formula needs at least one variable")
 	}
-	dim := f.dim
-	subjects := make([]tubular.Subject, len(f.exprs))
-	for range 2 { // the first pass finds the number of variables
-		for i, text := range f.exprs {
-			formula, err := tubular.ParseFormula(text, f.dim)
-			if err == nil && formula.Inputs() < dim {
-				formula, err = tubular.ParseFormula(text, dim)
-			}
-			if err != nil {
-				return nil, err
-			}
-			subjects[i], dim = formula, formula.Inputs()
-		}
+	formula, err := tubular.ParseFormulas(f.exprs, tubular.FormulaOptions{Variables: f.variables, Dim: f.dim})
+	if err != nil {
+		return nil, err
 	}
-	return subjects, nil
+	return formula, nil
 }
 
 // dataFlags are the flags of every command that reads a table.

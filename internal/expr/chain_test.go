@@ -25,6 +25,7 @@ func TestFormats(t *testing.T) {
 		{"mish(x)", 3, 2, 3, false}, {"gaussian(x)", 2, 1, 1, false}, {"arctan(x)", 3, 1, 2, false},
 		{"x^2+y^2-1", 1, 2, 0, false}, {"pi*exp(2)", 1, 0, 0, true}, {"(x+1)^2-x^2", 1, 1, 0, false},
 		{"tanh(pi*x-y)", 2, 1, 1, true}, {"tanh(tanh(x))", 4, 1, 2, true}, {"silu(silu(x))", 5, 3, 2, false},
+		{"cosh(x)-y", 1, 1, 2, false}, {"cos(pi/5)*x-y", 1, 1, 0, false}, {"erfc(x)", 2, 1, 2, false},
 		// Equal functions are one link, however they are written.
 		{"tanh(x+y)*tanh(y+x)", 2, 2, 1, true}, {"sig(x+x)+silu(2*x)+softplus(x*2)", 2, 2, 2, false},
 		{"mish(x)+tanh(softplus(x))", 3, 2, 3, false}, {"gaussian(x)+exp(-x*x)", 2, 1, 1, false},
@@ -62,7 +63,7 @@ func randomFormula(rng *rand.Rand, depth int) string {
 }
 
 func activationNames() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(functions())), func(name string) bool { return name == "log" || name == "sqrt" })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(functions())), func(name string) bool { return functions()[name].requires != nil || functions()[name].periodic })
 }
 
 func randomPoint(rng *rand.Rand) []float64 {
@@ -89,6 +90,14 @@ func TestChainsSolveTheirEquations(t *testing.T) {
 
 var linkName = regexp.MustCompile(`q\d+`)
 
+func definition(t *testing.T, e *Expr, link Link) *Expr {
+	set, err := System{Equations: []string{link.Definition.Plain}, Dim: 3}.On(e.domain)
+	if err != nil {
+		t.Fatalf("%v: a link is not analytic on the domain: %v", e, err)
+	}
+	return set.Equations[0]
+}
+
 func checkChain(t *testing.T, e *Expr, x []float64) {
 	chain := e.Chain()
 	point := slices.Clone(x)
@@ -104,7 +113,7 @@ func checkChain(t *testing.T, e *Expr, x []float64) {
 	}
 	for _, link := range chain.Links {
 		want, got := make([]float64, 3), make([]float64, 3)
-		point = append(point, mustParse(t, link.Definition.Plain).NewEvaluator().Gradient(want, x))
+		point = append(point, definition(t, e, link).NewEvaluator().Gradient(want, x))
 		for _, p := range link.Partials {
 			got[strings.Index("123", p.Variable.Plain[1:])] = evaluate(p.Polynomial, chain.Format.Alpha)
 		}

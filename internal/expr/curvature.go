@@ -12,7 +12,9 @@ func (ev *Evaluator) Curvature(box []interval.I) float64 {
 	if ev.tangent == nil {
 		ev.tangent, ev.bend = make([]interval.I, len(ev.tape)), make([]interval.I, len(ev.tape))
 	}
-	ev.EncloseGradient(ev.point, box)
+	if ev.EncloseGradient(ev.point, box); ev.singular {
+		return interval.Whole().Hi
+	}
 	ev.encloseTangents()
 	v, d, t, b := ev.box, ev.boxAdjoint, ev.tangent, ev.bend
 	clear(b)
@@ -31,8 +33,8 @@ func (ev *Evaluator) Curvature(box []interval.I) float64 {
 			b[s.a] = add(b[s.a], add(mul(b[i], v[s.b]), mul(d[i], t[s.b])))
 			b[s.b] = add(b[s.b], add(mul(b[i], v[s.a]), mul(d[i], t[s.a])))
 		default:
-			own := mul(mul(d[i], s.derivative(2, v[s.a])), t[s.a])
-			b[s.a] = add(b[s.a], add(mul(b[i], s.derivative(1, v[s.a])), own))
+			own := mul(mul(d[i], ev.derivative(s, 2)), t[s.a])
+			b[s.a] = add(b[s.a], add(mul(b[i], ev.derivative(s, 1)), own))
 		}
 	}
 	return norm
@@ -53,7 +55,7 @@ func (ev *Evaluator) encloseTangents() {
 		case opProduct:
 			t[i] = add(mul(t[s.a], v[s.b]), mul(t[s.b], v[s.a]))
 		default:
-			t[i] = mul(t[s.a], s.derivative(1, v[s.a]))
+			t[i] = mul(t[s.a], ev.derivative(s, 1))
 		}
 	}
 }

@@ -59,7 +59,9 @@ func (b *Bender) Eigenvalues(box []interval.I) interval.I {
 	if b.reads == nil {
 		return interval.Ball(0, b.ev.Curvature(box))
 	}
-	b.ev.EncloseGradient(b.ev.point, box)
+	if b.ev.EncloseGradient(b.ev.point, box); b.ev.singular {
+		return interval.Whole()
+	}
 	clear(b.diagonal)
 	for i := range b.ev.tape {
 		s := &b.ev.tape[i]
@@ -107,8 +109,8 @@ func (b *Bender) differentiate(i int, s *step) {
 		d[i] = add(mul(d[s.a], v[s.b]), mul(v[s.a], d[s.b]))
 		dd[i] = add(add(mul(dd[s.a], v[s.b]), mul(v[s.a], dd[s.b])), mul(d[s.a], d[s.b]).Scale(2))
 	default:
-		slope := s.derivative(1, v[s.a])
+		slope := b.ev.derivative(s, 1)
 		d[i] = mul(slope, d[s.a])
-		dd[i] = add(mul(s.derivative(2, v[s.a]), d[s.a].Sqr()), mul(slope, dd[s.a]))
+		dd[i] = add(mul(b.ev.derivative(s, 2), d[s.a].Sqr()), mul(slope, dd[s.a]))
 	}
 }

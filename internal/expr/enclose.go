@@ -1,13 +1,21 @@
 package expr
 
-import "github.com/tubular/tubular/internal/numeric/interval"
+import (
+	"slices"
+
+	"github.com/tubular/tubular/internal/numeric/interval"
+)
 
 // Enclose holds the formula's values over the box. Like the other enclosures
 // it follows the formula as written, so it is tight when no variable occurs
 // twice, and otherwise too wide by a multiple of the box's size. A mean-value
 // form built on [Evaluator.EncloseGradient] does better on small boxes.
+//
+// On the border of the domain, only the points of the domain count. Beyond it the
+// result is the whole line, unless every function is analytic at its argument.
 func (ev *Evaluator) Enclose(box []interval.I) interval.I {
 	v := ev.box
+	ev.place, ev.singular = ev.expr.domain.place(box), false
 	for i := range ev.tape {
 		switch s := &ev.tape[i]; s.op {
 		case opNumber:
@@ -23,15 +31,22 @@ func (ev *Evaluator) Enclose(box []interval.I) interval.I {
 		case opNegate:
 			v[i] = v[s.a].Neg()
 		default:
-			v[i] = s.derivative(0, v[s.a])
+			if ev.place != interior && s.op == opCall && s.fn.requires != nil && !s.fn.requires.holds(v[s.a]) {
+				if ev.singular = true; ev.place == outside {
+					return interval.Whole()
+				}
+			}
+			v[i] = ev.derivative(s, 0)
 		}
 	}
 	return v[len(v)-1]
 }
 
 // derivative encloses a derivative of a power or a call, of order 0 to 2.
-func (s *step) derivative(order int, z interval.I) interval.I {
-	switch {
+func (ev *Evaluator) derivative(s *step, order int) interval.I {
+	switch z := ev.box[s.a]; {
+	case s.op == opCall && ev.place == outside:
+		return s.fn.enclose(order, z)
 	case s.op == opCall:
 		return s.fn.enclose(order, z.Meet(s.bounds))
 	case s.k == 2 && order == 0:
@@ -44,8 +59,9 @@ func (s *step) derivative(order int, z interval.I) interval.I {
 		return z.Pow(s.k)
 	case order == 1:
 		return z.Pow(s.k - 1).Scale(float64(s.k))
+	default:
+		return z.Pow(s.k - 2).Scale(float64(s.k * (s.k - 1)))
 	}
-	return z.Pow(s.k - 2).Scale(float64(s.k * (s.k - 1)))
 }
 
 // EncloseGradient returns an enclosure of the value over the box, and sets all
@@ -53,7 +69,10 @@ func (s *step) derivative(order int, z interval.I) interval.I {
 func (ev *Evaluator) EncloseGradient(g, box []interval.I) interval.I {
 	result := ev.Enclose(box)
 	v, d := ev.box, ev.boxAdjoint
-	clear(g)
+	if clear(g); ev.singular {
+		ev.forget(g)
+		return result
+	}
 	clear(d)
 	d[len(d)-1] = one
 	for i := len(d) - 1; i >= 0; i-- {
@@ -73,10 +92,19 @@ func (ev *Evaluator) EncloseGradient(g, box []interval.I) interval.I {
 		case opNegate:
 			d[s.a] = add(d[s.a], d[i].Neg())
 		default:
-			d[s.a] = add(d[s.a], mul(d[i], s.derivative(1, v[s.a])))
+			d[s.a] = add(d[s.a], mul(d[i], ev.derivative(s, 1)))
 		}
 	}
 	return result
+}
+
+// forget sets the derivatives by the variables that occur to the whole line.
+func (ev *Evaluator) forget(g []interval.I) {
+	for _, s := range ev.tape {
+		if s.op == opVariable {
+			g[s.k] = interval.Whole()
+		}
+	}
 }
 
 var zero, one = interval.Point(0), interval.Point(1)
@@ -105,6 +133,8 @@ func mul(a, b interval.I) interval.I {
 // A jet holds a gradient, then the lower triangle of a Hessian by rows.
 type jet [MaxHessian + MaxHessian*(MaxHessian+1)/2]interval.I
 
+var unknownJet = jet(slices.Repeat([]interval.I{interval.Whole()}, len(jet{})))
+
 // EncloseHessian is like [Evaluator.EncloseGradient] for a box of n <= MaxHessian
 // coordinates, and also sets h, of n×n entries by rows, to enclose the Hessian.
 func (ev *Evaluator) EncloseHessian(g, h, box []interval.I) interval.I {
@@ -116,10 +146,13 @@ func (ev *Evaluator) EncloseHessian(g, h, box []interval.I) interval.I {
 		ev.jets = make([]jet, len(ev.tape))
 	}
 	result := ev.Enclose(box)
-	for i := range ev.tape {
-		ev.advance(i, n)
+	last := &unknownJet
+	if !ev.singular {
+		for i := range ev.tape {
+			ev.advance(i, n)
+		}
+		last = &ev.jets[len(ev.jets)-1]
 	}
-	last := &ev.jets[len(ev.jets)-1]
 	copy(g, last[:n])
 	for r, at := 0, n; r < n; r++ {
 		for c := 0; c <= r; c, at = c+1, at+1 {
@@ -153,7 +186,7 @@ func (ev *Evaluator) advance(i, n int) {
 	case opProduct:
 		productRule(out, a, b, ev.box[s.a], ev.box[s.b], n)
 	default:
-		chainRule(out, a, s.derivative(1, ev.box[s.a]), s.derivative(2, ev.box[s.a]), n)
+		chainRule(out, a, ev.derivative(s, 1), ev.derivative(s, 2), n)
 	}
 }
 

@@ -15,14 +15,14 @@ type step struct {
 	fn   *function
 
 	number float64
-	bounds interval.I // of the number, or of all arguments that a call ever has
+	bounds interval.I // of the number, or of all arguments that a call has on the domain
 }
 
 // opDifference exists only on the tape, where sums have two operands.
 const opDifference = opCall + 1
 
 // compile lays out the distinct subformulas, with constant ones evaluated.
-func compile(root *node, slot []int) []step {
+func (e *Expr) compile() {
 	var tape []step
 	emit := func(s step) int {
 		tape = append(tape, s)
@@ -37,10 +37,10 @@ func compile(root *node, slot []int) []step {
 		switch {
 		case n.constant:
 			place[n] = emit(constantStep(n.span, n.number))
-		case n.op == opVariable && slot[n.k] < 0:
-			place[n] = emit(step{op: opNumber})
+		case n.op == opVariable && e.slot[n.k] < 0:
+			place[n] = emit(step{op: opNumber, number: e.rest[n.k], bounds: interval.Point(e.rest[n.k])})
 		case n.op == opVariable:
-			place[n] = emit(step{op: opVariable, k: slot[n.k]})
+			place[n] = emit(step{op: opVariable, k: e.slot[n.k]})
 		case n.op == opSum:
 			total := visit(n.args[0])
 			for _, a := range n.args[1:] {
@@ -58,8 +58,8 @@ func compile(root *node, slot []int) []step {
 		}
 		return place[n]
 	}
-	visit(root)
-	return tape
+	visit(e.root)
+	e.tape = tape
 }
 
 func constantStep(s span, exact *big.Rat) step {
@@ -80,6 +80,11 @@ type Evaluator struct {
 	jets                  []jet
 	tangent, bend         []interval.I
 	point                 []interval.I
+
+	// place is that of the last box, and singular is set if the formula may fail
+	// to be analytic somewhere in it.
+	place    place
+	singular bool
 }
 
 // NewEvaluator returns an evaluator of e.

@@ -35,24 +35,27 @@ func differences(ev *Evaluator, x []float64) (g, h []float64) {
 func TestEnclosuresHoldAndAreTight(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 0))
 	for range 400 {
-		e := mustParse(t, randomFormula(rng, 3))
-		ev, x := e.NewEvaluator(), randomPoint(rng)
-		g, h := differences(ev, x)
-		want := slices.Concat([]float64{ev.Value(x)}, g, g, h)
-		for _, radius := range []float64{0, 0.01, 1} {
-			box, got := around(x, radius), make([]interval.I, 16)
-			ev.EncloseGradient(got[1:4], box)
-			got[0] = ev.EncloseHessian(got[4:7], got[7:], box)
-			for i, w := range want {
-				slack := 1e-6 * (1 + math.Abs(w))
-				if !(got[i].Lo <= w+slack && w-slack <= got[i].Hi) || radius == 0 && got[i].Width() > slack/1000 {
-					t.Fatalf("%v at %v ± %v: entry %d is %v, enclosed by %v", e, x, radius, i, w, got[i])
-				}
+		checkEnclosures(t, mustParse(t, randomFormula(rng, 3)), randomPoint(rng))
+	}
+}
+
+func checkEnclosures(t *testing.T, e *Expr, x []float64) {
+	ev := e.NewEvaluator()
+	g, h := differences(ev, x)
+	want := slices.Concat([]float64{ev.Value(x)}, g, g, h)
+	for _, radius := range []float64{0, 0.01, 1} {
+		box, got := around(x, radius), make([]interval.I, 16)
+		ev.EncloseGradient(got[1:4], box)
+		got[0] = ev.EncloseHessian(got[4:7], got[7:], box)
+		for i, w := range want {
+			slack := 1e-6 * (1 + math.Abs(w))
+			if !(got[i].Lo <= w+slack && w-slack <= got[i].Hi) || radius == 0 && got[i].Width() > slack/1000 {
+				t.Fatalf("%v at %v ± %v: entry %d is %v, enclosed by %v", e, x, radius, i, w, got[i])
 			}
-			for row := range slices.Chunk(h, 3) {
-				if sum := math.Abs(row[0]) + math.Abs(row[1]) + math.Abs(row[2]); !(ev.Curvature(box) >= sum-1e-6*(1+sum)) {
-					t.Fatalf("%v at %v ± %v: curvature %v, row sum %v", e, x, radius, ev.Curvature(box), sum)
-				}
+		}
+		for row := range slices.Chunk(h, 3) {
+			if sum := math.Abs(row[0]) + math.Abs(row[1]) + math.Abs(row[2]); !(ev.Curvature(box) >= sum-1e-6*(1+sum)) {
+				t.Fatalf("%v at %v ± %v: curvature %v, row sum %v", e, x, radius, ev.Curvature(box), sum)
 			}
 		}
 	}
@@ -92,10 +95,10 @@ func TestSign(t *testing.T) {
 			t.Errorf("%s at %v: sign %d, %v; want %d, %v", c.source, c.x, sign, ok, c.sign, c.ok)
 		}
 	}
-	if e := mustParse(t, "(x+y)^2-x^2-2*x*y-y^2"); !e.IsZero() || e.Nonzero() {
+	if e := mustParse(t, "(x+y)^2-x^2-2*x*y-y^2"); !e.IsZero() {
 		t.Errorf("%v is 0", e)
 	}
-	if e := mustParse(t, "x*y"); e.IsZero() || !e.Nonzero() {
+	if e := mustParse(t, "x*y"); e.IsZero() {
 		t.Errorf("%v is not 0", e)
 	}
 }

@@ -1,13 +1,11 @@
 // Package expr reads formulas and gives their values, enclosures, Pfaffian
-// chains and formats. Every formula it accepts is analytic on all of Rⁿ.
+// chains and formats. Every formula is proved analytic on its domain.
 // docs/formulas.md describes the language.
 package expr
 
 import (
 	"math/big"
-	"math/rand/v2"
 	"slices"
-	"strconv"
 )
 
 // Limits on a formula.
@@ -19,7 +17,7 @@ const (
 	MaxVariables = 4096
 
 	// MaxHessian is the most variables that [Evaluator.EncloseHessian] takes.
-	MaxHessian = 4
+	MaxHessian = 6
 
 	maxDependencies = 50_000 // pairs of a call and a variable in its argument
 	maxConstantBits = 1 << 16
@@ -28,36 +26,50 @@ const (
 
 // Expr is a parsed formula. It is immutable and safe for concurrent use.
 //
-// Variables x, y, z and x1, x2, x3 are coordinates 0, 1, 2. Every point or box
-// given to an Expr or its Evaluator needs at least Dim coordinates; further
-// ones are unused variables.
+// Every point or box given to an Expr or its Evaluator needs at least Dim
+// coordinates; further ones are unused variables.
 type Expr struct {
-	source  string
-	root    *node
-	indexed bool  // variables are written x1..xn
-	slot    []int // the coordinate that each written variable reads, or -1 for the constant 0
-	dim     int
-	used    []int
-	zero    bool
-	tape    []step
+	source string
+	root   *node
+	names  []string // of the written variables
+	slot   []int    // the coordinate that each written variable reads, or -1 if it is held at rest
+	rest   []float64
+	domain Domain // the zero Domain if the formula is analytic on the whole space
+	dim    int
+	used   []int
+	zero   bool
+	tape   []step
 }
 
-func newExpr(source string, root *node, dim int, indexed bool) *Expr {
-	e := &Expr{source: source, root: root, indexed: indexed, dim: dim, slot: make([]int, dim)}
+// compiled returns root as a formula that can only be evaluated.
+func (p *parser) compiled(root *node) *Expr {
+	dim := len(p.names.list)
+	e := &Expr{source: p.source, root: root, names: p.names.list, domain: p.domain, dim: dim, slot: make([]int, dim)}
 	for i := range e.slot {
 		e.slot[i] = i
 	}
-	forms := newNormalizer(nil)
-	e.used = forms.variables(root)
-	e.zero = forms.expand(root).isZero()
-	e.tape = compile(root, e.slot)
+	e.rest = e.domain.Point(make([]float64, dim))
+	e.compile()
 	return e
+}
+
+func (p *parser) expr(root *node) *Expr {
+	e := p.compiled(root)
+	e.analyse()
+	return e
+}
+
+// analyse finds what multiplying out reveals.
+func (e *Expr) analyse() {
+	forms := newNormalizer(nil)
+	e.used = forms.variables(e.root)
+	e.zero = forms.expand(e.root).isZero()
 }
 
 // String returns the formula as it was typed.
 func (e *Expr) String() string { return e.source }
 
-// Dim returns the number of the last variable written: 2 for "y", 0 for a constant.
+// Dim returns the number of coordinates: 2 for "y".
 func (e *Expr) Dim() int { return e.dim }
 
 // Used lists, in increasing order, the coordinates on which the value may
@@ -74,47 +86,29 @@ func (e *Expr) Compact() *Expr {
 		c.slot[v] = slices.Index(e.used, old)
 	}
 	c.used = make([]int, c.dim)
-	for i := range c.used {
-		c.used[i] = i
+	c.domain.Box = nil
+	for i, old := range e.used {
+		if c.used[i] = i; e.domain.Box != nil {
+			c.domain.Box = append(c.domain.Box, e.domain.Box[old])
+		}
 	}
-	c.tape = compile(c.root, c.slot)
+	c.compile()
 	return &c
-}
-
-// Variable returns the name of a coordinate, in the style of the formula.
-func (e *Expr) Variable(i int) string {
-	if !e.indexed && i < 3 {
-		return "xyz"[i : i+1]
-	}
-	return "x" + strconv.Itoa(i+1)
 }
 
 // IsZero reports whether the formula is proved to be 0 everywhere.
 func (e *Expr) IsZero() bool { return e.zero }
 
-// Nonzero reports whether the formula is proved to differ from 0 somewhere.
-func (e *Expr) Nonzero() bool {
-	ev := e.NewEvaluator()
-	rng := rand.New(rand.NewPCG(1, 2))
-	x := make([]float64, e.dim)
-	for _, scale := range []float64{0, 1, 1, 0.1, 10, 1e-3, 1e3} {
-		for i := range x {
-			x[i] = scale * rng.NormFloat64()
-		}
-		if sign, ok := ev.Sign(x); ok && sign != 0 {
-			return true
-		}
-	}
-	return e.root.span.positive() || e.root.span.negative()
-}
-
 // ExactSign returns the sign of the formula at x, or false unless the value is
 // found to be rational. It works in fractions, with other values as symbols
 // that may cancel, and so decides every polynomial of moderate size.
 func (e *Expr) ExactSign(x []*big.Rat) (sign int, ok bool) {
+	if !e.definedAt(x) {
+		return 0, false
+	}
 	forms := newNormalizer(func(variable int) *big.Rat {
 		if e.slot[variable] < 0 {
-			return new(big.Rat)
+			return new(big.Rat).SetFloat64(e.rest[variable])
 		}
 		return x[e.slot[variable]]
 	})
@@ -122,4 +116,17 @@ func (e *Expr) ExactSign(x []*big.Rat) (sign int, ok bool) {
 		return c.Sign(), true
 	}
 	return 0, false
+}
+
+// definedAt reports whether the formula is proved analytic at x.
+func (e *Expr) definedAt(x []*big.Rat) bool {
+	if e.domain.Box == nil {
+		return true
+	}
+	ev := e.NewEvaluator()
+	for i := range ev.point {
+		ev.point[i] = ratSpan(x[i]).interval()
+	}
+	ev.Enclose(ev.point)
+	return !ev.singular
 }

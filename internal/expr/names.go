@@ -1,120 +1,187 @@
 package expr
 
 import (
+	"errors"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/numeric/activation"
 )
 
-const wholeSpace = "the bounds hold only for functions analytic on the whole space"
+// abbreviations defines the functions that are formulas in others.
+var abbreviations = map[string]string{
+	"sinh": "(exp(z)-exp(-z))/2", "cosh": "(exp(z)+exp(-z))/2",
+	"sech": "1/cosh(z)", "csch": "1/sinh(z)", "coth": "1/tanh(z)",
+	"sec": "1/cos(z)", "csc": "1/sin(z)", "cot": "cos(z)/sin(z)",
+	"acos": "pi/2-asin(z)", "acosh": "log(z+sqrt(z^2-1))", "atanh": "(log(1+z)-log(1-z))/2",
+	"log2": "log(z)/log(2)", "log10": "log(z)/log(10)", "log1p": "log(1+z)", "logit": "log(z)-log(1-z)",
+	"expm1": "exp(z)-1", "cbrt": "z^(1/3)",
+}
 
-var indexedVariable = regexp.MustCompile(`^x_?(\d+)$`)
+var aliases = map[string]string{
+	"ln": "log", "logistic": "sigmoid", "expit": "sigmoid", "arcsin": "asin", "arccos": "acos",
+	"arcsinh": "asinh", "arsinh": "asinh", "arccosh": "acosh", "arcosh": "acosh", "arctanh": "atanh", "artanh": "atanh",
+}
+
+var (
+	notAnalytic = []string{"max", "min", "sign", "floor", "ceil", "round", "elu", "selu", "leakyrelu", "leaky_relu"}
+	notNumbers  = []string{"inf", "infinity", "nan"}
+)
+
+// functionName returns the one name of a function, given any in lower case.
+func functionName(name string) string {
+	if alias, ok := aliases[name]; ok {
+		return alias
+	}
+	if f, ok := activation.ByName(name); ok {
+		return f.Name()
+	}
+	return name
+}
+
+func isFunction(name string) bool {
+	name = functionName(name)
+	return functions()[name] != nil || abbreviations[name] != "" || name == "abs"
+}
+
+// reserved reports whether a word, in lower case, is no name for a variable.
+func reserved(word string) bool {
+	_, isActivation := activation.ByName(word)
+	return isActivation || isFunction(word) || slices.Contains(notNumbers, word) || slices.Contains([]string{"pi", "e", "and", "or"}, word)
+}
+
+// FunctionNames lists the functions that a formula may call, without their aliases.
+func FunctionNames() []string {
+	names := slices.AppendSeq([]string{"abs"}, maps.Keys(functions()))
+	return slices.Sorted(slices.Values(slices.AppendSeq(names, maps.Keys(abbreviations))))
+}
 
 func (p *parser) name(t token) (*node, error) {
-	name := t.text
-	if f, ok := activation.ByName(name); ok {
-		name = f.Name()
-	} else if name == "ln" {
-		name = "log"
-	}
-	if fn, ok := functions()[name]; ok {
-		return p.application(t, fn)
-	}
-	if match := indexedVariable.FindStringSubmatch(name); match != nil {
-		i, err := strconv.Atoi(match[1])
-		if err != nil || i < 1 || i > MaxVariables {
-			return nil, p.fail(t, "variables are numbered from x1 to x%d", MaxVariables)
-		}
-		return p.variable(t, i-1, true)
-	}
-	switch name {
-	case "pi":
-		return p.graph.pi(), nil
-	case "e":
-		return p.call(t, functions()["exp"], p.graph.integer(1))
-	case "x", "y", "z":
-		return p.variable(t, int(name[0]-'x'), false)
-	}
-	if reason := refusal(name); reason != "" {
-		return nil, p.fail(t, "%s", reason)
-	}
-	if p.peek().is("(") {
-		return nil, p.fail(t, "unknown function %v; the functions are %s", t, strings.Join(slices.Sorted(maps.Keys(functions())), ", "))
-	}
-	return nil, p.fail(t, "unknown name %v; variables are x, y, z or x1..xn, and products are written x*y", t)
-}
-
-// refusal says why a well-known function cannot be used, or returns "".
-func refusal(name string) string {
-	_, kinked := activation.ByName(name)
+	name := variableName(t.typed)
+	_, isActivation := activation.ByName(t.text)
 	switch {
-	case slices.Contains([]string{"sin", "cos", "tan", "cot", "sec", "csc"}, name):
-		return name + " has infinitely many zeros, so it is not Pfaffian on the whole line"
-	case kinked || slices.Contains([]string{"abs", "max", "min", "sign", "floor", "ceil", "elu", "selu", "leakyrelu", "leaky_relu"}, name):
-		return name + " is not analytic, so it has no Pfaffian format"
-	}
-	return ""
-}
-
-func (p *parser) variable(t token, i int, indexed bool) (*node, error) {
-	if p.z != nil {
+	case p.z != nil && name == "z":
 		return p.z, nil
+	case p.z == nil && p.names.has(name):
+		return p.variable(t, name)
+	case isFunction(t.text):
+		return p.application(t)
+	case t.text == "pi":
+		return p.graph.pi(), nil
+	case t.text == "e":
+		return p.call(t, functions()["exp"], p.graph.integer(1))
+	case isActivation || slices.Contains(notAnalytic, t.text):
+		return nil, p.fail(t, "%s is not analytic, so it has no Pfaffian format", t.text)
+	case reserved(t.text):
+		return nil, p.fail(t, "expected a number, a variable or a function, not %v", t)
+	case p.peek().is("("):
+		return nil, p.fail(t, "unknown function %v; the functions are %s", t, strings.Join(FunctionNames(), ", "))
 	}
-	if p.dim > 0 && indexed != p.indexed {
-		return nil, p.fail(t, "use either x, y, z or x1..xn, not both")
-	}
-	p.dim, p.indexed = max(p.dim, i+1), indexed
-	return p.graph.variable(i), nil
+	return nil, p.fail(t, "unknown name %v; the variables are %s", t, message.Abridged(p.names.list))
 }
 
-func (p *parser) application(name token, fn *function) (*node, error) {
+func (p *parser) variable(t token, name string) (*node, error) {
+	if p.names.joined(name) != nil {
+		return nil, p.fail(t, "%v looks like several names run together; if it is one variable, list it in `Variables`", t)
+	}
+	i := p.names.index[name]
+	return p.graph.variable(i, p.domain.span(i)), nil
+}
+
+func (p *parser) application(t token) (*node, error) {
 	open := p.next()
 	if !open.is("(") {
-		return nil, p.fail(open, "%s needs its argument in parentheses, as in %[1]s(x)", name.text)
+		return nil, p.fail(open, "%s needs its argument in parentheses, as in %[1]s(x)", t.text)
 	}
 	arg, err := p.group(open)
 	if err != nil {
 		return nil, err
 	}
-	return p.call(name, fn, arg)
+	switch name := functionName(t.text); {
+	case name == "abs":
+		return p.absolute(t, arg)
+	case abbreviations[name] != "":
+		return p.abbreviation(t, name, arg)
+	default:
+		return p.call(t, functions()[name], arg)
+	}
 }
+
+// substituted reads one of our own formulas in z, with arg in the place of z.
+func (p *parser) substituted(formula string, arg *node) (*node, error) {
+	outer := p.reading
+	defer func() { p.reading = outer }()
+	p.reading = reading{source: formula, tokens: lex(formula), z: arg}
+	return p.sum()
+}
+
+func (p *parser) abbreviation(at token, name string, arg *node) (*node, error) {
+	n, err := p.substituted(abbreviations[name], arg)
+	if fault, ok := errors.AsType[*Error](err); ok {
+		fault.Source, fault.Column = p.source, at.column
+		fault.Reason = name + "(z) is " + abbreviations[name] + ", and " + fault.Reason
+		return nil, fault
+	}
+	if n.op != opNumber && n.abbreviated == nil && n.height > arg.height {
+		n.abbreviated = &abbreviated{name, arg}
+	}
+	return n, nil
+}
+
+// absolute returns |arg| where that is arg or its negative.
+func (p *parser) absolute(at token, arg *node) (*node, error) {
+	switch s := p.signedSpan(arg); {
+	case s.hi.at <= 0:
+		return p.graph.negate(arg), nil
+	case s.lo.at >= 0 || !p.mustProve(arg):
+		return arg, nil
+	}
+	return nil, p.failOnDomain(at, arg, "abs is not analytic at 0, so its argument must provably keep one sign")
+}
+
+// mustProve reports whether a function of arg has to be proved analytic.
+func (p *parser) mustProve(arg *node) bool { return !p.unproved || arg.constant && p.z == nil }
 
 // call applies fn once its argument is proved to stay in its domain.
 func (p *parser) call(at token, fn *function, arg *node) (*node, error) {
-	s := arg.span
-	switch {
-	case p.z != nil:
-	case fn == reciprocal && arg.is(0):
+	if fn == reciprocal && arg.is(0) {
 		return nil, p.fail(at, "division by zero")
-	case fn == reciprocal:
-		if s = p.signedSpan(arg); !s.positive() && !s.negative() {
-			return nil, p.fail(at, "the divisor must provably keep one sign everywhere, as 1+x^2 does: %s", wholeSpace)
-		}
-	case fn == logarithm || fn == squareRoot:
-		if s = p.signedSpan(arg); !s.positive() {
-			return nil, p.fail(at, "the argument of %s must be provably positive everywhere, as 1+x^2 is: %s", fn.name, wholeSpace)
+	}
+	if fn.requires != nil && p.mustProve(arg) {
+		if err := p.require(at, fn.requires, arg); err != nil {
+			return nil, err
 		}
 	}
-	if p.dependencies += min(arg.mentions, p.dim); p.dependencies > maxDependencies {
+	if fn.periodic && !arg.constant && !p.unproved {
+		var ok bool
+		if fn, ok = p.graph.sinusoid(fn, arg.span); !ok {
+			return nil, p.failOnDomain(at, arg, "%s has infinitely many zeros, so its argument must be provably bounded, with at most %d periods,", fn.name, MaxPeriods)
+		}
+	}
+	if p.dependencies += min(arg.mentions, len(p.names.list)); p.dependencies > maxDependencies && !p.unproved {
 		return nil, p.fail(at, "the arguments of all functions may hold at most %d variables in total", maxDependencies)
 	}
-	return p.limited(at, p.graph.call(fn, arg, s))
+	return p.limited(at, p.graph.call(fn, arg))
 }
 
-// signedSpan returns the span of n, narrowed to one sign if that can be proved.
-func (p *parser) signedSpan(n *node) span {
-	if n.span.positive() || n.span.negative() {
-		return n.span
+func (p *parser) require(at token, r *requirement, arg *node) error {
+	guard, err := p.substituted(r.formula, arg)
+	if err == nil {
+		s := p.signedSpan(guard)
+		if s.positive() || r.eitherSign && s.negative() || r.continuous && arg.constant && s.lo.at == 0 {
+			return nil
+		}
 	}
-	r, form := &p.forms.ring, p.forms.expand(n)
-	if least := r.quadraticMinimum(form); least != nil {
-		n.span = n.span.meet(span{below(least, false), wholeLine.hi})
-	} else if least := r.quadraticMinimum(r.negate(form)); least != nil {
-		n.span = n.span.meet(span{wholeLine.lo, below(least, false).negate()})
+	return p.failOnDomain(at, arg, "%s", r.reason)
+}
+
+// failOnDomain reports a function whose argument is not proved to suit it.
+func (p *parser) failOnDomain(at token, arg *node, format string, args ...any) error {
+	fault := p.fault(at, format, args...)
+	if fault.NeedsDomain = !arg.constant; fault.NeedsDomain {
+		fault.Reason += " " + p.domain.name()
 	}
-	return n.span
+	return fault
 }

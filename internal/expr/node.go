@@ -32,13 +32,26 @@ type node struct {
 	constant bool // no variable occurs in it
 	mentions int  // of variables, up to MaxVariables
 	degree   int  // in the variables and the chain, before cancellation
-	span     span // holds every value it takes
+	height   int  // of its tree
+	span     span // holds every value it takes on the domain
+	// abbreviated, if set, is a shorter way to write it.
+	abbreviated *abbreviated
+}
+
+type abbreviated struct {
+	name string
+	arg  *node
 }
 
 // A graph builds nodes, folding rational constants and sharing equal nodes.
-type graph struct{ nodes map[string]*node }
+type graph struct {
+	nodes     map[string]*node
+	sinusoids map[sinusoidKey]*function
+}
 
-func newGraph() *graph { return &graph{nodes: map[string]*node{}} }
+func newGraph() *graph {
+	return &graph{nodes: map[string]*node{}, sinusoids: map[sinusoidKey]*function{}}
+}
 
 func (g *graph) intern(n node) *node {
 	var key strings.Builder
@@ -52,6 +65,7 @@ func (g *graph) intern(n node) *node {
 	n.constant = n.op != opVariable
 	for _, a := range n.args {
 		n.mentions = min(n.mentions+a.mentions, MaxVariables)
+		n.height = max(n.height, a.height+1)
 		fmt.Fprintf(&key, " %p", a)
 		n.constant = n.constant && a.constant
 	}
@@ -78,8 +92,8 @@ func (g *graph) integer(k int64) *node { return g.number(big.NewRat(k, 1)) }
 
 func (g *graph) pi() *node { return g.intern(node{op: opPi, span: closed(interval.Pi)}) }
 
-func (g *graph) variable(i int) *node {
-	return g.intern(node{op: opVariable, k: i, mentions: 1, degree: 1, span: wholeLine})
+func (g *graph) variable(i int, s span) *node {
+	return g.intern(node{op: opVariable, k: i, mentions: 1, degree: 1, span: s})
 }
 
 func (n *node) is(k int64) bool {
@@ -107,6 +121,8 @@ func (g *graph) sum(terms []*node) *node {
 	}
 	return g.intern(n)
 }
+
+func (g *graph) difference(a, b *node) *node { return g.sum([]*node{a, g.negate(b)}) }
 
 func (g *graph) gather(terms []*node) []*node {
 	var out []*node
@@ -168,15 +184,15 @@ func (g *graph) power(a *node, k int) *node {
 	return g.intern(node{op: opPower, args: []*node{a}, k: k, degree: a.degree * k, span: a.span.pow(k)})
 }
 
-// call returns fn(a) for an a whose values lie in s, inside the domain of fn.
-func (g *graph) call(fn *function, a *node, s span) *node {
+// call returns fn(a) for an a whose values lie in the domain of fn.
+func (g *graph) call(fn *function, a *node) *node {
 	if a.op == opNumber {
 		if r := fn.exact(a.number); r != nil {
 			return g.number(r)
 		}
 	}
 	_, degree := fn.chain.Degrees(a.degree)
-	return g.intern(node{op: opCall, args: []*node{a}, fn: fn, degree: degree, span: fn.image(s)})
+	return g.intern(node{op: opCall, args: []*node{a}, fn: fn, degree: degree, span: fn.image(a.span)})
 }
 
 // walk visits n and everything below it that is not yet seen, operands first.

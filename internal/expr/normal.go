@@ -66,10 +66,8 @@ func (z *normalizer) symbol(n *node) poly {
 	case n.op == opVariable:
 		return symbolPoly(n.k)
 	case n.op == opCall:
-		if arg, ok := z.expand(n.args[0]).rational(); ok {
-			if value := n.fn.exact(arg); value != nil {
-				return constantPoly(value)
-			}
+		if value := z.exactValue(n.fn, z.expand(n.args[0])); value != nil {
+			return constantPoly(value)
 		}
 		// A call on x − x + 1 is not a constant to the chain, so it cannot share a symbol with one on 1.
 		key = fmt.Sprint(n.fn.name, n.constant, z.key(n.args[0]))
@@ -83,6 +81,18 @@ func (z *normalizer) symbol(n *node) poly {
 		z.symbols[key], z.calls[symbol] = symbol, n
 	}
 	return symbolPoly(symbol)
+}
+
+// exactValue returns fn(arg) if that is known to be rational, and otherwise nil.
+func (z *normalizer) exactValue(fn *function, arg poly) *big.Rat {
+	if r, ok := arg.rational(); ok {
+		return fn.exact(r)
+	}
+	pi, known := z.symbols["pi"]
+	if fn.atPi != nil && known && len(arg.terms) == 1 && slices.Equal(arg.terms[0].factors, []factor{{pi, 1}}) {
+		return fn.atPi(arg.terms[0].coeff)
+	}
+	return nil
 }
 
 // key is equal for two nodes only if they are the same function.

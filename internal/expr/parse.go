@@ -3,23 +3,10 @@ package expr
 import (
 	"fmt"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 )
-
-// Parse reads a formula, or an equation "a = b" as a − b. A failure is an [*Error].
-func Parse(source string) (*Expr, error) {
-	if utf8.RuneCountInString(source) > MaxLength {
-		return nil, &Error{source, MaxLength + 1, fmt.Sprintf("a formula may have at most %d characters", MaxLength)}
-	}
-	p := parser{source: source, tokens: lex(source), graph: newGraph(), forms: newNormalizer(nil)}
-	root, err := p.equation()
-	if err != nil {
-		return nil, err
-	}
-	return newExpr(source, root, p.dim, p.indexed), nil
-}
 
 // parser descends through
 //
@@ -29,17 +16,32 @@ func Parse(source string) (*Expr, error) {
 //	signed   = ("+" | "-") signed | operand ["^" signed]
 //	operand  = number | name | name "(" sum ")" | "(" sum ")"
 type parser struct {
-	source string
-	tokens []token
+	reading
+	names  *coordinates
+	domain Domain
 	graph  *graph
 	forms  *normalizer
+	// unproved is set if functions of the variables need no proof that they are analytic.
+	unproved bool
+	// dependencies and steps count what the limits restrict.
+	dependencies, steps int
+
+	// An equation leaves its root. Conditions leave their comparisons, and cases as in Set.
+	root        *node
+	comparisons []comparison
+	cases       [][]int
+}
+
+// reading is the parser's place in one text.
+type reading struct {
+	source string
+	tokens []token
 	depth  int
+	z      *node // what z stands for, in one of our own formulas
+}
 
-	dependencies int
-
-	dim     int
-	indexed bool
-	z       *node // set while reading a chain link, whose domain is known and whose z stands for this
+func newParser(source string, names *coordinates, d Domain) *parser {
+	return &parser{reading: reading{source: source, tokens: lex(source)}, names: names, domain: d, graph: newGraph(), forms: newNormalizer(nil)}
 }
 
 func (p *parser) peek() token { return p.tokens[0] }
@@ -52,28 +54,48 @@ func (p *parser) next() token {
 	return t
 }
 
-func (p *parser) fail(at token, format string, args ...any) error {
-	return &Error{p.source, at.column, fmt.Sprintf(format, args...)}
+func (p *parser) fault(at token, format string, args ...any) *Error {
+	return &Error{Source: p.source, Column: at.column, Reason: fmt.Sprintf(format, args...)}
 }
 
-func (p *parser) equation() (*node, error) {
-	left, err := p.sum()
-	if err != nil {
-		return nil, err
+func (p *parser) fail(at token, format string, args ...any) error {
+	return p.fault(at, format, args...)
+}
+
+func (p *parser) equation() (err error) {
+	if p.root, err = p.sum(); err != nil {
+		return err
 	}
 	if p.peek().is("=") {
 		p.next()
 		right, err := p.sum()
 		if err != nil {
-			return nil, err
+			return err
 		}
-		left = p.graph.sum([]*node{left, p.graph.negate(right)})
+		p.root = p.graph.difference(p.root, right)
 	}
-	if t := p.peek(); t.kind != tokenEnd {
-		return nil, p.unexpected(t)
+	if t := p.peek(); slices.Contains(relations, t.text) {
+		return p.fail(t, "this must be an equation; geometry takes an inequality as `Where`")
 	}
-	return left, nil
+	return p.end()
 }
+
+func (p *parser) end() error {
+	if t := p.peek(); t.kind != tokenEnd {
+		return p.unexpected(t)
+	}
+	return nil
+}
+
+func (p *parser) descend() error {
+	if p.depth > MaxNesting {
+		return p.fail(p.peek(), "a formula may nest at most %d levels deep", MaxNesting)
+	}
+	p.depth++
+	return nil
+}
+
+func (p *parser) ascend() { p.depth-- }
 
 // unexpected explains a token that follows a complete operand.
 func (p *parser) unexpected(t token) error {
@@ -121,11 +143,10 @@ func (p *parser) product() (*node, error) {
 }
 
 func (p *parser) signed() (*node, error) {
-	if p.depth > MaxNesting {
-		return nil, p.fail(p.peek(), "a formula may nest at most %d levels deep", MaxNesting)
+	if err := p.descend(); err != nil {
+		return nil, err
 	}
-	p.depth++
-	defer func() { p.depth-- }()
+	defer p.ascend()
 
 	if p.peek().is("+") || p.peek().is("-") {
 		sign := p.next()
@@ -155,13 +176,13 @@ func (p *parser) power(at token, base, exponent *node) (*node, error) {
 	if exponent.op == opNumber && exponent.number.IsInt() {
 		return p.integerPower(at, base, exponent.number.Num())
 	}
-	if !p.signedSpan(base).positive() {
-		return nil, p.fail(at, "a power that is not a whole number needs a base that is provably positive everywhere: %s", wholeSpace)
+	if p.mustProve(base) && !p.signedSpan(base).positive() {
+		return nil, p.failOnDomain(at, base, "a power that is not a whole number needs a base that is provably positive")
 	}
 	if twice := p.graph.product(exponent, p.graph.integer(2)); twice.op == opNumber && twice.number.IsInt() {
-		return p.integerPower(at, p.graph.call(squareRoot, base, p.signedSpan(base)), twice.number.Num())
+		return p.integerPower(at, p.graph.call(squareRoot, base), twice.number.Num())
 	}
-	log := p.graph.call(logarithm, base, p.signedSpan(base))
+	log := p.graph.call(logarithm, base)
 	return p.call(at, exp, p.graph.product(exponent, log))
 }
 
@@ -185,7 +206,7 @@ func (p *parser) integerPower(at token, base *node, exponent *big.Int) (*node, e
 
 func (p *parser) limited(at token, n *node) (*node, error) {
 	switch {
-	case p.z != nil:
+	case p.z != nil && p.unproved:
 	case n.degree > MaxDegree:
 		return nil, p.fail(at, "the degree may be at most %d", MaxDegree)
 	case n.op == opNumber && ratBits(n.number) > maxConstantBits:
@@ -208,7 +229,7 @@ func (p *parser) operand() (*node, error) {
 	case t.is("("):
 		return p.group(t)
 	case t.is("|"):
-		return nil, p.fail(t, "%s", refusal("abs"))
+		return nil, p.fail(t, "write |x| as abs(x), which is not analytic where x changes sign")
 	}
 	return nil, p.fail(t, "expected a number, a variable or a function, not %v", t)
 }
@@ -219,13 +240,17 @@ func (p *parser) group(open token) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
+	return n, p.close(open)
+}
+
+func (p *parser) close(open token) error {
 	switch t := p.next(); {
 	case t.kind == tokenEnd:
-		return nil, p.fail(open, "this parenthesis is never closed")
+		return p.fail(open, "this parenthesis is never closed")
 	case !t.is(")"):
-		return nil, p.unexpected(t)
+		return p.unexpected(t)
 	}
-	return n, nil
+	return nil
 }
 
 func (p *parser) number(t token) (*node, error) {

@@ -32,6 +32,9 @@ func TestWhatPeopleType(t *testing.T) {
 		"1/(1+tanh(y))": 1 / (1 + math.Tanh(y)), "1/(x^2-x+1)": 1.0 / 7, "1/(-1-x*x)": -0.1,
 		"1/(2*x-2-x^2)": -0.2, "x/sqrt(2*pi)": x / math.Sqrt(2*math.Pi), "1/(x^2+x*y+y^2+1)": 1 / 11.75,
 		"1/log(1+exp(y))": 1 / math.Log1p(math.Exp(y)), "sqrt(exp(x)*exp(y))": math.Exp(1.75),
+		"cosh(x)-sinh(y)": math.Cosh(x) - math.Sinh(y), "erfc(x)": math.Erfc(x), "asinh(-x)": -math.Asinh(x), "sech(x)": 1 / math.Cosh(x),
+		"cos(pi/5)*x": x * math.Cos(math.Pi/5), "acos(-1)+tan(1)+abs(-2)+sqrt(0)+log10(100)": math.Pi + math.Tan(1) + 4,
+		"sin(tanh(x))": math.Sin(math.Tanh(x)), "x⁴ == y": 80.5, "θ₁-θ₂": 2.5, "r*R^2": 4.5, "a10-a2": -2.5, "t/y": 1.0 / 6, "x0-x1": 2.5,
 	} {
 		if got := mustParse(t, source).NewEvaluator().Value([]float64{x, y}); !(math.Abs(got-want) <= 1e-13*math.Abs(want)) {
 			t.Errorf("%q = %v, want %v", source, got, want)
@@ -52,9 +55,11 @@ func TestRefusals(t *testing.T) {
 		{"1/(x*exp(y))", 2, "one sign"}, {"1/(0.1+0.2-0.3+x^2)", 2, "one sign"}, {"1/(pi-pi)", 2, "one sign"},
 		{"0*log(x)", 3, "provably positive"}, {"sqrt(x^2)", 1, "provably positive"}, {"log(-1)", 1, "provably positive"},
 		{"x^0.5", 2, "provably positive"}, {"x^y", 2, "provably positive"},
+		{"tan(x)", 1, "poles"}, {"cot(x)", 1, "cot(z) is"}, {"asin(x)", 1, "between -1 and 1"}, {"acos(2)", 1, "between -1 and 1"},
+		{"tan(pi/2)", 1, "poles"}, {"x>0", 2, "must be an equation"}, {"inf*x", 1, "expected a number"}, {"max(x,y)", 1, "not analytic"},
 		{"1+sin(x)", 3, "infinitely many zeros"}, {"abs(x)", 1, "not analytic"}, {"|x|", 1, "not analytic"}, {"ReLU(x)", 1, "not analytic"},
-		{"foo(x)", 1, "unknown function"}, {"xy", 1, "unknown name"}, {"tanh x", 6, "parentheses"},
-		{"x0", 1, "numbered from x1"}, {"x4097", 1, "numbered from x1"}, {"x1+y", 4, "not both"},
+		{"foo(x)", 1, "unknown function"}, {"xy", 1, "run together"}, {"tanh x", 6, "parentheses"},
+		{"x4097", 1, "numbered from x1"}, {"x1+y", 4, "not both"},
 		{"x^1001", 2, "exponent"}, {"9^9^9^9", 4, "exponent"}, {"(9^999)^999", 8, "bits"}, {"1e99999999999", 1, "power of ten"},
 		{"((x^1000)^1000)^2", 16, "degree"}, {strings.Repeat("(", 200) + "x", 102, "nest"}, {strings.Repeat("-", 200) + "x", 102, "nest"},
 		{strings.Repeat("exp(", 51) + sphere(1000) + strings.Repeat(")", 51), 1, "in total"},
@@ -123,4 +128,33 @@ func FuzzParse(f *testing.F) {
 			t.Fatalf("enclosure %v, but sign %d", v, sign)
 		}
 	})
+}
+
+func TestOtherSpellingsAreShown(t *testing.T) {
+	for source, want := range map[string]string{
+		"2x+3y": "2*x+3*y", "Exp[x] - 1": "exp(x)-1", "x(y+1)": "x*(y+1)", "(x+1)(x-1)": "(x+1)*(x-1)", "xy-1": "x*y-1", "2πx": "2*pi*x",
+		"np.exp(x)": "exp(x)", "x^{2}+x_{2}": "", "x_{1}^{2}+x[2]": "x_1^(2)+x2", `\frac{x}{2}\cdot\tanh{y}`: "(x)/(2)*tanh(y)", "tanh^2(x)": "tanh(x)^2",
+		"sin 2x + 1": "sin(2*x)+1", "sinx": "sin(x)", "√x": "sqrt(x)", "pow(x+1,2)": "(x+1)^(2)", "|x|-1": "abs(x)-1", "a+b+ab": "a+b+a*b", "3exp(x)": "3*exp(x)",
+		"x +": "", "foo(x)": "", "x $ y": "",
+	} {
+		_, err := System{Equations: []string{source}}.Check()
+		if fault, ok := errors.AsType[*Error](err); !ok || fault.Suggestion != want {
+			t.Errorf("%s: got %v, want the suggestion %q", source, err, want)
+		}
+	}
+}
+
+func TestOrderOfVariables(t *testing.T) {
+	for want, system := range map[string]System{
+		"x y z":       {Equations: []string{"Z"}},
+		"x1 x2 x3":    {Equations: []string{"x_2", "x1"}, Dim: 3},
+		"x y t w":     {Equations: []string{"w+t", "y-x"}},
+		"u v x3":      {Equations: []string{"v"}, Where: []string{"u>0 and v<1"}, Dim: 3},
+		"x1 x2 y1 y2": {Equations: []string{"x1*y2-x2*y1"}},
+		"xy e":        {Equations: []string{"xy+e"}, Variables: []string{"xy", "e"}},
+	} {
+		if got, err := system.Check(); err != nil || strings.Join(got, " ") != want {
+			t.Errorf("%v has the variables %v (%v), want %s", system, got, err, want)
+		}
+	}
 }

@@ -30,6 +30,7 @@ func (e *Expr) Radical() *Expr {
 		root = g.product(root, factor)
 	}
 	r := *e
-	r.root, r.tape = root, compile(root, e.slot)
+	r.root = root
+	r.compile()
 	return &r
 }

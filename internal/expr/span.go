@@ -7,7 +7,7 @@ import (
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
-// A span holds all values of a subformula over Rⁿ. Unlike an interval it knows
+// A span holds all values of a subformula over the domain. Unlike an interval it knows
 // which ends are never reached, and widens only when a result is inexact: that
 // is what proves exp(x) and 1 + tanh(x) positive. The zero span is {0}.
 type span struct{ lo, hi end }
@@ -32,6 +32,8 @@ func (s span) interval() interval.I { return interval.I{Lo: s.lo.at, Hi: s.hi.at
 
 func (s span) positive() bool { return s.lo.at > 0 || s.lo.at == 0 && s.lo.open }
 func (s span) negative() bool { return s.negate().positive() }
+
+func (s span) signed() bool { return s.positive() || s.negative() }
 
 func (e end) negate() end   { return end{-e.at, e.open} }
 func (s span) negate() span { return span{s.hi.negate(), s.lo.negate()} }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Text is a piece of mathematics in the formula language and in LaTeX.
@@ -52,8 +53,9 @@ func numberText(r *big.Rat) Text {
 
 // A writer spells the nodes and polynomials of one formula.
 type writer struct {
-	expr      *Expr
+	variables []string
 	constants map[int]*node
+	links     map[int]string
 }
 
 func (w writer) symbol(s int) Text {
@@ -61,11 +63,26 @@ func (w writer) symbol(s int) Text {
 	case s < 0:
 		return w.factor(w.constants[s])
 	case s >= firstFunction:
-		return compose("q%s", "q_{%s}", same(strconv.Itoa(s-firstFunction+1)))
-	case w.expr.indexed:
-		return compose("x%s", "x_{%s}", same(strconv.Itoa(s+1)))
+		return nameText(w.links[s-firstFunction])
 	}
-	return same(w.expr.Variable(s))
+	return nameText(w.variables[s])
+}
+
+var greek = strings.Fields("alpha beta gamma delta epsilon zeta eta theta kappa lambda mu nu xi rho sigma tau phi chi psi omega")
+
+// nameText sets a name's final digits as a subscript, and a word upright.
+func nameText(name string) Text {
+	stem := strings.TrimRight(name, "0123456789")
+	digits, latex := name[len(stem):], strings.TrimSuffix(stem, "_")
+	if slices.Contains(greek, latex) {
+		latex = `\` + latex
+	} else if utf8.RuneCountInString(latex) > 1 {
+		latex = `\mathrm{` + strings.ReplaceAll(latex, "_", `\_`) + "}"
+	}
+	if digits != "" {
+		latex += "_{" + digits + "}"
+	}
+	return Text{name, latex}
 }
 
 func (w writer) polynomial(p poly) Polynomial {
@@ -102,6 +119,9 @@ func (w writer) term(t term) Text {
 }
 
 func (w writer) formula(n *node) Text {
+	if n.abbreviated != nil {
+		return w.application(n.abbreviated.name, n.abbreviated.arg)
+	}
 	switch n.op {
 	case opNumber:
 		return numberText(n.number)
@@ -132,9 +152,9 @@ func (w writer) formula(n *node) Text {
 // product writes a run of factors, which leans left, in one pass.
 func (w writer) product(n *node) Text {
 	var parts []Text
-	for ; n.op == opProduct; n = n.args[0] {
+	for ; n.op == opProduct && n.abbreviated == nil; n = n.args[0] {
 		switch b := n.args[1]; {
-		case b.fn == reciprocal:
+		case b.fn == reciprocal && b.abbreviated == nil:
 			parts = append(parts, compose("/%s", "/%s", w.factor(b.args[0])))
 		case b.op == opNumber && b.number.Num().Cmp(big.NewInt(1)) == 0:
 			parts = append(parts, same("/"+b.number.Denom().String()))
@@ -157,13 +177,25 @@ func (w writer) call(n *node) Text {
 	case squareRoot:
 		return compose("sqrt(%s)", `\sqrt{%s}`, w.formula(n.args[0]))
 	}
-	name := Text{n.fn.name, strings.ReplaceAll(n.fn.name, "_", `\_`)}
-	return compose("%s(%s)", `\operatorname{%s}\left(%s\right)`, name, w.formula(n.args[0]))
+	if isRealPower(n) {
+		exponent, log := n.args[0].args[0], n.args[0].args[1]
+		return compose("%s^%s", "%s^{%s}", w.factor(log.args[0]), w.factor(exponent))
+	}
+	return w.application(n.fn.name, n.args[0])
+}
+
+// isRealPower reports whether n is exp(a·log b), which is how b^a is built.
+func isRealPower(n *node) bool {
+	return n.op == opCall && n.fn.name == "exp" && n.args[0].op == opProduct && n.args[0].args[1].fn == logarithm
+}
+
+func (w writer) application(name string, arg *node) Text {
+	return compose("%s(%s)", `\operatorname{%s}\left(%s\right)`, Text{name, strings.ReplaceAll(name, "_", `\_`)}, w.formula(arg))
 }
 
 // summand writes n so that a sign before it, or a factor after it, applies to the whole.
 func (w writer) summand(n *node) Text {
-	if n.op == opSum {
+	if n.op == opSum && n.abbreviated == nil {
 		return parenthesized(w.formula(n))
 	}
 	return w.formula(n)
@@ -174,7 +206,7 @@ func (w writer) factor(n *node) Text { return asFactor(n, w.formula(n)) }
 
 func asFactor(n *node, t Text) Text {
 	switch {
-	case n.op == opVariable, n.op == opPi, n.op == opCall && n.fn != reciprocal,
+	case n.op == opVariable, n.op == opPi, n.abbreviated != nil, n.op == opCall && n.fn != reciprocal && !isRealPower(n),
 		n.op == opNumber && !strings.ContainsAny(t.Plain, "-/"):
 		return t
 	}

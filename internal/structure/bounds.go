@@ -57,17 +57,51 @@ func logOf(a bound.Applied) float64 {
 }
 
 // add lists a bound unless one of its hypotheses is refuted.
-func (l *list) add(id string, value number) {
-	a := apply(id, value.Scale(l.factor, 1), l.summary)
-	if !refuted(a.Hypotheses) {
+func (l *list) add(id string, value number) { l.addFor(l.summary, id, value) }
+
+// addFor is add for a set that holds the subject's. Of two bounds with one id it
+// keeps the one that assumes less, or else the smaller.
+func (l *list) addFor(s *Summary, id string, value number) {
+	a := apply(id, value.Scale(l.factor, 1), s)
+	switch i := slices.IndexFunc(l.bounds, func(b bound.Applied) bool { return b.ID == id }); {
+	case refuted(a.Hypotheses):
+	case i < 0:
+		l.bounds = append(l.bounds, a)
+	case cmp.Or(len(a.Assumes)-len(l.bounds[i].Assumes), cmp.Compare(logOf(a), logOf(l.bounds[i]))) < 0:
+		l.bounds[i] = a
+	}
+}
+
+// addManifoldTube lists Theorem 3.2, with the degrees of equation 3.3.
+func (l *list) addManifoldTube(u number) {
+	s, c := l.summary, len(l.summary.parts)
+	status, reason := s.check("independent")
+	if c > s.N || status == bound.Refuted {
+		return
+	}
+	degrees := make([]number, s.N-c+1)
+	for i := range degrees {
+		degrees[i] = s.sectionDegree(i)
+	}
+	a := apply("tube-degrees", theorem.TubeDegrees(s.N, c, degrees, u), s)
+	independent := apply("section-degree", number{}, nil).Hypotheses[0]
+	independent.Reason = reason
+	if a.Hypotheses, a.Assumes = append(a.Hypotheses, independent), append(a.Assumes, independent.Name); !refuted(a.Hypotheses) {
 		l.bounds = append(l.bounds, a)
 	}
 }
 
 // addPaperTube lists Theorem 3.6 or one of its tails. By X3 their values hold
-// even where the paper's hypotheses fail, if f is not 0 everywhere.
+// even where the paper's hypotheses fail, if f is not 0 everywhere. They are
+// about one function on the whole space.
 func (l *list) addPaperTube(id string, u number) {
 	s := l.summary
+	if s.parts != nil && id != "tail-gaussian" {
+		l.addManifoldTube(u)
+	}
+	if s.parts != nil || !s.entire() {
+		return
+	}
 	a := apply(id, theorem.Tube(s.N, *s.Format, u).Scale(l.factor, 1), s)
 	for i, h := range a.Hypotheses {
 		if h.Status == bound.Refuted {
@@ -80,13 +114,15 @@ func (l *list) addPaperTube(id string, u number) {
 // addSections lists a formula of X2 for the section bounds from the format,
 // and again for those from the lattice. One that costs too much is left out.
 func (l *list) addSections(freeID, latticeID string, formula func(theorem.Sections) (number, error)) {
-	if l.summary.Lattice != nil {
-		if value, err := formula(l.summary.latticeSections()); err == nil {
-			l.add(latticeID, value)
+	for _, s := range l.summary.hypersurfaces() {
+		if s.Lattice != nil {
+			if value, err := formula(s.latticeSections()); err == nil {
+				l.addFor(s, latticeID, value)
+			}
 		}
-	}
-	if value, err := formula(l.summary.formatSections()); err == nil {
-		l.add(freeID, value)
+		if value, err := formula(s.formatSections()); err == nil {
+			l.addFor(s, freeID, value)
+		}
 	}
 }
 
@@ -125,6 +161,9 @@ func (s *Summary) Ball(eps, rho float64) []bound.Applied {
 
 // Gaussian lists the bounds on P{Δ(X) <= eps} for X normal with deviation sigma.
 func (s *Summary) Gaussian(eps, sigma float64) []bound.Applied {
+	if !s.entire() {
+		return []bound.Applied{}
+	}
 	return s.collect(s.pairs(), func(l *list) {
 		l.addSections("tube-free-gaussian", "tube-lattice-gaussian", func(d theorem.Sections) (number, error) {
 			return d.Gaussian(ratio(eps, sigma))
@@ -150,6 +189,9 @@ func (s *Summary) Box(eps float64, sides []float64) []bound.Applied {
 
 // Tail lists the bounds on P{C_p(X) > t}, for X uniform in a ball or Gaussian about p.
 func (s *Summary) Tail(t float64, gaussian bool) []bound.Applied {
+	if gaussian && !s.entire() {
+		return []bound.Applied{}
+	}
 	u := ratio(1, t)
 	return s.collect(s.pairs(), func(l *list) {
 		l.addSections("tail-free", "tail-lattice", s.inBall(u))
@@ -168,43 +210,12 @@ func (s *Summary) Tail(t float64, gaussian bool) []bound.Applied {
 	})
 }
 
-// WeakTail lists the bounds on P{C_δ(X) > t}, for either distribution of [Summary.Tail].
+// WeakTail lists the bounds on P{C_δ(X) > t}, for either distribution of [Summary.Tail]
+// that the domain holds.
 func (s *Summary) WeakTail(t, delta float64) []bound.Applied {
 	return s.collect(s.pairs(), func(l *list) {
-		l.add("tail-weak", theorem.WeakTail(s.N, s.bestSections().At(1), magnitude.Float(delta), magnitude.Float(t)))
-	})
-}
-
-// Degree lists the bounds on the regular points of one boundary whose normal is
-// parallel to a given direction.
-func (s *Summary) Degree() []bound.Applied {
-	return s.collect(1, func(l *list) {
-		l.add("degree-format", theorem.DegreeFormat(s.N, *s.Format))
-		l.add("gauss-degree", theorem.GaussDegree(s.N, s.Format.Alpha, []int{s.Format.Beta}, s.Format.S))
-		if !s.wholeLattice() {
-			return
+		for _, part := range s.hypersurfaces() {
+			l.addFor(part, "tail-weak", theorem.WeakTail(s.N, part.bestSections().At(1), magnitude.Float(delta), magnitude.Float(t)))
 		}
-		if value, err := s.Lattice.Zonotope(); err == nil {
-			l.add("bkk-zonotope", value)
-		}
-		l.add("bkk", s.Lattice.BKK())
-		l.add("degree-lattice", theorem.DegreeLattice(s.N, s.Lattice.A, s.N))
-	})
-}
-
-// Components lists the bounds on the connected components of one boundary in
-// the whole space. A box may cut one component into many pieces.
-func (s *Summary) Components() []bound.Applied {
-	return s.collect(1, func(l *list) { l.add("components", theorem.Components(s.N, *s.Format, s.N)) })
-}
-
-// LineZeros lists the bounds on the simple zeros of one boundary's function on a line.
-func (s *Summary) LineZeros() []bound.Applied {
-	return s.collect(1, func(l *list) {
-		if s.Lattice != nil {
-			l.add("line-zeros-sharp", s.Lattice.LineZerosSharp())
-			l.add("line-zeros", s.Lattice.LineZeros())
-		}
-		l.add("khovanskii", theorem.Khovanskii(s.Format.Alpha, []int{s.Format.Beta}, s.Format.S, 1))
 	})
 }

@@ -70,7 +70,16 @@ func (s *Summary) point(rng *rand.Rand, spread float64) []float64 {
 		}
 		x[i] += unit * spread * rng.NormFloat64()
 	}
-	return x
+	if s.entire() {
+		return x
+	}
+	inside := s.domain.Point(x)
+	for i, unit := range s.scale {
+		if unit == 0 {
+			inside[i] = x[i]
+		}
+	}
+	return inside
 }
 
 // check returns what is known of a hypothesis, and why.
@@ -90,8 +99,11 @@ func (s *Summary) check(name string) (bound.Status, string) {
 		}
 		return bound.Assumed, "no point tried proves it"
 	case "smooth", "independent":
-		if s.probe.isZero {
+		if s.probe.isZero || len(s.hypersurfaces()) < len(s.parts) {
 			return bound.Refuted, "the formula is 0 everywhere"
+		}
+		if s.Rank < len(s.parts) {
+			return bound.Refuted, "the equations outnumber the variables on which they depend"
 		}
 	case "bounded", "inside":
 		if s.N < 2 || s.Rank == s.N {
@@ -119,6 +131,12 @@ func (s *Summary) hypotheses(stated []bound.Hypothesis) []bound.Hypothesis {
 	}
 	for i := range out {
 		out[i].Status, out[i].Reason = s.check(out[i].Name)
+	}
+	if !s.entire() {
+		out = append(out, bound.Hypothesis{
+			Name: "domain", Text: "the chain is analytic on a box or a ball that holds every point in question", Status: bound.Checked,
+			Reason: "proved by enclosures; the bound is for that domain alone (X11)",
+		})
 	}
 	if s.deviation > 0 {
 		out = append(out, bound.Hypothesis{

@@ -22,6 +22,9 @@ type Lattice struct {
 // affine function y of the input.
 func OfNetwork(net *graph.Graph, stored [][]float64) *Summary {
 	s := Summary{N: net.Inputs, Classes: net.Classes(), Format: networkFormat(net), net: net, probe: networkProbe(net)}
+	if s.Format != nil {
+		s.betas = []int{s.Format.Beta}
+	}
 	var first []*graph.Matrix
 	for _, l := range net.Layers {
 		s.deviation = max(s.deviation, l.Dev)

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/tubular/tubular/bound"
 	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/theorem"
@@ -22,7 +21,7 @@ type Summary struct {
 	N, Rank int
 	// Classes is 2 for a formula.
 	Classes int
-	// Format is that of the formula, or of any difference of two scores. It is
+	// Format serves all the formulas, or is that of any difference of two scores. It is
 	// nil if the subject is not analytic; no bound applies then.
 	Format *pfaffian.Format
 	// Lattice is set for one hidden sigmoid or tanh layer with exactly known weights.
@@ -31,20 +30,22 @@ type Summary struct {
 	net       *graph.Graph // nil for a formula
 	sigmoids  int          // the width, if the subject is one hidden sigmoid or tanh layer
 	deviation float64      // of the file's activations from those analysed
-	frozen    bool
-	probe     probe
-	center    []float64 // the values of frozen coordinates
-	scale     []float64 // 0 for a frozen coordinate
+	// exponentials is set for a sum of exponentials.
+	exponentials *expr.ExponentialSum
+	// betas holds the degree of each equation on the chain of Format. If there are
+	// several, parts summarizes each alone.
+	betas  []int
+	parts  []*Summary
+	semi   *theorem.SemiPfaffian // set if there are conditions
+	domain expr.Domain           // on which the chain is proved analytic
+	frozen bool
+	probe  probe
+	center []float64 // the values of frozen coordinates
+	scale  []float64 // 0 for a frozen coordinate
 
 	seen            func() sighting
 	formatSections  func() theorem.Sections
 	latticeSections func() theorem.Sections
-}
-
-// OfFormula summarizes the zero set of e in Rⁿ, for n >= e.Dim().
-func OfFormula(e *expr.Expr, n int) *Summary {
-	format := e.Format()
-	return prepared(Summary{N: n, Rank: len(e.Used()), Classes: 2, Format: &format, probe: formulaProbe(e)})
 }
 
 // Restrict returns the summary of the subject in rescaled coordinates, where a
@@ -61,8 +62,23 @@ func (s *Summary) Restrict(scale, center []float64) *Summary {
 			r.N++
 		}
 	}
+	r.parts = slices.Clone(s.parts)
+	for i, part := range r.parts {
+		r.parts[i] = part.Restrict(scale, center)
+	}
 	r.Rank, r.frozen = min(r.Rank, r.N), r.N < s.N
 	return prepared(r)
+}
+
+// entire reports whether the chain is analytic on the whole space.
+func (s *Summary) entire() bool { return s.domain.Box == nil }
+
+// hypersurfaces returns summaries of hypersurfaces that each hold the whole set.
+func (s *Summary) hypersurfaces() []*Summary {
+	if s.parts == nil {
+		return []*Summary{s}
+	}
+	return slices.DeleteFunc(slices.Clone(s.parts), func(part *Summary) bool { return part.probe.isZero })
 }
 
 // prepared attaches the results that are computed when first needed.
@@ -73,6 +89,13 @@ func prepared(s Summary) *Summary {
 		if s.sigmoids > 0 && s.Lattice == nil && s.Rank > 0 {
 			d[0] = minimum(d[0], theorem.RealLineZeros(s.sigmoids))
 		}
+		if sum := s.exponentials; sum != nil && s.Rank > 0 {
+			terms := sum.Terms
+			if !sum.Constant {
+				terms++ // a section bound must hold for f − δ
+			}
+			d[0] = minimum(d[0], theorem.ExponentialZeros(terms))
+		}
 		return d
 	})
 	s.latticeSections = sync.OnceValue(func() theorem.Sections {
@@ -80,16 +103,4 @@ func prepared(s Summary) *Summary {
 		return d[:min(len(d), s.Rank)]
 	})
 	return &s
-}
-
-// Zeros bounds the non-degenerate common zeros of n formulas in Rⁿ.
-func Zeros(equations []*expr.Expr, n int) []bound.Applied {
-	if len(equations) != n || n == 0 {
-		return []bound.Applied{}
-	}
-	formats, betas := expr.Formats(equations), make([]int, n)
-	for i, f := range formats {
-		betas[i] = f.Beta
-	}
-	return []bound.Applied{apply("khovanskii", theorem.Khovanskii(formats[0].Alpha, betas, formats[0].S, n), nil)}
 }

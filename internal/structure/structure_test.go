@@ -107,7 +107,7 @@ func TestBoundsAreThoseOfTheRegistry(t *testing.T) {
 		"n": "2", "j": "2", "rank": "2", "alpha": "2", "beta": "1", "betas": "[1]", "s": "3", "L": "3", "A": "9", "Z": "7", "width": "3", "m": "2",
 		"P": "[[2,0],[1,-2],[3,2]]", "layers": `[{"tanh":3}]`, "eps": "0.25", "rho": "8", "sigma": "2", "sides": "[1,3]", "t": "50", "delta": "0.5",
 	}
-	lists := [][]bound.Applied{s.Ball(0.25, 8), s.Gaussian(0.25, 2), s.Box(0.25, []float64{1, 3}), s.Tail(50, false), s.WeakTail(50, 0.5), s.Degree(), s.Components(), s.LineZeros()}
+	lists := [][]bound.Applied{s.Ball(0.25, 8), s.Gaussian(0.25, 2), s.Box(0.25, []float64{1, 3}), s.Tail(50, false), s.WeakTail(50, 0.5), s.Degree(), s.Components(), s.Section(0)[:1]}
 	for _, list := range lists {
 		if len(list) == 0 || slices.ContainsFunc(list, func(a bound.Applied) bool { return logOf(a) < logOf(list[0]) }) {
 			t.Errorf("the list %q is empty, or its best is not first", ids(list))
@@ -132,11 +132,11 @@ func TestHypotheses(t *testing.T) {
 	if got := flat.Ball(0.1, 1); ids(got) != "tube-lattice tube-free tube" || len(got[0].Assumes) > 0 || got[2].Hypotheses[1].Status != bound.Refuted {
 		t.Errorf("for a boundary of lines: %+v", got)
 	}
-	if got := OfFormula(parse(t, "x-x"), 1).Ball(0.1, 1); len(got) > 0 {
+	if got := ofText(t, "x-x").Ball(0.1, 1); len(got) > 0 {
 		t.Errorf("%s apply to the formula 0", ids(got))
 	}
 	// With x held at 0, x*y is 0 everywhere.
-	product := OfFormula(parse(t, "x*y"), 2)
+	product := ofText(t, "x*y")
 	for x, assumed := range []int{1, 0} {
 		s := product.Restrict([]float64{0, 1}, []float64{float64(x), 0})
 		if got := s.Gaussian(0.1, 1)[0]; s.N != 1 || len(got.Assumes) != assumed {
@@ -188,7 +188,7 @@ func TestRoundingStaysWithinEta(t *testing.T) {
 }
 
 func TestZeros(t *testing.T) {
-	if got := Zeros([]*expr.Expr{parse(t, "x^2+y^2-1"), parse(t, "x^3-y")}, 2); got[0].Value.Number != "6" {
+	if got := ofText(t, "x^2+y^2-1", "x^3-y").Zeros(); got[0].Value.Number != "6" {
 		t.Errorf("a conic and a cubic meet in at most %v points", got[0].Value)
 	}
 }

@@ -53,6 +53,30 @@ func Components(n int, f pfaffian.Format, k int) Number {
 	return product(num(2*beta), chainFactor(f.S), num(f.Alpha+2*beta-1).Pow(n-1), base.Pow(f.S))
 }
 
+// ClosedComponents bounds the smooth compact components of a set of positive
+// dimension. Each has two points in every fibre of the Gauss map (Lemma 4.10).
+func ClosedComponents(degree Number) Number { return degree.Scale(1, 2) }
+
+// SemiPfaffian measures a union of basic semi-Pfaffian sets in Rⁿ, on one chain.
+type SemiPfaffian struct {
+	N      int
+	Format pfaffian.Format // of the equations
+	// Each of the Cases has at most so many Conditions, of degree at most Gamma.
+	Cases, Conditions, Gamma int
+}
+
+// Components bounds the set's connected components (X13).
+func (s SemiPfaffian) Components() Number {
+	lifted := s.Format
+	if s.Conditions > 0 {
+		lifted.Beta = max(lifted.Beta, s.Gamma+2)
+	}
+	return Components(s.N+s.Conditions, lifted, s.N).Scale(s.Cases, 1)
+}
+
+// ExponentialZeros bounds the zeros of a sum of so many real exponentials (Lemma 4.16).
+func ExponentialZeros(terms int) Number { return num(terms - 1) }
+
 // GaussDegree bounds the degree of the Gauss map of a complete intersection (Proposition 3.4).
 func GaussDegree(n, alpha int, betas []int, s int) Number {
 	all, sum := productAndSum(betas)
