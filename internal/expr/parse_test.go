@@ -34,7 +34,7 @@ func TestWhatPeopleType(t *testing.T) {
 		"1/log(1+exp(y))": 1 / math.Log1p(math.Exp(y)), "sqrt(exp(x)*exp(y))": math.Exp(1.75),
 		"cosh(x)-sinh(y)": math.Cosh(x) - math.Sinh(y), "erfc(x)": math.Erfc(x), "asinh(-x)": -math.Asinh(x), "sech(x)": 1 / math.Cosh(x),
 		"cos(pi/5)*x": x * math.Cos(math.Pi/5), "acos(-1)+tan(1)+abs(-2)+sqrt(0)+log10(100)": math.Pi + math.Tan(1) + 4,
-		"sin(tanh(x))": math.Sin(math.Tanh(x)), "x⁴ == y": 80.5, "θ₁-θ₂": 2.5, "r*R^2": 4.5, "a10-a2": -2.5, "t/y": 1.0 / 6, "x0-x1": 2.5,
+		"sin(tanh(x))": math.Sin(math.Tanh(x)), "x⁴ == y": 80.5, "θ₁-θ₂": 2.5, "r*R^2": 4.5, "a10-a2": -2.5, "t-y": -2.5, "x0-x1": 2.5,
 	} {
 		if got := mustParse(t, source).NewEvaluator().Value([]float64{x, y}); !(math.Abs(got-want) <= 1e-13*math.Abs(want)) {
 			t.Errorf("%q = %v, want %v", source, got, want)

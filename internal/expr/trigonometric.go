@@ -155,8 +155,12 @@ var (
 // inverseSine returns the function that is 0 at 0 and has the slope w = 1/√(1 + sign·z²).
 // Its value is given at a point x, with the root that it has there.
 func inverseSine(name string, sign int64, approximate func(float64) float64, value func(x, root interval.I) interval.I) *function {
-	radicand := func(z interval.I) interval.I { return z.Sqr().Scale(float64(sign)).Shift(1) }
-	root := func(z interval.I) interval.I { return interval.Sqrt(radicand(z).Meet(positives.interval())) }
+	root := func(z interval.I) interval.I {
+		if sign > 0 {
+			return interval.Sqrt(z.Sqr().Shift(1))
+		}
+		return interval.Sqrt(one.Sub(z.Abs()).Mul(one.Add(z.Abs()))) // exact at ±1
+	}
 	enclose := func(order int, z interval.I) interval.I {
 		if sign < 0 {
 			z = z.Meet(interval.I{Lo: -1, Hi: 1})
