@@ -10,7 +10,7 @@ import (
 )
 
 // onBoundary moves y to where the two scores tie, and leaves the gradient there in s.grad.
-func onBoundary(s *scout, y []float64) bool {
+func onBoundary(s *projector, y []float64) bool {
 	for range 50 {
 		scores := s.scores(y)
 		margin, length := scores[1]-scores[0], s.slope(1, 0)
@@ -41,7 +41,7 @@ func TestChartsHoldTheBoundary(t *testing.T) {
 	regular, tight := 0, 0
 	for n, p := range problems {
 		k := p.Space.K
-		a, s := newAtlas(p.Subject.newEncloser(), k, p.support()), newScout(p.Subject, k)
+		a, s := newAtlas(p.Subject.newEncloser(), k, p.support()), newProjector(p.Subject, k)
 		for range 150 {
 			var y cell
 			p.Space.draw(rng, y.lo[:k])

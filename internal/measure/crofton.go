@@ -9,79 +9,194 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-// A Slope estimates the limit of P{Δ ≤ ε}/ε for small ε, by Crofton's formula.
-// In a ball or box, the boundary's area is half the slope times the volume.
+// A Slope estimates the limit of P{Δ ≤ ε}/ε for small ε. In a ball or box, the
+// boundary's area is half the slope times the volume.
 type Slope struct {
-	Value, StdErr    float64
+	Estimate
+	// Lines and Crossings count what Crofton's formula was given.
 	Lines, Crossings int
 }
 
-// crofton counts the changes of class along random lines through random points,
+// estimateSlope uses Crofton's formula. Where random lines seldom meet the boundary, it
+// estimates a very thin tube instead.
+func (p *Problem) estimateSlope(ctx context.Context) *Slope {
+	s := p.crofton(ctx)
+	if s == nil || !s.unsatisfying() {
+		return s
+	}
+	if p.lostInRounding(ctx) {
+		return &Slope{Estimate: Estimate{Withheld: inRounding}}
+	}
+	eps := 1e-20 * p.Space.spread(0)
+	lines := newLineSampler(p, event{level: eps}, stream(p.Seed, forCrofton, 1))
+	tried := lines.estimates(ctx, 2*croftonWork*p.Effort)
+	if ctx.Err() != nil {
+		return nil
+	}
+	for _, e := range tried {
+		e.Value, e.StdErr = e.Value/eps, e.StdErr/eps
+	}
+	s.Estimate = *bestOf(append(tried, &s.Estimate))
+	return s
+}
+
+// crofton counts the boundary's points on random lines through random points,
 // each weighted by the density of the distribution on its line.
 func (p *Problem) crofton(ctx context.Context) *Slope {
-	const steps, fewest, most, work = 96, 32, 20_000, 5e8
+	const fewest, most = 32, 20_000
 	k := p.Space.K
-	s := newScout(p.Subject, k)
+	c := chord{projector: newProjector(p.Subject, k), x: make([]float64, k), d: make([]float64, k)}
 	rng := stream(p.Seed, forCrofton, 0)
-	x, d := make([]float64, k), make([]float64, k)
-	points, classes := kernel.NewMat(steps+1, k), make([]int, steps+1)
-	var m moments
-	slope := &Slope{}
-	for ; slope.Lines < fewest || slope.Lines < most && s.work < work*p.Effort; slope.Lines++ {
+	var a average
+	var peaks moments
+	crossings := 0
+	for a.count < fewest || a.count < most && c.work < croftonWork*p.Effort {
 		if ctx.Err() != nil {
 			return nil
 		}
-		p.Space.draw(rng, x)
-		normals(rng, d)
-		normalize(d)
-		lo, hi, density := p.Space.line(x, d)
-		// A random shift of the inner points makes the middle of a step an
-		// unbiased place to weigh a crossing.
-		shift := rng.Float64() - 0.5
-		place := func(i float64) float64 { return lo + (hi-lo)*(i+shift)/steps }
-		for i := range classes {
-			floats.AddScaledTo(points.Row(i), x, place(float64(i)), d)
-		}
-		floats.AddScaledTo(points.Row(0), x, lo, d)
-		floats.AddScaledTo(points.Row(steps), x, hi, d)
-		s.classify(classes, points)
-		sum := 0.0
-		for i := range steps {
-			if classes[i] != classes[i+1] {
-				sum += density(place(float64(i) + 0.5))
-				slope.Crossings++
+		p.Space.draw(rng, c.x)
+		normals(rng, c.d)
+		normalize(c.d)
+		lo, hi, density := p.Space.line(c.x, c.d)
+		peaks.add(density((lo + hi) / 2))
+		a.draw(func(careful bool) (sum float64) {
+			steps := croftonSteps
+			if careful {
+				steps *= refinement
 			}
-		}
-		m.add(sum)
+			for _, t := range c.scan(lo, hi, steps, rng.Float64()) {
+				if sum += density(t); !careful {
+					crossings++
+				}
+			}
+			return sum
+		})
 	}
 	// A random line meets a surface in proportion to the mean of |normal·d|.
-	meanCosine := math.Exp(logGamma(float64(k)/2)-logGamma(float64(k+1)/2)) / math.SqrtPi
-	slope.Value, slope.StdErr = 2*m.mean/meanCosine, 2*m.stdErr()/meanCosine
-	if !(slope.Value+slope.StdErr <= math.MaxFloat64) {
-		return nil
+	unit := 2 * math.SqrtPi * math.Exp(logGamma(float64(k+1)/2)-logGamma(float64(k)/2))
+	// A piece that no line met may be worth one crossing where the density is highest.
+	e := a.estimate(unit, "crofton").widened(unit * peaks.mean / a.count)
+	return &Slope{*e, int(a.count), crossings}
+}
+
+// A chord finds the boundary's points on the line x + t·d.
+type chord struct {
+	*projector
+	x, d   []float64
+	points kernel.Mat
+	nodes  []chordNode
+	found  []float64
+}
+
+type chordNode struct {
+	t     float64
+	class int
+	lead  float64
+}
+
+func (c *chord) at(t float64) chordNode {
+	scores := c.scores(floats.AddScaledTo(c.y, c.x, t, c.d))
+	class := floats.MaxIdx(scores)
+	return chordNode{t, class, lead(scores, class)}
+}
+
+// scan returns the places from lo to hi that seem to be on the boundary. It looks
+// at the ends, and at so many nodes between, shifted by a share of their spacing.
+func (c *chord) scan(lo, hi float64, steps int, shift float64) []float64 {
+	c.nodes, c.found = c.nodes[:0], c.found[:0]
+	c.points.Resize(steps+2, len(c.x))
+	for i := range c.points.Rows {
+		t := min(max(lo+(hi-lo)*(float64(i-1)+shift)/float64(steps), lo), hi)
+		c.nodes = append(c.nodes, chordNode{t: t})
+		floats.AddScaledTo(c.points.Row(i), c.x, t, c.d)
 	}
-	return slope
+	scores := c.scoreRows(c.points)
+	for i := range c.nodes {
+		n := &c.nodes[i]
+		n.class = floats.MaxIdx(scores.Row(i))
+		n.lead = lead(scores.Row(i), n.class)
+	}
+	for i, n := range c.nodes[1:] {
+		if before := c.nodes[i]; n.class != before.class {
+			c.bisect(before, n, 0)
+		} else if i+2 < len(c.nodes) && c.nodes[i+2].class == n.class {
+			c.followDip(before, n, c.nodes[i+2])
+		}
+	}
+	return c.found
+}
+
+// bisect records the changes of class between two nodes.
+func (c *chord) bisect(a, b chordNode, depth int) {
+	const halvings = 4
+	switch {
+	case a.class == b.class:
+	case depth == halvings:
+		share := a.lead / (a.lead + b.lead)
+		if !(share >= 0 && share <= 1) {
+			share = 0.5
+		}
+		c.found = append(c.found, a.t+share*(b.t-a.t))
+	default:
+		middle := c.at((a.t + b.t) / 2)
+		c.bisect(a, middle, depth+1)
+		c.bisect(middle, b, depth+1)
+	}
+}
+
+// followDip follows a local minimum of the lead at m, for as long as it may reach 0.
+// That finds two crossings close together, and a formula that touches 0 without crossing.
+func (c *chord) followDip(a, m, b chordNode) {
+	// A convex lead that is this many times higher at a neighbour may reach 0 between.
+	// One that has fallen to the share touching of its first height is taken for 0.
+	const halvings, deep, touching = 40, 2, 1e-9
+	height := max(a.lead, b.lead)
+	for range halvings {
+		if !(m.lead < a.lead && m.lead <= b.lead && deep*m.lead < max(a.lead, b.lead)) {
+			return
+		}
+		if max(a.lead, b.lead) < touching*height {
+			c.found = append(c.found, m.t)
+			return
+		}
+		left, right := c.at((a.t+m.t)/2), c.at((m.t+b.t)/2)
+		for _, n := range [2]chordNode{left, right} {
+			if n.class != m.class {
+				c.bisect(a, n, 0)
+				c.bisect(n, b, 0)
+				return
+			}
+		}
+		switch {
+		case left.lead < m.lead && left.lead <= right.lead:
+			m, b = left, m
+		case right.lead < m.lead:
+			a, m = m, right
+		default:
+			a, b = left, right
+		}
+	}
 }
 
 // line returns the distribution of t on the line x + t·d, for a unit vector d:
 // its density, and the range that holds all but a negligible part.
 func (s *Space) line(x, d []float64) (lo, hi float64, density func(t float64) float64) {
-	const reach = 5 // standard deviations
-	foot := -kernel.Dot(x, d)
+	const reach = 6 // standard deviations
+	middle := -kernel.Dot(x, d)
 	switch s.Shape {
 	case Gauss:
-		return foot - reach*s.Size, foot + reach*s.Size, func(t float64) float64 {
-			z := (t - foot) / s.Size
+		return middle - reach*s.Size, middle + reach*s.Size, func(t float64) float64 {
+			z := (t - middle) / s.Size
 			return math.Exp(-z*z/2) / (s.Size * math.Sqrt(2*math.Pi))
 		}
 	case Ball:
-		half := math.Sqrt(s.Size*s.Size - kernel.Dot(x, x) + foot*foot)
+		half := math.Sqrt(s.Size*s.Size - kernel.Dot(x, x) + middle*middle)
 		power := float64(s.N-s.K) / 2
 		peak := math.Exp(logGamma(power+1.5)-logGamma(power+1)) / (math.SqrtPi * half)
 		width := half * min(1, reach/math.Sqrt(2*power+3))
-		return foot - width, foot + width, func(t float64) float64 {
-			z := (t - foot) / half
-			return peak * math.Pow(1-z*z, power)
+		return middle - width, middle + width, func(t float64) float64 {
+			z := (t - middle) / half
+			return peak * math.Pow(max(0, 1-z*z), power)
 		}
 	}
 	lo, hi = math.Inf(-1), math.Inf(1)

@@ -87,7 +87,7 @@ func TestRareEvents(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			for seed := range seeds {
 				c.problem.Seed, c.problem.Effort = uint64(seed), effort
-				e := c.problem.estimateRare(t.Context(), event{level: c.problem.Levels[0]})
+				e := c.problem.estimateRare(t.Context(), event{level: c.problem.Levels[0]}, estimateWork*effort)
 				if e == nil {
 					t.Fatal("no estimate")
 				}
@@ -108,7 +108,7 @@ func TestRareEvents(t *testing.T) {
 
 func near(t *testing.T, what string, e *Estimate, want, tolerance float64) {
 	t.Helper()
-	if e == nil || math.Abs(e.Value-want) > 4*e.StdErr || e.StdErr > tolerance*want {
+	if e == nil || e.Withheld != "" || math.Abs(e.Value-want) > 4*e.StdErr || e.StdErr > tolerance*want {
 		t.Errorf("%s: %+v, want %g", what, e, want)
 	}
 }

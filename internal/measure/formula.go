@@ -56,12 +56,13 @@ func NewFormula(e *expr.Expr, centre, scale []float64, reduce bool) (s Subject, 
 
 func (f *formula) cost() float64 { return 30 + 3*float64(len(f.expr.String())) }
 
-// A formulaTool is one goroutine's probe and encloser.
+// A formulaTool is one goroutine's evaluator and encloser.
 type formulaTool struct {
 	*formula
 	ev        *expr.Evaluator
 	x, grad   []float64
 	values    [2]float64
+	rows      kernel.Mat
 	box, g, h []interval.I
 }
 
@@ -80,8 +81,8 @@ func (f *formula) newTool() *formulaTool {
 	return t
 }
 
-func (f *formula) newProbe() probe       { return f.newTool() }
-func (f *formula) newEncloser() encloser { return f.newTool() }
+func (f *formula) newEvaluator() evaluator { return f.newTool() }
+func (f *formula) newEncloser() encloser   { return f.newTool() }
 
 func (t *formulaTool) moveTo(v []float64) {
 	for _, a := range t.axes {
@@ -103,12 +104,12 @@ func (t *formulaTool) gradient(grad []float64, a, b int) {
 	}
 }
 
-func (t *formulaTool) classify(classes []int, points kernel.Mat) {
-	for i := range classes {
-		if classes[i] = 0; t.scores(points.Row(i))[1] > 0 {
-			classes[i] = 1
-		}
+func (t *formulaTool) scoreRows(points kernel.Mat) kernel.Mat {
+	t.rows.Resize(points.Rows, len(t.values))
+	for i := range points.Rows {
+		copy(t.rows.Row(i), t.scores(points.Row(i)))
 	}
+	return t.rows
 }
 
 // over returns a box of the variables that holds the steps with the given sides.

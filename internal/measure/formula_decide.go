@@ -16,10 +16,10 @@ import (
 // enclosures, and from above by a change of sign or an exact zero.
 type formulaDecider struct {
 	*formulaTool
-	scout    *scout
-	bender   *expr.Bender
-	y, slope []float64
-	sides    []interval.I
+	projector *projector
+	bender    *expr.Bender
+	y, slope  []float64
+	sides     []interval.I
 	// known is an exact zero found in this block, or nil.
 	known []interval.I
 	unit  float64 // the largest scale
@@ -27,7 +27,7 @@ type formulaDecider struct {
 
 func (f *formula) newDecider() decider {
 	d := &formulaDecider{
-		formulaTool: f.newTool(), scout: newScout(f, f.k), bender: f.expr.NewBender(),
+		formulaTool: f.newTool(), projector: newProjector(f, f.k), bender: f.expr.NewBender(),
 		y: make([]float64, f.k), slope: make([]float64, f.k), sides: make([]interval.I, f.k),
 	}
 	for _, a := range f.axes {
@@ -112,10 +112,10 @@ func (d *formulaDecider) settle(b *screen.Bracket, x []float64, r float64) {
 		b.Lower = outer
 		return
 	}
-	_, guess := d.scout.distance(x, r)
+	_, guess := d.projector.distance(x, r)
 	if guess < r {
 		for _, step := range []float64{min(guess*1.001, screen.Inner(r)), screen.Inner(r)} {
-			floats.AddScaledTo(d.y, x, -step, d.scout.normal)
+			floats.AddScaledTo(d.y, x, -step, d.projector.normal)
 			if d.crosses(b, x) && b.Within(r) {
 				return
 			}

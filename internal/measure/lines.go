@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -12,29 +11,40 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-// A bundle is a random family of paths: the lines parallel to an axis, or the
-// rays from the centre if axis is nil. Bundles with different axes share out the
+// A stratum is a random set of paths: the lines towards a design point, or the
+// rays from the centre if its axis is nil. Strata with different axes share out the
 // space: each counts the cone where its own axis leads the others.
-type bundle struct {
-	axis   []float64
-	others [][]float64
-	law    *law
-	// widen is the standard deviation with which a line's offset is drawn.
+type stratum struct {
+	designPoint
+	law *law
+	// widen is the standard deviation with which a line's offset is mostly drawn.
 	widen float64
 
 	pilot moments
+	work  float64 // of one path
 }
 
-// A lineSampler estimates a probability as the mean over random paths.
-type lineSampler struct {
-	path
-	rng *rand.Rand
+// A family is a list of strata that covers the space.
+type family struct {
+	strata []*stratum
+	// value and stdErr are the pilot's estimate.
+	value, stdErr float64
+	// price is the work that a relative variance of 1 would take.
+	price float64
+	// unseen is the likely weight of pieces of boundary that no stratum aims at.
+	unseen float64
+	// extreme is the value of the best path known, which chance may never draw.
+	extreme float64
 }
 
-func newLineSampler(p *Problem, s *scout, e event, rng *rand.Rand) *lineSampler {
+// A lineSampler estimates a probability as the mean over random paths: line
+// sampling along parallel lines, or directional sampling along rays.
+type lineSampler struct{ path }
+
+func newLineSampler(p *Problem, e event, rng *rand.Rand) *lineSampler {
 	k := p.Space.K
-	return &lineSampler{rng: rng, path: path{
-		Problem: p, scout: s, event: e,
+	return &lineSampler{path{
+		Problem: p, projector: newProjector(p.Subject, k), event: e, rng: rng,
 		base: p.Space.newLatent(), z: p.Space.newLatent(), along: make([]float64, k), v: make([]float64, k),
 	}}
 }
@@ -48,195 +58,210 @@ func (s *Space) newLaw(coordinates int, signed bool) *law {
 	return newLaw(coordinates, 0, signed)
 }
 
-// draw returns the weighted probability along one random path of b, and the
-// squared length of its offset.
-func (l *lineSampler) draw(b *bundle, typical float64) (value, offset float64) {
+// drawPath sets up a random path of s. It returns its weight, and the squared length of its offset.
+func (l *lineSampler) drawPath(f *family, s *stratum) (weight, offset float64) {
 	l.Space.drawLatent(l.rng, &l.base)
-	l.law = b.law
 	u := l.base.u
-	weight, from := 1.0, math.Inf(-1)
-	if b.axis == nil {
-		copy(l.along, u)
-		normalize(l.along)
-		clear(u)
-	} else {
-		copy(l.along, b.axis)
-		kernel.Axpy(-kernel.Dot(u, b.axis), b.axis, u)
-		floats.Scale(b.widen, u)
-		offset = kernel.Dot(u, u)
-		weight = math.Exp(float64(len(u)-1)*math.Log(b.widen) - offset/2*(1-1/(b.widen*b.widen)))
-		for _, other := range b.others {
-			from = max(from, kernel.Dot(other, u)/(1-kernel.Dot(other, b.axis)))
-		}
+	l.work += float64(len(u) * (15 + len(f.strata)/2))
+	if s.axis == nil {
+		l.aimRay(s, u)
+		return 1, 0
 	}
-	if l.Space.Shape == Ball {
-		scale := math.Sqrt(offset + l.base.rest + l.base.extra)
-		floats.Scale(scale, l.along)
-		from /= scale
+	kernel.Axpy(-kernel.Dot(u, s.axis), s.axis, u)
+	if l.rng.Float64() > defensiveShare {
+		floats.Scale(s.widen, u)
 	}
-	return weight * l.probability(from, typical/weight), offset
+	offset = kernel.Dot(u, u)
+	ratio := math.Exp(offset/2*(1-1/(s.widen*s.widen)) - float64(len(u)-1)*math.Log(s.widen))
+	l.aimLine(f, s)
+	return 1 / (defensiveShare + (1-defensiveShare)*ratio), offset
 }
 
-// try draws a pilot of b. It returns the widening that fits the paths that counted.
-func (l *lineSampler) try(ctx context.Context, b *bundle, typical, budget float64) (widen float64) {
-	const fewest, most = 48, 512
-	b.pilot = moments{}
+func (l *lineSampler) aimRay(s *stratum, direction []float64) {
+	copy(l.along, direction)
+	normalize(l.along)
+	clear(l.base.u)
+	l.setLaw(s.law, math.Inf(-1))
+}
+
+// aimLine sets up the line through l.base, as far as it lies in the cone of s.
+func (l *lineSampler) aimLine(f *family, s *stratum) {
+	copy(l.along, s.axis)
+	from := math.Inf(-1)
+	for _, other := range f.strata {
+		if other != s {
+			from = max(from, kernel.Dot(other.axis, l.base.u)/(1-kernel.Dot(other.axis, s.axis)))
+		}
+	}
+	l.setLaw(s.law, from)
+}
+
+// runPilot draws the pilot of s. It returns the widening that fits the paths that
+// counted, and the largest probability along one.
+func (l *lineSampler) runPilot(ctx context.Context, f *family, s *stratum, budget float64) (widen, best float64) {
+	const first, fewest, most = 4, 48, 512
+	s.pilot = moments{}
 	start, offsets := l.work, 0.0
 	// Work beyond the budget goes only to the first few paths.
-	for b.pilot.count < 4 || b.pilot.count < most && !l.tired(ctx, start+budget*max(1, 5*(1-b.pilot.count/fewest))) {
-		value, offset := l.draw(b, max(typical, b.pilot.mean))
-		b.pilot.add(value)
-		offsets += value * offset
+	for s.pilot.count < first || s.pilot.count < most && !l.exhausted(ctx, start+budget*max(1, 5*(1-s.pilot.count/fewest))) {
+		weight, offset := l.drawPath(f, s)
+		value := l.probability(max(f.value, s.pilot.mean)/weight, false)
+		s.pilot.add(weight * value)
+		offsets, best = offsets+weight*value*offset, max(best, value)
 	}
-	b.pilot.work = l.work - start
-	return math.Sqrt(offsets / (b.pilot.mean * b.pilot.count * float64(l.Space.K-1)))
+	s.work = (l.work - start) / s.pilot.count
+	return math.Sqrt(offsets / (s.pilot.mean * s.pilot.count * float64(l.Space.K-1))), best
 }
 
-// tune draws b's pilot. In many dimensions the offsets that matter can be
-// longer or shorter than any that chance provides, so their spread is adapted.
-func (l *lineSampler) tune(ctx context.Context, b *bundle, typical, budget float64) {
-	const manyDimensions, rounds, poor = 16, 8, 4
-	limit := l.work + rounds*budget
-	widen := l.try(ctx, b, typical, budget)
-	for round := 0; round < rounds && !l.tired(ctx, limit); round++ {
-		shift := math.Abs(widen/b.widen-1) * math.Sqrt(2*float64(l.Space.K))
-		if b.axis == nil || l.Space.K < manyDimensions || !(b.pilot.relativeVariance() > poor && shift > 0.5) {
+// tune draws the pilot of s, and adapts the spread of its offsets. Those that matter
+// can be longer or shorter than any that chance provides: in many dimensions, and
+// for a small piece of boundary.
+func (l *lineSampler) tune(ctx context.Context, f *family, s *stratum, budget float64) {
+	const rounds, poor, far = 8, 4, 100
+	limit := l.work + 2*rounds*budget
+	widen, best := l.runPilot(ctx, f, s, budget)
+	if s.axis == nil || l.Space.K == 1 {
+		return
+	}
+	clear(l.base.u)
+	l.aimLine(f, s)
+	central := l.probability(f.value, false)
+	for trial := *s; best < central/far && trial.widen > 1e-6 && ctx.Err() == nil; {
+		var fitted float64
+		kept := *s
+		s.widen = trial.widen / 4
+		fitted, best = l.runPilot(ctx, f, s, budget)
+		if trial = *s; s.pilot.mean > kept.pilot.mean && best >= central/far {
+			widen = fitted
+		} else {
+			*s = kept
+		}
+	}
+	for round := 0; round < rounds && !l.exhausted(ctx, limit); round++ {
+		shift := math.Abs(widen/s.widen-1) * math.Sqrt(2*float64(l.Space.K))
+		if !(s.pilot.relativeVariance() > poor && shift > 0.5) {
 			return
 		}
-		b.widen = widen
-		widen = l.try(ctx, b, typical, budget)
+		s.widen = widen
+		widen, _ = l.runPilot(ctx, f, s, budget)
 	}
 }
 
-// axes returns the directions, as latents, of the boundary points that are
-// locally nearest to the middle of the distribution, most probable first.
-func (l *lineSampler) axes(ctx context.Context, budget float64) [][]float64 {
-	const randomStarts, most, apart = 24, 6, 0.9
-	type foot struct {
-		axis  []float64
-		score float64 // its distance in standard deviations
-	}
-	middle, origin := make([]float64, l.Space.K), l.Space.newLatent()
-	origin.extra = 1
-	r := l.radius(l.event, l.length(middle, l.Space.place(middle, &origin)))
-	scores := l.scores(middle)
-	class, classes := floats.MaxIdx(scores), len(scores)
-	order := upTo(classes) // the likeliest rivals first
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	var feet []foot
-	for start := 0; start < classes+randomStarts && !l.tired(ctx, budget); start++ {
-		y, rival := slices.Clone(middle), order[start%classes]
-		if rival == class {
-			continue
-		}
-		if start >= classes {
-			l.Space.draw(l.rng, y)
-		}
-		if !l.project(y, middle, class, rival, l.Space.spread(0)) {
-			continue
-		}
-		axis := make([]float64, len(y))
-		for i := range axis {
-			axis[i] = -l.normal[i] * l.Space.spread(i)
-		}
-		feet = append(feet, foot{axis, max(0, separation(y, middle)-r) / norm(axis)})
-		normalize(axis)
-	}
-	slices.SortStableFunc(feet, func(a, b foot) int { return cmp.Compare(a.score, b.score) })
-	var axes [][]float64
-	for _, f := range feet {
-		// A foot whose density is e^-10 of the best is left to the other axes' cones.
-		matters := f.score*f.score < feet[0].score*feet[0].score+20
-		known := slices.ContainsFunc(axes, func(axis []float64) bool { return kernel.Dot(axis, f.axis) > apart })
-		if matters && !known && len(axes) < most {
-			axes = append(axes, f.axis)
+// parallelFamily returns lines towards the design points, or nil if so many of
+// those were found by chance that they cannot be all.
+func (l *lineSampler) parallelFamily(ctx context.Context, points []designPoint, budget float64) *family {
+	// Any line meets a wide piece of boundary that is nearer than this, in standard deviations.
+	const common, narrow = 2, 0.5
+	f, law := &family{}, l.Space.newLaw(1, true)
+	var all, lucky float64
+	for _, point := range points {
+		f.strata = append(f.strata, &stratum{designPoint: point, law: law, widen: 1})
+		density := math.Exp((points[0].index*points[0].index - point.index*point.index) / 2)
+		if all += density; point.byChance && point.index > common {
+			lucky += density
 		}
 	}
-	return axes
-}
-
-// families returns the ways to cover the space with bundles.
-func (l *lineSampler) families(ctx context.Context, budget float64) [][]*bundle {
-	axes := [][]float64{{1}}
-	if l.Space.K > 1 {
-		axes = l.axes(ctx, budget)
-	}
-	var parallel []*bundle
-	law := l.Space.newLaw(1, true)
-	for i, axis := range axes {
-		others := slices.Delete(slices.Clone(axes), i, i+1)
-		parallel = append(parallel, &bundle{axis: axis, others: others, law: law, widen: 1})
-	}
-	if l.Space.K == 1 {
-		return [][]*bundle{parallel}
-	}
-	return [][]*bundle{parallel, {{law: l.Space.newLaw(l.Space.K, false)}}}
-}
-
-// A survey is what the pilots of a family found.
-type survey struct {
-	family        []*bundle
-	value, stdErr float64
-	// price is the work that a relative variance of 1 would take, with paths shared out at best.
-	price float64
-}
-
-func (l *lineSampler) survey(ctx context.Context, family []*bundle, budget float64) survey {
-	s := survey{family: family}
-	for _, b := range family {
-		l.tune(ctx, b, s.value, budget/float64(len(family)))
-		s.value, s.stdErr = s.value+b.pilot.mean, math.Hypot(s.stdErr, b.pilot.stdErr())
-	}
-	for _, b := range family {
-		s.price += b.pilot.deviation() / s.value * math.Sqrt(b.pilot.work/b.pilot.count)
-	}
-	s.price *= s.price
-	return s
-}
-
-// beats prefers the cheaper survey, unless one finds clearly less than the other
-// and so has missed part of the event.
-func (s survey) beats(other survey) bool {
-	if math.Abs(s.value-other.value) > 4*math.Hypot(s.stdErr, other.stdErr) || s.value == 0 || other.value == 0 {
-		return s.value > other.value
-	}
-	return s.price < other.price
-}
-
-// estimate picks the family with the best pilot, and draws fresh paths from it,
-// in numbers fixed beforehand so that the mean is unbiased.
-func (l *lineSampler) estimate(ctx context.Context, budget float64) *Estimate {
-	const fewest = 200
-	var chosen survey
-	for _, family := range l.families(ctx, budget/4) {
-		if s := l.survey(ctx, family, budget/20); s.beats(chosen) {
-			chosen = s
-		}
-	}
-	best, typical, price := chosen.family, chosen.value, chosen.price
-	if best == nil {
+	if len(points) == 0 || lucky > all/2 {
 		return nil
 	}
-	spend := min(budget, max(price/(targetError*targetError), budget/20))
-	value, variance := 0.0, 0.0
-	for _, b := range best {
-		each := b.pilot.work / b.pilot.count
-		share := 0.2 / float64(len(best))
-		if price > 0 {
-			share += b.pilot.deviation() / typical * math.Sqrt(each/price)
+	l.pilot(ctx, f, budget)
+	for _, s := range f.strata {
+		if s.byChance && (s.index > common || s.widen < narrow) {
+			f.unseen += s.pilot.mean
 		}
-		var m moments
-		for count := max(spend*share/each, min(fewest, budget/each/10), 8); m.count < count; {
-			if ctx.Err() != nil {
-				return nil
-			}
-			v, _ := l.draw(b, typical)
-			m.add(v / typical) // the square of a tiny probability would underflow
-		}
-		value += m.mean
-		variance += m.deviation() * m.deviation() / m.count
 	}
-	// The edges of the intervals are found to a tolerance, which no spread shows.
-	const resolution = 2e-4
-	return newEstimate(typical*value, typical*math.Hypot(math.Sqrt(variance), resolution*value), "lines")
+	return f
+}
+
+func (l *lineSampler) rayFamily(ctx context.Context, points []designPoint, budget float64) *family {
+	rays := &stratum{law: l.Space.newLaw(l.Space.K, false)}
+	f := &family{strata: []*stratum{rays}}
+	l.pilot(ctx, f, budget)
+	for _, point := range points {
+		l.aimRay(rays, point.axis)
+		f.extreme = max(f.extreme, l.probability(f.value, false))
+	}
+	return f
+}
+
+func (l *lineSampler) pilot(ctx context.Context, f *family, budget float64) {
+	for _, s := range f.strata {
+		l.tune(ctx, f, s, budget/float64(len(f.strata)))
+		f.value, f.stdErr = f.value+s.pilot.mean, math.Hypot(f.stdErr, s.pilot.stdErr())
+	}
+	var square, work float64
+	for i, share := range f.shares() {
+		s := f.strata[i]
+		square += math.Pow(math.Hypot(s.pilot.mean, s.pilot.deviation())/f.value, 2) / share
+		work += share * s.work
+	}
+	f.price = max(square-1, 0) * work
+}
+
+// shares returns the chance with which each stratum is drawn.
+func (f *family) shares() []float64 {
+	shares := make([]float64, len(f.strata))
+	for i, s := range f.strata {
+		shares[i] = math.Hypot(s.pilot.mean, s.pilot.deviation()) / f.value
+	}
+	floats.Scale((1-defensiveShare)/floats.Sum(shares), shares)
+	floats.AddConst(defensiveShare/float64(len(shares)), shares)
+	return shares
+}
+
+// promise orders families by their pilots: the cheaper comes first, unless it finds
+// clearly less and so has missed a part of the event.
+func promise(a, b *family) int {
+	first := a.price < b.price
+	if math.Abs(a.value-b.value) > conflict*math.Hypot(a.stdErr, b.stdErr) {
+		first = a.value > b.value
+	}
+	if first {
+		return -1
+	}
+	return 1
+}
+
+// estimates samples the families, the most promising first, until one does well.
+func (l *lineSampler) estimates(ctx context.Context, budget float64) (tried []*Estimate) {
+	var families []*family
+	if l.Space.K == 1 {
+		families = append(families, l.parallelFamily(ctx, []designPoint{{axis: []float64{1}}}, budget/20))
+	} else {
+		points := l.designPoints(ctx, budget/4)
+		families = append(families, l.parallelFamily(ctx, points, budget/20), l.rayFamily(ctx, points, budget/40))
+	}
+	families = slices.DeleteFunc(families, func(f *family) bool { return f == nil || !(f.value > 0) })
+	slices.SortFunc(families, promise)
+	for i, f := range families {
+		// Rays that have missed a far likelier ray are not worth a second try.
+		if i == 0 || bestOf(tried).unsatisfying() && f.extreme < 1e4*f.value {
+			tried = append(tried, l.sample(ctx, f, budget))
+		}
+	}
+	return tried
+}
+
+// sample draws fresh paths, in a number fixed beforehand so that the mean is unbiased.
+func (l *lineSampler) sample(ctx context.Context, f *family, budget float64) *Estimate {
+	const fewest, enough = 32, 1000
+	shares, each := f.shares(), 0.0
+	for i, s := range f.strata {
+		each += shares[i] * s.work
+	}
+	count := max(f.price/each/(targetError*targetError), 2*f.extreme/f.value/targetError, enough, budget/40/each)
+	count = max(fewest, min(count, budget/2/each)) // the careful evaluations take the other half
+	sums := floats.CumSum(make([]float64, len(shares)), shares)
+	var a average
+	for a.count < count {
+		if ctx.Err() != nil {
+			return nil
+		}
+		i, _ := slices.BinarySearch(sums[:len(sums)-1], l.rng.Float64())
+		weight, _ := l.drawPath(f, f.strata[i])
+		// Values are relative to the pilot's, since the square of a tiny probability would underflow.
+		unit := f.value * shares[i] / weight
+		a.draw(func(careful bool) float64 { return l.probability(min(unit, f.value/weight), careful) / unit })
+	}
+	return a.estimate(f.value, "lines").widened(math.Hypot(f.unseen, max(0, f.extreme-f.value)/a.count))
 }

@@ -19,7 +19,7 @@ import (
 // tied. A formula f has the scores 0 and f. Each goroutine makes its own tools.
 type Subject interface {
 	newDecider() decider
-	newProbe() probe
+	newEvaluator() evaluator
 	newEncloser() encloser
 	// cost is the work of one evaluation, in units of about a nanosecond.
 	cost() float64
@@ -128,17 +128,18 @@ func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding
 			return nil
 		})
 	}
+	pilot := make([]Tally, len(events))
 	if plan.Estimate {
 		size := int64(pilotSamples)
 		if p.Subject.cost() > largeCost {
 			size = blockSize
 		}
-		pilot, _ := p.sample(ctx, events, forPilot, Plan{Samples: size, Shards: 1, Threads: plan.Threads})
+		pilot, _ = p.sample(ctx, events, forPilot, Plan{Samples: size, Shards: 1, Threads: plan.Threads})
 		for i, e := range events {
 			run(func() { findings[i].Estimate = p.estimate(ctx, e, pilot[i]) })
 		}
 		if !p.Tail {
-			run(func() { a.Slope = p.crofton(ctx) })
+			run(func() { a.Slope = p.estimateSlope(ctx) })
 		}
 	}
 	if plan.Prove && p.Space.K <= maxDirections {
@@ -154,10 +155,19 @@ func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding
 	}
 	_ = tasks.Wait() // no task fails
 	for i, f := range findings {
-		if e := f.Estimate; e != nil && f.Proved != nil && f.Proved.Meet(interval.Ball(e.Value, 5*e.StdErr)).Empty() {
-			findings[i].Estimate = nil // proved wrong
-		}
+		findings[i].Estimate = f.Estimate.within(f.known(pilot[i]))
 	}
+}
+
+// known returns a range that holds the probability, but for a negligible chance.
+// It uses the pilot and not the samples, which differ from shard to shard.
+func (f Finding) known(pilot Tally) interval.I {
+	if f.Proved != nil {
+		return *f.Proved
+	}
+	const risk = 1e-9
+	lo, hi := pilot.Interval(risk)
+	return interval.I{Lo: lo, Hi: hi}
 }
 
 // length returns the norm of a tail's condition number at a step.

@@ -73,30 +73,23 @@ func (s *netSubject) cost() float64 {
 	return work
 }
 
-func (s *netSubject) newProbe() probe {
-	return &netProbe{net: s.net, pass: graph.NewPass(s.net), batch: screen.NewBatch(s.net)}
+func (s *netSubject) newEvaluator() evaluator {
+	return &netEvaluator{net: s.net, pass: graph.NewPass(s.net), batch: screen.NewBatch(s.net)}
 }
 
-type netProbe struct {
+type netEvaluator struct {
 	net   *graph.Graph
 	pass  *graph.Pass
 	batch *screen.Batch
 }
 
-func (p *netProbe) scores(v []float64) []float64 { return p.pass.Forward(p.net, v) }
-func (p *netProbe) gradient(grad []float64, a, b int) {
+func (p *netEvaluator) scores(v []float64) []float64 { return p.pass.Forward(p.net, v) }
+
+func (p *netEvaluator) gradient(grad []float64, a, b int) {
 	p.pass.Backward(p.net, graph.Margin{Plus: a, Minus: b}, grad)
 }
 
-func (p *netProbe) classify(classes []int, points kernel.Mat) {
-	scores := p.batch.Forward(points)
-	for i := range classes {
-		classes[i] = graph.Best(scores.Row(i))
-	}
-}
-
-// solveWork is the work that a block may spend on samples that the screen leaves.
-const solveWork = 2e8
+func (p *netEvaluator) scoreRows(points kernel.Mat) kernel.Mat { return p.batch.Forward(points) }
 
 func (s *netSubject) newDecider() decider {
 	return &netDecider{netSubject: s, cheap: s.screen().Clone()}

@@ -2,6 +2,7 @@ package measure
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -12,21 +13,36 @@ import (
 // intervals, however thin or far out they are.
 type path struct {
 	*Problem
-	*scout
+	*projector
 	event event
+	rng   *rand.Rand
 	law   *law
 	base  latent
 	along []float64
+	from  float64 // where the part that counts begins
 
-	z latent
-	v []float64
+	careful bool
+	visits  int // that the current cell of the grid has left
+	z       latent
+	v       []float64
 }
 
-// A station is a point of a path.
-type station struct {
+// A node is a point of a path.
+type node struct {
 	t     float64
 	class int
 	gap   float64 // the distance to the boundary, less the event's radius
+}
+
+// setLaw completes a path whose direction is a unit vector. In a ball, t is
+// relative to the length of the rest of the latent.
+func (p *path) setLaw(l *law, from float64) {
+	p.law, p.from = l, from
+	if p.Space.Shape == Ball {
+		scale := math.Sqrt(floats.Dot(p.base.u, p.base.u) + p.base.rest + p.base.extra)
+		floats.Scale(scale, p.along)
+		p.from /= scale
+	}
 }
 
 // moveTo sets p.v to the step at t, and returns the event's radius there.
@@ -36,13 +52,14 @@ func (p *path) moveTo(t float64) float64 {
 	return p.radius(p.event, p.length(p.v, p.Space.place(p.v, &p.z)))
 }
 
-func (p *path) at(t float64) station {
+func (p *path) at(t float64) node {
+	p.visits--
 	r := p.moveTo(t)
 	if p.event.flip {
-		return station{t: t, class: floats.MaxIdx(p.scores(p.v))}
+		return node{t: t, class: floats.MaxIdx(p.scores(p.v))}
 	}
 	class, distance := p.distance(p.v, r)
-	return station{t, class, distance - r}
+	return node{t, class, distance - r}
 }
 
 // chord returns the distance between the steps at two places.
@@ -53,14 +70,15 @@ func (p *path) chord(a, b float64) float64 {
 	return separation(p.y, p.v)
 }
 
-// probability returns that of the event on the part of the path beyond from.
-// It walks out from the median, and stops where what is left is negligible
-// beside the sum so far or the typical value.
-func (p *path) probability(from, typical float64) float64 {
+// probability returns that of the event on the path. It walks out from the
+// median, and stops where what is left is negligible beside the sum so far or the
+// typical value.
+func (p *path) probability(typical float64, careful bool) float64 {
 	const negligible = 1e-5
+	p.careful = careful
 	grid := p.law.grid
-	if first, _ := slices.BinarySearch(grid, from); first > 0 {
-		grid = append([]float64{from}, grid[first:]...)
+	if first, _ := slices.BinarySearch(grid, p.from); first > 0 {
+		grid = append([]float64{p.from}, grid[first:]...)
 	}
 	start := max(0, len(grid)-len(p.law.grid)/2)
 	sum := 0.0
@@ -75,56 +93,98 @@ func (p *path) probability(from, typical float64) float64 {
 		}
 		if goUp {
 			next := p.at(grid[up])
-			sum, high = sum+p.between(high, next, 0), next
+			sum, high = sum+p.overCell(high, next), next
 		}
 		if goDown {
 			next := p.at(grid[down])
-			sum, low = sum+p.between(next, low, 0), next
+			sum, low = sum+p.overCell(next, low), next
 		}
 	}
 }
 
-// between returns the probability of the event between two stations.
-func (p *path) between(a, b station, depth int) float64 {
-	const maxDepth = 4
+// overCell returns the probability of the event between two neighbours of the
+// grid. A careful path has more nodes there, shifted at random.
+func (p *path) overCell(a, b node) (sum float64) {
+	const mostVisits = 2000
+	p.visits = mostVisits
+	if p.careful {
+		start, step, shift := a.t, (b.t-a.t)/refinement, p.rng.Float64()
+		for i := range refinement {
+			next := p.at(start + (float64(i)+shift)*step)
+			sum, a = sum+p.between(a, next, 0), next
+		}
+	}
+	return sum + p.between(a, b, 0)
+}
+
+// between returns the probability of the event between two nodes, after so many
+// halvings that found nothing.
+func (p *path) between(a, b node, halvings int) float64 {
 	switch {
-	case a.class != b.class && depth < 2*maxDepth:
-		return p.across(a, b, depth)
+	case a.class != b.class && p.visits > 0:
+		return p.across(a, b)
 	case p.event.flip && a.class == p.event.class:
 		return 0
 	case p.event.flip:
 		return p.law.mass(a.t, b.t)
-	case (a.gap <= 0) != (b.gap <= 0):
-		gap := func(t float64) float64 { return p.at(t).gap }
-		edge := findRoot(gap, a.t, a.gap, b.t, b.gap, -1e-5*min(a.gap, b.gap), 1e-3)
-		if a.gap <= 0 {
-			return p.law.mass(a.t, edge)
+	case a.gap <= 0 && b.gap > 0:
+		return p.law.mass(a.t, p.edge(a, b))
+	case a.gap > 0 && b.gap <= 0:
+		return p.law.mass(p.edge(b, a), b.t)
+	}
+	// A distance changes no faster than the point moves, so only near the event's
+	// edge can the path enter and leave unseen. A path that runs along the edge is
+	// soon left alone, but one that heads for it is followed to any depth.
+	const mostHalvings, steep = 4, 0.25
+	chord := p.chord(a.t, b.t)
+	if p.visits > 0 && halvings < mostHalvings && math.Abs(a.gap+b.gap) < chord/float64(1+halvings) {
+		if max(math.Abs(a.gap), math.Abs(b.gap)) < steep*chord && a.gap > 0 || a.gap <= 0 {
+			halvings++
 		}
-		return p.law.mass(edge, b.t)
-	case depth < maxDepth && math.Abs(a.gap+b.gap) < p.chord(a.t, b.t)/float64(1+depth):
-		// A distance changes no faster than the point moves, so only here can
-		// the path enter and leave unseen.
 		middle := p.at((a.t + b.t) / 2)
-		return p.between(a, middle, depth+1) + p.between(middle, b, depth+1)
-	case a.gap <= 0:
+		return p.between(a, middle, halvings) + p.between(middle, b, halvings)
+	}
+	if a.gap <= 0 {
 		return p.law.mass(a.t, b.t)
 	}
 	return 0
 }
 
-// across is between for stations of different classes.
-func (p *path) across(a, b station, depth int) float64 {
+// edge returns where the event ends, between a node inside it and one outside. A
+// careful path moves that place by what a careful search says of the distance there.
+func (p *path) edge(in, out node) float64 {
+	where := func(bias float64) float64 {
+		switch gap := func(t float64) float64 { return p.at(t).gap + bias }; {
+		case in.gap+bias > 0:
+			return in.t
+		case out.gap+bias <= 0:
+			return out.t
+		default:
+			return findRoot(gap, in.t, in.gap+bias, out.t, out.gap+bias, -1e-5*in.gap, 1e-3)
+		}
+	}
+	t := where(0)
+	if !p.careful {
+		return t
+	}
+	r := p.moveTo(t)
+	return where(p.carefulDistance(p.rng, p.v, r) - r)
+}
+
+// across is between for nodes of different classes.
+func (p *path) across(a, b node) float64 {
 	margin := func(t float64) float64 {
 		p.moveTo(t)
 		scores := p.scores(p.v)
 		return scores[a.class] - scores[b.class]
 	}
+	p.visits--
 	fa, fb := margin(a.t), margin(b.t)
 	t := findRoot(margin, a.t, fa, b.t, fb, 0, 0)
 	r := p.moveTo(t)
 	if class := floats.MaxIdx(p.scores(p.v)); class != a.class && class != b.class {
 		middle := p.at(t)
-		return p.between(a, middle, depth+1) + p.between(middle, b, depth+1)
+		return p.between(a, middle, 0) + p.between(middle, b, 0)
 	}
 	if !p.event.flip && r < 1e-8*p.chord(a.t, b.t) {
 		// The edges of so thin a tube drown in rounding, but its width is linear in r.
@@ -133,5 +193,5 @@ func (p *path) across(a, b station, depth int) float64 {
 		_, _, distance := p.nearestRival(p.v)
 		return p.law.density(t) * min(2*r*step/distance, b.t-a.t)
 	}
-	return p.between(a, station{t, a.class, -r}, depth+1) + p.between(station{t, b.class, -r}, b, depth+1)
+	return p.between(a, node{t, a.class, -r}, 0) + p.between(node{t, b.class, -r}, b, 0)
 }

@@ -9,18 +9,6 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-const (
-	// blockSize is the number of samples that share a random stream and a batch.
-	blockSize = 256
-	// pilotSamples is the size of the separate run that decides what to estimate.
-	pilotSamples = 8 * blockSize
-	// A subject whose cost is above largeCost gets a pilot of one block.
-	largeCost = 1e5
-	// usualBlocks is about the length of a default run. Limits on work are per block,
-	// and a shorter run shares out as much among its fewer blocks.
-	usualBlocks = 400
-)
-
 // A decider proves what it can of a batch of points.
 type decider interface {
 	// decide brackets the distance of each point, and tries to settle every
@@ -70,23 +58,23 @@ func (p *Problem) Affordable(most int64) int64 {
 	return most
 }
 
-// A ledger deals out a shard's blocks and adds up their tallies in order, so
+// A collector deals out a shard's blocks and adds up their tallies in order, so
 // that a run cut short has counted an unbroken sequence of them.
-type ledger struct {
+type collector struct {
 	mu            sync.Mutex
 	dealt, summed int64
 	waiting       map[int64][]Tally
 	totals        []Tally
 }
 
-func (l *ledger) deal() int64 {
+func (l *collector) deal() int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.dealt++
 	return l.dealt - 1
 }
 
-func (l *ledger) enter(turn int64, tallies []Tally, progress func(samples int64)) {
+func (l *collector) enter(turn int64, tallies []Tally, progress func(samples int64)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for l.waiting[turn] = tallies; l.waiting[l.summed] != nil; l.summed++ {
@@ -103,7 +91,7 @@ func (p *Problem) sample(ctx context.Context, events []event, use purpose, plan 
 	shard, shards := int64(plan.Shard), int64(plan.Shards)
 	share := ShardSamples(plan.Samples, plan.Shard, plan.Shards)
 	turns := blocks(share)
-	l := ledger{waiting: map[int64][]Tally{}, totals: make([]Tally, len(events))}
+	l := collector{waiting: map[int64][]Tally{}, totals: make([]Tally, len(events))}
 	progress := func(samples int64) {
 		if plan.Progress != nil {
 			plan.Progress(int(samples), int(share))

@@ -40,6 +40,7 @@ const (
 	forCrofton
 	forWeak
 	forSizing
+	forRounding
 )
 
 // stream returns the random numbers of one block, whoever computes it.

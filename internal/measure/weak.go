@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mathext"
 
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
@@ -15,14 +14,14 @@ import (
 // MinWeak is the smallest δ of a weak condition number: the work grows as 1/δ.
 const MinWeak = 1e-3
 
-// A fan is a set of directions from one point, uniform on the sphere of N
+// A raySet is a set of directions from one point, uniform on the sphere of N
 // dimensions, of which it keeps the K coordinates that the subject sees.
-type fan struct {
+type raySet struct {
 	directions, points kernel.Mat
 	classes            []int
 }
 
-func (f *fan) spread(rng *rand.Rand, count, n, k int) {
+func (f *raySet) draw(rng *rand.Rand, count, n, k int) {
 	f.directions.Resize(count, k)
 	for i := range count {
 		d := f.directions.Row(i)
@@ -31,8 +30,8 @@ func (f *fan) spread(rng *rand.Rand, count, n, k int) {
 	}
 }
 
-// look returns the class at the given distance from x along each listed direction.
-func (f *fan) look(s *scout, x []float64, rays []int, distance func(ray int) float64) []int {
+// classesAt returns the class at the given distance from x along each listed direction.
+func (f *raySet) classesAt(s *projector, x []float64, rays []int, distance func(ray int) float64) []int {
 	f.classes = slices.Grow(f.classes[:0], len(rays))[:len(rays)]
 	for start := 0; start < len(rays); start += blockSize {
 		chunk := rays[start:min(start+blockSize, len(rays))]
@@ -40,16 +39,19 @@ func (f *fan) look(s *scout, x []float64, rays []int, distance func(ray int) flo
 		for i, ray := range chunk {
 			floats.AddScaledTo(f.points.Row(i), x, distance(ray), f.directions.Row(ray))
 		}
-		s.classify(f.classes[start:start+len(chunk)], f.points)
+		scores := s.scoreRows(f.points)
+		for i := range chunk {
+			f.classes[start+i] = floats.MaxIdx(scores.Row(i))
+		}
 	}
 	return f.classes
 }
 
 // advance splits rays into those that have left the class at a distance from x,
 // and the others, which stay in the storage of rays.
-func (f *fan) advance(s *scout, x []float64, class int, rays []int, distance float64) (left, stayed []int) {
+func (f *raySet) advance(s *projector, x []float64, class int, rays []int, distance float64) (left, stayed []int) {
 	stayed = rays[:0]
-	for i, c := range f.look(s, x, rays, func(int) float64 { return distance }) {
+	for i, c := range f.classesAt(s, x, rays, func(int) float64 { return distance }) {
 		if c == class {
 			stayed = append(stayed, rays[i])
 		} else {
@@ -67,45 +69,13 @@ func upTo(n int) []int {
 	return list
 }
 
-// estimateWeak estimates the tail of the weak condition number, which exceeds t
-// where more than δ of the directions change class within the event's radius.
-func (p *Problem) estimateWeak(ctx context.Context, e event) *Estimate {
-	const rank, looks, enough = 32, 4, 100
-	var f fan
-	rng := stream(p.Seed, forWeak, math.Float64bits(e.level))
-	// The rank-th nearest of this many directions is at the δ-quantile on average.
-	count := max(rank, int(math.Round(rank/p.Weak))-1)
-	plain, hits := p.estimatePlain(ctx, e, func(s *scout, x []float64, r float64) bool {
-		class := floats.MaxIdx(s.scores(x))
-		f.spread(rng, count, p.Space.N, p.Space.K)
-		s.work += 15 * float64(count*len(x))
-		rays := upTo(count)
-		for look := looks; look > 0; look-- {
-			_, rays = f.advance(s, x, class, rays, r*float64(look)/looks)
-			if count-len(rays) >= rank {
-				return true
-			}
-		}
-		return false
-	})
-	if hits >= enough || p.Weak >= 0.5 {
-		return plain
-	}
-	// Seen from near enough the boundary is flat, and the δ-quantile of the
-	// distance along a direction is the distance over a quantile of the cosine.
-	if p.Space.N > 1 {
-		e.level /= math.Sqrt(mathext.InvRegIncBeta(0.5, float64(p.Space.N-1)/2, 1-2*p.Weak))
-	}
-	return p.estimateRare(ctx, e)
-}
-
 // weakDistance is [Model.WeakDistance] from the centre of a subject that sees k of n directions.
 func weakDistance(ctx context.Context, subject Subject, n, k int, delta, near float64) (distance, stdErr float64, err error) {
 	const growth, halvings, farthest = 1.25, 10, 1e9
 	count := max(1000, int(50/delta))
 	rank := delta * float64(count+1)
 	spread := math.Sqrt(rank * (1 - delta))
-	s, x := newScout(subject, k), make([]float64, k)
+	s, x := newProjector(subject, k), make([]float64, k)
 	class := floats.MaxIdx(s.scores(x))
 	_, _, guess := s.nearestRival(x)
 	if guess == 0 {
@@ -113,8 +83,8 @@ func weakDistance(ctx context.Context, subject Subject, n, k int, delta, near fl
 	}
 	limit := min(farthest*max(near, min(guess, 1)), 1e150)
 
-	var f fan
-	f.spread(stream(0, forWeak, 0), count, n, k)
+	var f raySet
+	f.draw(stream(0, forWeak, 0), count, n, k)
 	outer := make([]float64, count) // for a ray that has left, a distance at which it had
 	var left []int
 	rays := upTo(count)
@@ -132,7 +102,7 @@ func weakDistance(ctx context.Context, subject Subject, n, k int, delta, near fl
 	ratio := growth
 	for range halvings {
 		ratio = math.Sqrt(ratio)
-		for i, c := range f.look(s, x, left, func(ray int) float64 { return outer[ray] / ratio }) {
+		for i, c := range f.classesAt(s, x, left, func(ray int) float64 { return outer[ray] / ratio }) {
 			if c != class {
 				outer[left[i]] /= ratio
 			}

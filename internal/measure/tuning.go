@@ -1,0 +1,63 @@
+package measure
+
+// The constants here trade time against width or error. None affects what is
+// proved. Work is counted in units of about a nanosecond, at the normal effort.
+
+// Sampling.
+const (
+	// blockSize is the number of samples that share a random stream and a batch.
+	// Stored shards depend on it.
+	blockSize = 256
+	// usualBlocks is about the length of a default run. Limits on work are per block,
+	// and a shorter run shares out as much among its fewer blocks.
+	usualBlocks = 400
+	// solveWork is the work that a block may spend on samples that the screen
+	// leaves, so that a default run takes about a minute at worst.
+	solveWork = 2e8
+)
+
+// Estimates. They were chosen on the events of TestCoverage, as the cheapest with
+// which errors beyond three standard errors are no commoner than for a normal law.
+const (
+	// pilotSamples is the size of the separate run that decides what to estimate.
+	// A subject whose cost is above largeCost gets one block.
+	pilotSamples, largeCost = 8 * blockSize, 1e5
+	// rareCount is the number of pilot hits below which an event is rare.
+	rareCount = 8
+	// plainHits is the number of hits from which plain counting serves.
+	plainHits = 100
+	// estimateWork is the most work that one method spends on one estimate.
+	estimateWork = 4e9
+	// croftonWork is the work spent on the slope, and croftonSteps the nodes on each line.
+	croftonWork, croftonSteps = 5e8, 64
+
+	// An estimate aims for the relative error targetError. Above poorError the next
+	// method is tried, and above worstError the error itself cannot be trusted.
+	targetError, poorError, worstError = 0.015, 0.04, 0.2
+	// leastError covers the tolerances of the searches, which no spread shows.
+	leastError = 0.003
+	// conflict is the number of standard errors by which two answers contradict each other.
+	conflict = 4
+
+	// One draw in checkEvery is evaluated again, with refinement times as many
+	// nodes and a more careful search.
+	checkEvery, refinement = 16, 8
+
+	// The search for design points makes leastStarts random starts, and
+	// startsPerPoint more for each point found. It then misses one of a hundred
+	// equal pieces in fewer than one run of a thousand.
+	leastStarts, startsPerPoint = 48, 12
+	// maxDesignPoints ends the search on a boundary, such as a sphere, that has no end of them.
+	maxDesignPoints = 256
+	// sameAxis is the cosine above which one family of lines serves two design
+	// points of one piece.
+	sameAxis = 0.9
+	// defensiveShare of the paths is drawn without regard to the pilot, which bounds every weight.
+	defensiveShare = 0.2
+
+	// Splitting keeps a quarter of its particles at each level, and moves each
+	// so many times. maxLevels reaches 4^-50, about 1e-30.
+	particles, survivors, moves, maxLevels = 400, 100, 4, 50
+	// goodAcceptance is the share of accepted moves at which a random walk mixes best.
+	goodAcceptance = 0.35
+)
