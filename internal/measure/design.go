@@ -28,9 +28,9 @@ type designPoint struct {
 type designSearch struct {
 	*lineSampler
 	middle []float64
-	radius float64 // of the event, at the middle
-	class  int     // of the middle
-	points []designPoint
+	radius float64       // of the event, at the middle
+	class  int           // of the middle
+	points []designPoint // the nearest first
 }
 
 // designPoints starts once against each rival, and then at random until no more
@@ -43,16 +43,28 @@ func (l *lineSampler) designPoints(ctx context.Context, budget float64) []design
 	scores := l.scores(d.middle)
 	d.class = floats.MaxIdx(scores)
 	rivals := rivalsByScore(scores, d.class)
-	more := func() bool { return len(d.points) < maxDesignPoints && !l.exhausted(ctx, budget) }
+	more := func() bool { return d.leading() < maxDesignPoints && !l.exhausted(ctx, budget) }
 	for i := 0; i < len(rivals) && more(); i++ {
 		d.descendFrom(slices.Clone(d.middle), rivals[i], false)
 	}
-	for start := 0; start < leastStarts+startsPerPoint*len(d.points) && more(); start++ {
+	for start := 0; start < leastStarts+startsPerPoint*d.leading() && more(); start++ {
 		y, rival := d.randomStart(start%2 == 0)
 		d.descendFrom(y, rival, true)
 	}
-	slices.SortStableFunc(d.points, func(a, b designPoint) int { return cmp.Compare(a.index, b.index) })
 	return d.points
+}
+
+// relativeDensity is that of the distribution at p, over that at the nearest point.
+func (p *designPoint) relativeDensity(nearest *designPoint) float64 {
+	return math.Exp((nearest.index*nearest.index - p.index*p.index) / 2)
+}
+
+// leading counts the points whose density is not negligible.
+func (d *designSearch) leading() (count int) {
+	for count < len(d.points) && d.points[count].relativeDensity(&d.points[0]) > negligible {
+		count++
+	}
+	return count
 }
 
 // randomStart returns a point on a random ray, and the rival that is nearest to
@@ -106,16 +118,16 @@ func (d *designSearch) descendFrom(y []float64, rival int, random bool) {
 	if !normalize(found.axis) {
 		return
 	}
-	for i := range d.points {
-		if known := &d.points[i]; d.serves(known, &found, rival) {
-			if found.index < known.index {
-				*known = found
-			}
-			known.byChance = false
-			return
+	if i := slices.IndexFunc(d.points, func(known designPoint) bool { return d.serves(&known, &found, rival) }); i < 0 {
+		d.points = append(d.points, found)
+	} else {
+		if found.index < d.points[i].index {
+			d.points[i] = found
 		}
+		d.points[i].byChance = false
 	}
-	d.points = append(d.points, found)
+	slices.SortStableFunc(d.points, func(a, b designPoint) int { return cmp.Compare(a.index, b.index) })
+	d.points = d.points[:min(len(d.points), maxDesignPoints)]
 }
 
 // serves reports whether lines along one point's axis also meet the boundary about

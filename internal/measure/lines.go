@@ -20,8 +20,9 @@ type stratum struct {
 	// widen is the standard deviation with which a line's offset is mostly drawn.
 	widen float64
 
-	pilot moments
-	work  float64 // of one path
+	central float64 // the probability along the line through the design point
+	pilot   moments
+	work    float64 // of one path
 }
 
 // A family is a list of strata that covers the space.
@@ -117,7 +118,7 @@ func (l *lineSampler) runPilot(ctx context.Context, f *family, s *stratum, budge
 // can be longer or shorter than any that chance provides: in many dimensions, and
 // for a small piece of boundary.
 func (l *lineSampler) tune(ctx context.Context, f *family, s *stratum, budget float64) {
-	const rounds, poor, far = 8, 4, 100
+	const rounds, poor, far, narrowest = 8, 4, 100, 1e-6
 	limit := l.work + 2*rounds*budget
 	widen, best := l.runPilot(ctx, f, s, budget)
 	if s.axis == nil || l.Space.K == 1 {
@@ -125,16 +126,17 @@ func (l *lineSampler) tune(ctx context.Context, f *family, s *stratum, budget fl
 	}
 	clear(l.base.u)
 	l.aimLine(f, s)
-	central := l.probability(f.value, false)
-	for trial := *s; best < central/far && trial.widen > 1e-6 && ctx.Err() == nil; {
+	if s.central = l.probability(f.value, false); max(s.central, s.pilot.mean) < negligible*f.value {
+		return
+	}
+	for first := *s; best < s.central/far && s.widen > narrowest && ctx.Err() == nil; {
 		var fitted float64
-		kept := *s
-		s.widen = trial.widen / 4
-		fitted, best = l.runPilot(ctx, f, s, budget)
-		if trial = *s; s.pilot.mean > kept.pilot.mean && best >= central/far {
+		s.widen /= 4
+		if fitted, best = l.runPilot(ctx, f, s, budget); best >= s.central/far && s.pilot.mean > first.pilot.mean {
 			widen = fitted
-		} else {
-			*s = kept
+		} else if best >= s.central/far || s.widen <= narrowest {
+			*s = first
+			break
 		}
 	}
 	for round := 0; round < rounds && !l.exhausted(ctx, limit); round++ {
@@ -156,7 +158,7 @@ func (l *lineSampler) parallelFamily(ctx context.Context, points []designPoint, 
 	var all, lucky float64
 	for _, point := range points {
 		f.strata = append(f.strata, &stratum{designPoint: point, law: law, widen: 1})
-		density := math.Exp((points[0].index*points[0].index - point.index*point.index) / 2)
+		density := point.relativeDensity(&points[0])
 		if all += density; point.byChance && point.index > common {
 			lucky += density
 		}
@@ -165,6 +167,11 @@ func (l *lineSampler) parallelFamily(ctx context.Context, points []designPoint, 
 		return nil
 	}
 	l.pilot(ctx, f, budget)
+	// A stratum that has next to nothing only takes a part of its neighbours' cones.
+	least := negligible * f.value
+	if f.strata = slices.DeleteFunc(f.strata, func(s *stratum) bool { return max(s.central, s.pilot.mean) < least }); len(f.strata) < len(points) {
+		l.pilot(ctx, f, budget)
+	}
 	for _, s := range f.strata {
 		if s.byChance && (s.index > common || s.widen < narrow) {
 			f.unseen += s.pilot.mean
@@ -185,6 +192,7 @@ func (l *lineSampler) rayFamily(ctx context.Context, points []designPoint, budge
 }
 
 func (l *lineSampler) pilot(ctx context.Context, f *family, budget float64) {
+	f.value, f.stdErr = 0, 0
 	for _, s := range f.strata {
 		l.tune(ctx, f, s, budget/float64(len(f.strata)))
 		f.value, f.stdErr = f.value+s.pilot.mean, math.Hypot(f.stdErr, s.pilot.stdErr())

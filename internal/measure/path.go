@@ -74,7 +74,6 @@ func (p *path) chord(a, b float64) float64 {
 // median, and stops where what is left is negligible beside the sum so far or the
 // typical value.
 func (p *path) probability(typical float64, careful bool) float64 {
-	const negligible = 1e-5
 	p.careful = careful
 	grid := p.law.grid
 	if first, _ := slices.BinarySearch(grid, p.from); first > 0 {

@@ -36,6 +36,8 @@ const (
 	targetError, poorError, worstError = 0.015, 0.04, 0.2
 	// leastError covers the tolerances of the searches, which no spread shows.
 	leastError = 0.003
+	// negligible is the share of an estimate that one piece or stretch of a path may be left out for.
+	negligible = 1e-5
 	// conflict is the number of standard errors by which two answers contradict each other.
 	conflict = 4
 
