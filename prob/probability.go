@@ -55,6 +55,8 @@ type Probability struct {
 	Sampled *Sampled     `json:"sampled,omitempty"`
 	// Estimate is set if samples fall in the event too seldom, or are too often undecided.
 	Estimate *result.Estimate `json:"estimate,omitempty"`
+	// EstimateWithheld says why there is no Estimate, where there should be one.
+	EstimateWithheld string `json:"estimate_withheld,omitempty"`
 }
 
 // Sampled is an interval that holds a probability with the stated confidence.
@@ -121,8 +123,8 @@ func (o *Sampling) resolve(s model.Subject, levels int) error {
 // workFactors multiply the limits on work.
 var workFactors = map[request.Effort]float64{request.EffortFast: 0.1, request.EffortNormal: 1, request.EffortMax: 20}
 
-// A ladder is the part of a result that tubes and tails share.
-type ladder struct {
+// An answer is the part of a result that tubes and tails share.
+type answer struct {
 	levels  []Probability
 	flip    *Flip
 	picture *Picture
@@ -130,8 +132,8 @@ type ladder struct {
 	partial bool
 }
 
-// climb solves a problem that [Sampling.problem] made, and records the number of samples.
-func (o *Sampling) climb(ctx context.Context, s model.Subject, p *measure.Problem) ladder {
+// solve solves a problem that [Sampling.problem] made, and records the number of samples.
+func (o *Sampling) solve(ctx context.Context, s model.Subject, p *measure.Problem) answer {
 	if o.Samples == 0 && !slices.Contains(o.Skip, RungSampled) {
 		o.Samples = p.Affordable(measure.DefaultSamples(o.Confidence))
 	}
@@ -140,7 +142,7 @@ func (o *Sampling) climb(ctx context.Context, s model.Subject, p *measure.Proble
 		Estimate: !slices.Contains(o.Skip, RungEstimate), Prove: !slices.Contains(o.Skip, RungProved),
 		Threads: request.Threads(o.Run), Progress: o.Progress,
 	})
-	l := ladder{slope: a.Slope, partial: a.Partial, picture: o.picture(s.Inputs(), a.Picture)}
+	l := answer{slope: a.Slope, partial: a.Partial, picture: o.picture(s.Inputs(), a.Picture)}
 	for _, f := range a.Levels {
 		l.levels = append(l.levels, o.probability(f, a.Partial))
 	}
@@ -155,7 +157,9 @@ func (o *Sampling) probability(f measure.Finding, partial bool) Probability {
 	if f.Proved != nil {
 		p.Proved = &result.Span{Lower: result.Limit(f.Proved.Lo), Upper: result.Limit(f.Proved.Hi)}
 	}
-	if e := f.Estimate; e != nil {
+	if e := f.Estimate; e != nil && e.Withheld != "" {
+		p.EstimateWithheld = e.Withheld
+	} else if e != nil {
 		p.Estimate = &result.Estimate{Value: e.Value, StdErr: e.StdErr, Method: e.Method}
 	}
 	return p

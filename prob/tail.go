@@ -1,9 +1,7 @@
 package prob
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -43,7 +41,7 @@ type TailResult struct {
 // A TailLevel is the chance that the condition number exceeds T.
 type TailLevel struct {
 	T float64 `json:"t"`
-	// Bounds are the theorems that apply, best first.
+	// Bounds are the theorems that apply, best first. Any that assume something unproved come last.
 	Bounds []bound.Applied `json:"bounds"`
 	Probability
 }
@@ -64,7 +62,7 @@ func Tail(ctx context.Context, s model.Subject, o TailOptions) (*TailResult, err
 	// the directions that the subject ignores be drawn as one length.
 	p := o.problem(s, o.T, origin != nil || o.Distribution.Box != nil)
 	p.Tail, p.Origin, p.Weak = true, origin, o.Weak
-	l := o.climb(ctx, s, p)
+	l := o.solve(ctx, s, p)
 	r := &TailResult{
 		Header: request.NewHeader("tail", slices.Concat(model.Files(s), dataset.MetricFiles(&o.Metric))...), Subject: model.Info(s), Options: o,
 		Directions: p.Space.K, Flip: l.flip, Picture: l.picture,
@@ -72,7 +70,7 @@ func Tail(ctx context.Context, s model.Subject, o TailOptions) (*TailResult, err
 	r.Partial, r.Shard = l.partial, o.Shard
 	theorems := o.theorems(s)
 	for i, t := range o.T {
-		r.Results = append(r.Results, TailLevel{t, append([]bound.Applied{}, o.bounds(theorems, s.Inputs(), t)...), l.levels[i]})
+		r.Results = append(r.Results, TailLevel{t, ranked(l.levels[i], o.bounds(theorems, s.Inputs(), t)), l.levels[i]})
 	}
 	request.Finish(r, start)
 	return r, nil
@@ -132,19 +130,8 @@ func (o *TailOptions) bounds(theorems *structure.Summary, n int, t float64) []bo
 	if o.Weak != 0 {
 		// The weak condition number is the smaller, so both kinds of bound hold.
 		list = append(theorems.WeakTail(t, o.Weak), list...)
-		slices.SortStableFunc(list, func(a, b bound.Applied) int { return cmp.Compare(log10Of(a), log10Of(b)) })
 	}
 	return list
-}
-
-func log10Of(b bound.Applied) float64 {
-	switch {
-	case b.Log10 != nil:
-		return *b.Log10
-	case b.Vacuous:
-		return math.Inf(1)
-	}
-	return math.Inf(-1)
 }
 
 func (r *TailResult) probabilities() (list []*Probability) {

@@ -32,19 +32,21 @@ type TubeResult struct {
 	// Flip is nil for a formula, and if no class can be proved at the centre.
 	Flip    *Flip    `json:"flip,omitempty"`
 	Crofton *Crofton `json:"crofton,omitempty"`
-	Picture *Picture `json:"picture,omitempty"`
+	// CroftonWithheld says why Crofton is nil, if it was tried.
+	CroftonWithheld string   `json:"crofton_withheld,omitempty"`
+	Picture         *Picture `json:"picture,omitempty"`
 }
 
 // A TubeLevel is the chance of lying within Eps of the boundary.
 type TubeLevel struct {
 	Eps float64 `json:"eps"`
-	// Bounds are the theorems that apply, best first.
+	// Bounds are the theorems that apply, best first. Any that assume something unproved come last.
 	Bounds []bound.Applied `json:"bounds"`
 	Probability
 }
 
 // Crofton holds what the crossings of random lines say of the boundary's size.
-// Crossings very close together are missed, so it errs low.
+// Where they seldom meet it, the slope's Method is "lines" and not "crofton".
 type Crofton struct {
 	// Slope is the limit of the tube's probability over ε, as ε falls to 0.
 	Slope result.Estimate `json:"slope"`
@@ -75,12 +77,15 @@ func Tube(ctx context.Context, s model.Subject, o TubeOptions) (*TubeResult, err
 		return nil, err
 	}
 	p := o.problem(s, o.Eps, false)
-	l := o.climb(ctx, s, p)
+	l := o.solve(ctx, s, p)
 	r := &TubeResult{
 		Header: request.NewHeader("tube", slices.Concat(model.Files(s), dataset.MetricFiles(&o.Metric))...), Subject: model.Info(s), Options: o,
-		Directions: p.Space.K, Flip: l.flip, Crofton: newCrofton(l.slope, &p.Space), Picture: l.picture,
+		Directions: p.Space.K, Flip: l.flip, Picture: l.picture,
 	}
 	r.Partial, r.Shard = l.partial, o.Shard
+	if l.slope != nil {
+		r.Crofton, r.CroftonWithheld = newCrofton(l.slope, &p.Space), l.slope.Withheld
+	}
 	theorems := o.theorems(s)
 	for i, eps := range o.Eps {
 		var bounds []bound.Applied
@@ -92,18 +97,18 @@ func Tube(ctx context.Context, s model.Subject, o TubeOptions) (*TubeResult, err
 		default:
 			bounds = theorems.Box(eps, o.sides(s.Inputs()))
 		}
-		r.Results = append(r.Results, TubeLevel{eps, append([]bound.Applied{}, bounds...), l.levels[i]})
+		r.Results = append(r.Results, TubeLevel{eps, ranked(l.levels[i], bounds), l.levels[i]})
 	}
 	request.Finish(r, start)
 	return r, nil
 }
 
 func newCrofton(s *measure.Slope, space *measure.Space) *Crofton {
-	if s == nil {
+	if s.Withheld != "" {
 		return nil
 	}
-	c := &Crofton{Slope: result.Estimate{Value: s.Value, StdErr: s.StdErr}, Lines: s.Lines, Crossings: s.Crossings}
-	if space.Shape != measure.Gauss && s.Value > 0 {
+	c := &Crofton{Slope: result.Estimate{Value: s.Value, StdErr: s.StdErr, Method: s.Method}, Lines: s.Lines, Crossings: s.Crossings}
+	if space.Shape != measure.Gauss {
 		log := math.Log(s.Value/2) + space.LogVolume()
 		c.Log10Area = new(log / math.Ln10)
 		if area := math.Exp(log); math.Abs(log) < 690 {

@@ -44,8 +44,8 @@ func mustTail(t *testing.T, s model.Subject, o TailOptions) *TailResult {
 	return r
 }
 
-// checkLadder holds every rung against the true value, and returns the least width.
-func checkLadder(t *testing.T, p Probability, bounds []bound.Applied, want float64) (width float64) {
+// checkAnswers holds every answer against the true value, and returns the least width.
+func checkAnswers(t *testing.T, p Probability, bounds []bound.Applied, want float64) (width float64) {
 	t.Helper()
 	width = 1
 	if s := p.Sampled; s != nil {
@@ -119,7 +119,7 @@ func TestExactProbabilities(t *testing.T) {
 		t.Run(fmt.Sprint(c.ID, in), func(t *testing.T) {
 			want, _ := c.Value.Float64()
 			check := func(p Probability, bounds []bound.Applied) {
-				if width := checkLadder(t, p, bounds, want); width > 0.02 || len(bounds) == 0 {
+				if width := checkAnswers(t, p, bounds, want); width > 0.02 || len(bounds) == 0 {
 					t.Errorf("the width is %g, with %d bounds", width, len(bounds))
 				}
 			}
@@ -145,7 +145,7 @@ func TestCentreScaleAndFreezeOnAFormula(t *testing.T) {
 	o := Sampling{Metric: dataset.Metric{Scale: []float64{2, 1, 0.1}, Freeze: []string{"1"}}, Samples: 5000}
 	o.Distribution = Distribution{Center: []float64{1, 2, 7}, Box: result.Box{{Lo: 0, Hi: 2}, {Lo: -9, Hi: 9}, {Lo: -2, Hi: 2}}}
 	r := mustTube(t, f, 0.1, o)
-	if width := checkLadder(t, r.Results[0].Probability, r.Results[0].Bounds, 0.2*math.Pi/8); width > 1e-3 {
+	if width := checkAnswers(t, r.Results[0].Probability, r.Results[0].Bounds, 0.2*math.Pi/8); width > 1e-3 {
 		t.Errorf("the width is %g", width)
 	}
 	if area := r.Crofton.Area; math.Abs(area.Value-math.Pi) > 4*area.StdErr {
@@ -162,7 +162,7 @@ func TestAbsoluteTail(t *testing.T) {
 		d.Center = []float64{2}
 		o := TailOptions{T: []float64{5}, Absolute: true, Sampling: Sampling{Distribution: d, Metric: dataset.Metric{Scale: []float64{2}}, Samples: 5000}}
 		level := mustTail(t, mustFormula(t, "x-2", 0), o).Results[0]
-		if width := checkLadder(t, level.Probability, level.Bounds, 5.0/12); width > 1e-3 || len(level.Bounds) == 0 {
+		if width := checkAnswers(t, level.Probability, level.Bounds, 5.0/12); width > 1e-3 || len(level.Bounds) == 0 {
 			t.Errorf("the width is %g, with %d bounds", width, len(level.Bounds))
 		}
 	}

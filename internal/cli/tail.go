@@ -47,22 +47,19 @@ That number is its distance from the centre over its distance from the boundary.
 }
 
 func (a *app) showTail(r *tubular.TailResult) error {
-	l := ladder{name: "t", subject: r.Subject, options: &r.Options.Sampling, flip: r.Flip, header: &r.Header, weak: r.Options.Weak != 0}
-	for _, level := range r.Results {
-		l.rungs = append(l.rungs, rung{level.T, level.Bounds, level.Probability})
-	}
+	c := phrase.TailChances(r)
 	size := "|X - centre|"
 	if r.Options.Absolute {
 		size = "|X|"
 	}
 	return a.emit(r, func(p *page) {
-		if l.weak {
+		if c.Weak != 0 {
 			p.heading("The chance that the weak condition number exceeds t")
 			p.note("That is %s over the distance within which a share %s of all directions change class.", size, phrase.Exactly(r.Options.Weak))
 		} else {
 			p.heading("The chance that the condition number, %s / distance, exceeds t", size)
 		}
-		p.ladder(&l)
-		p.ladderBounds(&l)
+		p.chances(c, "t", r.Shard)
+		p.theoremsAt(c.Levels, "t")
 	})
 }

@@ -37,23 +37,25 @@ func (a *app) tubeCommand() *cobra.Command {
 }
 
 func (a *app) showTube(r *tubular.TubeResult) error {
-	l := ladder{name: "eps", subject: r.Subject, options: &r.Options.Sampling, flip: r.Flip, header: &r.Header}
-	for _, level := range r.Results {
-		l.rungs = append(l.rungs, rung{level.Eps, level.Bounds, level.Probability})
-	}
+	c := phrase.TubeChances(r)
 	return a.emit(r, func(p *page) {
 		p.heading("The chance of lying within eps of the boundary")
-		p.ladder(&l)
-		p.crofton(r.Crofton)
-		p.ladderBounds(&l)
+		p.chances(c, "eps", r.Shard)
+		p.crofton(r)
+		p.theoremsAt(c.Levels, "eps")
 	})
 }
 
-func (p *page) crofton(c *tubular.Crofton) {
-	if c == nil || c.Crossings == 0 {
+func (p *page) crofton(r *tubular.TubeResult) {
+	c := r.Crofton
+	if c == nil {
+		if r.CroftonWithheld != "" {
+			p.blank()
+			p.note("The size of the boundary is not estimated: %s.", r.CroftonWithheld)
+		}
 		return
 	}
-	p.heading("The size of the boundary, estimated from %s", phrase.Counted(c.Lines, "random line"))
+	p.heading("The size of the boundary, estimated from %s", phrase.CroftonSource(c))
 	rows := [][]string{{"chance over eps, for small eps", phrase.WithError(&c.Slope)}}
 	if c.Area != nil {
 		rows = append(rows, []string{"area within the region", phrase.WithError(c.Area)})

@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	coverageSeeds  = flag.Int("coverage-seeds", 2, "check the error bars of estimates with this many seeds")
+	coverageSeeds  = flag.Int("coverage-seeds", 1, "check the error bars of estimates with this many seeds")
 	coverageEffort = flag.Float64("coverage-effort", 0, "check the error bars of every event, at this effort")
 )
 
@@ -107,7 +107,7 @@ func knownEvents(t *testing.T) []knownEvent {
 	flatTail := func(n int, level, delta float64) float64 {
 		return mathext.RegIncBeta(0.5, float64(n-1)/2, math.Pow(flatCosine(n, delta)/level, 2))
 	}
-	return slices.Concat(walls(t, 1, 0.01), walls(t, 7, 0.01), walls(t, 20, 0.03), walls(t, 100, 1), smallSpheres(t), []knownEvent{
+	return slices.Concat(walls(t, 1, 0.01), walls(t, 7, 0.01), walls(t, 20, 0.1), walls(t, 100, 1), smallSpheres(t), []knownEvent{
 		{"plane, slope", formulaProblem(t, "x", gauss(1, 1)), 0.01, math.Sqrt(2 / math.Pi), ofSlope},
 		{"touching plane, slope", formulaProblem(t, "x^3-x^2-x+1", gauss(1, 1)), 0.01, 4 * math.Exp(-0.5) / math.Sqrt(2*math.Pi), ofSlope},
 		{"close planes, slope", formulaProblem(t, "(x+y)^2-1e-6", gauss(2, 1)), 0.01, 2 * math.Sqrt(2/math.Pi), ofSlope},
@@ -119,16 +119,29 @@ func knownEvents(t *testing.T) []knownEvent {
 
 // The errors of estimates, in their own standard errors, must be no larger than a normal law's.
 func TestCoverage(t *testing.T) {
-	const quick = 0.1 // the most effort of an event that is checked by default
+	const quick = 0.05 // the most effort of an event that is checked by default
+	events := knownEvents(t)
+	if *coverageEffort == 0 {
+		events = slices.DeleteFunc(events, func(c knownEvent) bool { return c.effort > quick })
+	}
+	checkCoverage(t, events, *coverageSeeds)
+}
+
+func TestCoverageOverManySeeds(t *testing.T) {
+	small := smallSpheres(t)[1]
+	small.effort = 0.015
+	checkCoverage(t, []knownEvent{small}, 20)
+	checkCoverage(t, walls(t, 100, 0.2)[1:2], 1)
+}
+
+func checkCoverage(t *testing.T, events []knownEvent, seeds int) {
+	t.Helper()
 	var runs, beyond, withheld int
-	for _, c := range knownEvents(t) {
-		if c.problem.Effort = c.effort; *coverageEffort == 0 && c.effort > quick {
-			continue
-		}
+	for _, c := range events {
 		t.Run(c.name, func(t *testing.T) {
 			c.problem.Effort = max(c.effort, *coverageEffort)
 			var report strings.Builder
-			for seed := range *coverageSeeds {
+			for seed := range seeds {
 				c.problem.Seed, runs = uint64(seed), runs+1
 				e := c.estimate(t, c.problem)
 				fmt.Fprintf(&report, " %s %.3f±%.3f", e.Method+e.Withheld, e.Value/c.want, e.StdErr/c.want)

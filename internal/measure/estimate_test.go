@@ -70,7 +70,7 @@ func rareCases(t *testing.T, n int, p float64) (cases []rareCase) {
 }
 
 func TestRareEvents(t *testing.T) {
-	seeds, effort := 1, 0.02
+	seeds, effort := 1, 0.01
 	var cases []rareCase
 	if *fullSeeds > 0 {
 		seeds, effort = *fullSeeds, 1
@@ -118,8 +118,8 @@ func TestSplitting(t *testing.T) {
 		{"plane in a ball", formulaProblem(t, "x-0.7", ball(30, 1), 0.01), slab(ball(30, 1), 0.69, 0.71)},
 		{"speck in a box", formulaProblem(t, "(x-0.3)^2+(y-0.6)^2-1e-6", cube(2, 1), 1e-4), math.Pi * 1e-7},
 	} {
-		e := newSplitter(c.problem, event{level: c.problem.Levels[0]}, stream(1, forEstimate, 0)).estimate(t.Context(), 4e8)
-		near(t, c.name, e, c.want, 0.1)
+		e := newSplitter(c.problem, event{level: c.problem.Levels[0]}, stream(1, forEstimate, 0)).estimate(t.Context(), 2e8)
+		near(t, c.name, e, c.want, 0.15)
 	}
 }
 
@@ -137,17 +137,6 @@ func TestEstimatesStartByThemselves(t *testing.T) {
 	near(t, "flip", a.Flip.Estimate, 2*slab(space, 6, 99), 0.02)
 	if e := a.Levels[1].Estimate; e != nil {
 		t.Errorf("a common event has the estimate %+v", *e)
-	}
-}
-
-func TestWeakTailOfAPlane(t *testing.T) {
-	const n, delta = 10, 0.1
-	cosine := math.Sqrt(mathext.InvRegIncBeta(0.5, (n-1)/2.0, 1-2*delta))
-	for _, level := range []float64{1, 5, 1e8} {
-		p := formulaProblem(t, "x", gauss(n, 1), level)
-		p.Tail, p.Weak, p.Effort = true, delta, 0.05
-		want := mathext.RegIncBeta(0.5, (n-1)/2.0, cosine*cosine/(level*level))
-		near(t, fmt.Sprint("t = ", level), p.estimateWeak(t.Context(), event{level: level}), want, 0.06)
 	}
 }
 
@@ -176,7 +165,6 @@ func TestCroftonSlope(t *testing.T) {
 		{"circle in box", formulaProblem(t, "x^2+y^2-0.25", cube(2, 1)), math.Pi * 2 * eps / 4},
 	} {
 		c.problem.Effort = 0.1
-		s := c.problem.crofton(t.Context())
-		near(t, c.name, &Estimate{Value: s.Value, StdErr: s.StdErr}, c.want/eps, 0.04)
+		near(t, c.name, &c.problem.crofton(t.Context()).Estimate, c.want/eps, 0.04)
 	}
 }

@@ -56,6 +56,8 @@ func NewFormula(e *expr.Expr, centre, scale []float64, reduce bool) (s Subject, 
 
 func (f *formula) cost() float64 { return 30 + 3*float64(len(f.expr.String())) }
 
+func (f *formula) isEverywhere() bool { return f.expr.IsZero() }
+
 // A formulaTool is one goroutine's evaluator and encloser.
 type formulaTool struct {
 	*formula

@@ -23,6 +23,8 @@ type stratum struct {
 	central float64 // the probability along the line through the design point
 	pilot   moments
 	work    float64 // of one path
+	hits    float64 // the share of the pilot's paths that are not far below central
+	fitted  float64 // the widen that suits the pilot's paths
 }
 
 // A family is a list of strata that covers the space.
@@ -97,55 +99,68 @@ func (l *lineSampler) aimLine(f *family, s *stratum) {
 	l.setLaw(s.law, from)
 }
 
-// runPilot draws the pilot of s. It returns the widening that fits the paths that
-// counted, and the largest probability along one.
-func (l *lineSampler) runPilot(ctx context.Context, f *family, s *stratum, budget float64) (widen, best float64) {
-	const first, fewest, most = 4, 48, 512
+// runPilot draws the pilot of s.
+func (l *lineSampler) runPilot(ctx context.Context, f *family, s *stratum, budget float64) {
+	const first, fewest, most, near = 4, 48, 512, 0.01
 	s.pilot = moments{}
-	start, offsets := l.work, 0.0
+	start, offsets, hits := l.work, 0.0, 0.0
 	// Work beyond the budget goes only to the first few paths.
 	for s.pilot.count < first || s.pilot.count < most && !l.exhausted(ctx, start+budget*max(1, 5*(1-s.pilot.count/fewest))) {
 		weight, offset := l.drawPath(f, s)
 		value := l.probability(max(f.value, s.pilot.mean)/weight, false)
 		s.pilot.add(weight * value)
-		offsets, best = offsets+weight*value*offset, max(best, value)
+		if offsets += weight * value * offset; value >= near*s.central {
+			hits++
+		}
 	}
-	s.work = (l.work - start) / s.pilot.count
-	return math.Sqrt(offsets / (s.pilot.mean * s.pilot.count * float64(l.Space.K-1))), best
+	s.work, s.hits = (l.work-start)/s.pilot.count, hits/s.pilot.count
+	// The present spread counts as two more coordinates, so that one lucky path cannot collapse it.
+	paths := s.pilot.count / (1 + s.pilot.relativeVariance())
+	sum := paths * offsets / (s.pilot.mean * s.pilot.count)
+	s.fitted = math.Sqrt((sum + 2*s.widen*s.widen) / (paths*float64(l.Space.K-1) + 2))
 }
 
 // tune draws the pilot of s, and adapts the spread of its offsets. Those that matter
 // can be longer or shorter than any that chance provides: in many dimensions, and
 // for a small piece of boundary.
 func (l *lineSampler) tune(ctx context.Context, f *family, s *stratum, budget float64) {
-	const rounds, poor, far, narrowest = 8, 4, 100, 1e-6
-	limit := l.work + 2*rounds*budget
-	widen, best := l.runPilot(ctx, f, s, budget)
+	const rounds, poor = 8, 4
 	if s.axis == nil || l.Space.K == 1 {
+		l.runPilot(ctx, f, s, budget)
 		return
 	}
+	limit := l.work + rounds*budget
 	clear(l.base.u)
 	l.aimLine(f, s)
-	if s.central = l.probability(f.value, false); max(s.central, s.pilot.mean) < negligible*f.value {
+	s.central = l.probability(f.value, false)
+	if l.runPilot(ctx, f, s, budget); max(s.central, s.pilot.mean) < negligible*f.value {
 		return
 	}
-	for first := *s; best < s.central/far && s.widen > narrowest && ctx.Err() == nil; {
-		var fitted float64
-		s.widen /= 4
-		if fitted, best = l.runPilot(ctx, f, s, budget); best >= s.central/far && s.pilot.mean > first.pilot.mean {
-			widen = fitted
-		} else if best >= s.central/far || s.widen <= narrowest {
-			*s = first
-			break
-		}
-	}
+	l.closeIn(ctx, f, s, budget)
 	for round := 0; round < rounds && !l.exhausted(ctx, limit); round++ {
-		shift := math.Abs(widen/s.widen-1) * math.Sqrt(2*float64(l.Space.K))
+		shift := math.Abs(s.fitted/s.widen-1) * math.Sqrt(2*float64(l.Space.K))
 		if !(s.pilot.relativeVariance() > poor && shift > 0.5) {
 			return
 		}
-		s.widen = widen
-		widen, _ = l.runPilot(ctx, f, s, budget)
+		s.widen = s.fitted
+		l.runPilot(ctx, f, s, budget)
+	}
+}
+
+// closeIn narrows the offsets until many lines pass near the design point, and keeps that if it does better.
+func (l *lineSampler) closeIn(ctx context.Context, f *family, s *stratum, budget float64) {
+	// In many dimensions so large a step would overshoot.
+	const many, step, enough, narrowest = 32, 3, 0.1, 1e-6
+	if l.Space.K > many && s.pilot.mean > 0 {
+		return
+	}
+	wide := *s
+	for s.hits < enough && s.widen > narrowest && ctx.Err() == nil {
+		s.widen /= step
+		l.runPilot(ctx, f, s, budget)
+	}
+	if !(s.pilot.mean > wide.pilot.mean || s.pilot.relativeVariance() < wide.pilot.relativeVariance()) {
+		*s = wide
 	}
 }
 

@@ -14,8 +14,6 @@ const (
 	// gaussBeyond exceeds the probability left out by gaussReach: a length
 	// exceeds the root of its dimension by t with a chance below exp(−t²/2).
 	gaussBeyond = 1e-30
-	// massSlop covers the rounding of a cell's probability and of the sums.
-	massSlop = 1e-6
 )
 
 // support returns the cell that holds the distribution, but for gaussBeyond.
@@ -67,36 +65,39 @@ func (p *Problem) newAtlas(c cell, levels []float64) *atlas {
 	return newAtlas(p.Subject.newEncloser(), p.Space.K, c.grown(p.Space.K, p.horizon(&c, level)*(1+1e-6)))
 }
 
-// A scale weighs cells. Its bounds are derived in docs/proofs/sampling.md.
-type scale struct {
+// A density weighs cells, in interval arithmetic. Its bounds are derived in docs/proofs/sampling.md.
+type density struct {
 	*Space
-	peak  float64 // the largest density, in units of Size
-	power float64 // a ball's density is peak·(1 − |x|²)^power
+	peak    interval.I // the largest density
+	perSize interval.I // 1/Size²
+	power   float64    // a ball's density is peak·(1 − |x|²/Size²)^power
 	// survival encloses the chance that the unseen length of a Gaussian exceeds
 	// first + i·step, in units of σ.
 	survival    []interval.I
 	first, step float64
 }
 
-func newScale(s *Space, tail bool) *scale {
-	w := &scale{Space: s, power: float64(s.N-s.K) / 2}
+func newDensity(s *Space, tail bool) *density {
+	size := interval.Point(s.Size)
+	w := &density{Space: s, power: float64(s.N-s.K) / 2, peak: size.Pow(s.K).Inv(), perSize: size.Sqr().Inv()}
 	switch s.Shape {
 	case Gauss:
-		w.peak = 1
-		for range s.K {
-			w.peak /= math.Sqrt2 * math.SqrtPi
-		}
+		w.peak = w.peak.Div(interval.Sqrt(interval.Pi.Scale(2)).Pow(s.K))
 		if tail && s.N > s.K {
 			w.tabulate(s.N - s.K)
 		}
 	case Ball:
 		// The unit ball of n dimensions has the volume of that of n−1 times
 		// slice(n) = ∫(1−t²)^((n−1)/2) dt, and slice(n)·slice(n−1) = 2π/n.
-		w.peak = 1
-		for n, slice := 1, 2.0; n <= s.N; n, slice = n+1, 2*math.Pi/float64(n+1)/slice {
+		for n, slice := 1, interval.Point(2); n <= s.N; n, slice = n+1, interval.Pi.Scale(2).Div(slice.Scale(float64(n+1))) {
 			if n > s.N-s.K {
-				w.peak /= slice
+				w.peak = w.peak.Div(slice)
 			}
+		}
+	case Box:
+		w.peak = interval.Point(1)
+		for i := range s.K {
+			w.peak = w.peak.Div(interval.Point(s.Hi[i]).Shift(-s.Lo[i]))
 		}
 	}
 	return w
@@ -108,66 +109,77 @@ type weight struct{ mass, even interval.I }
 
 // part encloses the probability of a subset with a given share of the volume.
 func (w weight) part(share interval.I) interval.I {
-	return interval.I{
-		Lo: max(share.Lo*w.even.Lo, w.mass.Lo-(1-share.Lo)*w.even.Hi*(1+slop)),
-		Hi: min(share.Hi*w.even.Hi, w.mass.Hi-(1-share.Hi)*w.even.Lo*(1-slop)),
-	}
+	return share.Mul(w.even).Meet(w.mass.Sub(share.Neg().Shift(1).Mul(w.even)))
 }
 
 // weigh returns the weight of a cell of the support.
-func (w *scale) weigh(c *cell) weight {
-	volume := 1.0
-	if w.Shape == Box {
-		for i := range w.K {
-			volume *= (c.hi[i] - c.lo[i]) / (w.Hi[i] - w.Lo[i])
-		}
-		return weight{padded(volume, volume), padded(volume, volume)}
-	}
-	var middle, sides, lean float64 // |centre|², Σ half², Σ (centre·half)²
-	var unit cell
+func (w *density) weigh(c *cell) weight {
+	flat := w.peak
 	for i := range w.K {
-		unit.lo[i], unit.hi[i] = c.lo[i]/w.Size, c.hi[i]/w.Size
-		m, h := (unit.lo[i]+unit.hi[i])/2, (c.hi[i]-c.lo[i])/w.Size/2
-		volume *= 2 * h
-		middle, sides, lean = middle+m*m, sides+h*h, lean+m*m*h*h
+		flat = flat.Mul(interval.Point(c.hi[i]).Shift(-c.lo[i]))
 	}
-	flat := volume * w.peak
-	near, far := unit.squaredRange(&point{})
-	logDensity := func(square float64) float64 { return w.power * interval.Log1p(interval.Point(-square)).Hi }
-	var logs [4]float64 // over peak: bounds on the mean density, then on the density
+	if w.Shape == Box {
+		return weight{flat, flat}
+	}
+	least, most := c.squaredRange(&point{})
+	square := interval.I{Lo: w.inUnits(least).Lo, Hi: w.inUnits(most).Hi}
 	switch {
-	case w.Shape == Gauss:
-		logs = [4]float64{-middle/2 - sides/6, lean/6 - middle/2, -far / 2, -near / 2}
-	case near > 1+slop:
+	case w.Shape == Ball && square.Lo > 1:
 		return weight{}
-	case w.power == 0 && far < 1-slop:
-		return weight{padded(flat, flat), padded(flat, flat)}
-	case w.power == 0:
-		share := shareOfBall(c, &point{}, w.Size)
-		return weight{padded(flat*share.Lo, flat*share.Hi), padded(0, flat)}
-	case far > 1-1e-6:
-		logs = [4]float64{math.Inf(-1), 0, math.Inf(-1), logDensity(min(near, 1) * (1 - slop))}
-	default:
-		log := logDensity(middle)
-		slope, bend := 2*w.power/(1-middle), 2*w.power*(1+far)/((1-far)*(1-far))
-		logs = [4]float64{log - bend*sides/6, log + slope*slope*lean/6, logDensity(far), logDensity(near)}
+	case w.Shape == Ball && w.power == 0 && square.Hi < 1:
+		return weight{flat, flat}
+	case w.Shape == Ball && w.power == 0:
+		return weight{flat.Mul(shareOfBall(c, &point{}, w.Size)), interval.I{Hi: flat.Hi}}
 	}
-	logs[0], logs[1] = max(logs[0], logs[2]), min(logs[1], logs[3])
-	kernel.Exp(logs[:], logs[:])
-	return weight{padded(flat*logs[0], flat*logs[1]), padded(flat*logs[2], flat*logs[3])}
+	mean, whole := w.logRange(c, square)
+	ends := [4]float64{max(mean.Lo, whole.Lo), min(mean.Hi, whole.Hi), whole.Lo, whole.Hi}
+	kernel.Exp(ends[:], ends[:])
+	return weight{flat.Mul(computedExp(ends[0], ends[1])), flat.Mul(computedExp(ends[2], ends[3]))}
 }
 
-// padded widens a computed range of probabilities for rounding and underflow.
-func padded(lo, hi float64) interval.I {
-	if !(lo > 1e-250) {
-		lo = 0
+// computedExp holds the true values behind two results of kernel.Exp.
+func computedExp(lo, hi float64) interval.I {
+	return interval.I{Lo: max(0, interval.Down(lo*(1-4*kernel.ExpTol)-2*kernel.Tiny)), Hi: interval.Up(hi*(1+4*kernel.ExpTol) + 2*kernel.Tiny)}
+}
+
+// squareError bounds the relative error of a sum of three squares of differences.
+var squareError = interval.Gamma(8)
+
+// inUnits encloses a squared length, computed in floats, over Size².
+func (w *density) inUnits(square float64) interval.I {
+	x := interval.Ball(square, square*squareError+kernel.Tiny)
+	return interval.I{Lo: max(0, x.Lo), Hi: x.Hi}.Mul(w.perSize)
+}
+
+// logRange encloses the logarithms of the mean density over a cell and of the
+// density throughout it, over the peak. The cell's squared lengths are in square.
+func (w *density) logRange(c *cell, square interval.I) (mean, whole interval.I) {
+	var centre, half float64
+	var lean interval.I // Σ (centre·half)²
+	for i := range w.K {
+		m, h := (c.lo[i]+c.hi[i])/2, (c.hi[i]-c.lo[i])/2
+		centre, half = centre+m*m, half+h*h
+		lean = lean.Add(w.inUnits(m * m).Mul(w.inUnits(h * h)))
 	}
-	return interval.I{Lo: lo * (1 - massSlop), Hi: hi*(1+massSlop) + 1e-250}
+	sixth := interval.Rounded(1.0 / 6)
+	middle, fall, rise := w.inUnits(centre), w.inUnits(half).Mul(sixth), lean.Mul(sixth)
+	log, whole := middle.Scale(-0.5), square.Scale(-0.5)
+	if w.Shape == Ball {
+		logDensity := func(square interval.I) interval.I { return interval.Log1p(square.Neg()).Scale(w.power) }
+		if square.Hi >= 1 {
+			return interval.Whole(), interval.I{Lo: math.Inf(-1), Hi: logDensity(interval.Point(min(square.Lo, interval.Down(1)))).Hi}
+		}
+		far := interval.Point(square.Hi)
+		fall = fall.Mul(far.Shift(1).Scale(2 * w.power).Div(far.Neg().Shift(1).Sqr()))
+		rise = rise.Mul(interval.Point(2 * w.power).Div(middle.Neg().Shift(1)).Sqr())
+		log, whole = logDensity(middle), logDensity(square)
+	}
+	return interval.I{Lo: log.Sub(fall).Lo, Hi: log.Add(rise).Hi}, whole
 }
 
 // tabulate encloses the survival function of the length of a normal vector by
 // Riemann sums. The density, r^(m−1)·exp(−r²/2), rises to its mode and then falls.
-func (w *scale) tabulate(m int) {
+func (w *density) tabulate(m int) {
 	const steps = 1 << 15
 	degrees := float64(m - 1)
 	mode := interval.Sqrt(interval.Point(degrees))
@@ -202,7 +214,7 @@ func (w *scale) tabulate(m int) {
 
 // longer encloses the chance that the whole step is longer than need, given that
 // its seen part has the length seen. The chance rises with seen and falls with need.
-func (w *scale) longer(seen, need float64) interval.I {
+func (w *density) longer(seen, need float64) interval.I {
 	a, b := interval.Point(seen).Div(interval.Point(w.Size)).Sqr(), interval.Point(need).Div(interval.Point(w.Size)).Sqr()
 	rest := b.Sub(a) // the squared length that the unseen part must exceed
 	switch {

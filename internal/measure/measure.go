@@ -10,9 +10,8 @@ import (
 	"context"
 	"math"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/parallel"
 )
 
 // A Subject gives each class a score, and has a boundary where the best is
@@ -23,6 +22,8 @@ type Subject interface {
 	newEncloser() encloser
 	// cost is the work of one evaluation, in units of about a nanosecond.
 	cost() float64
+	// isEverywhere reports whether every point is known to be on the boundary.
+	isEverywhere() bool
 }
 
 // A Problem asks for the probability of an event at each of several levels.
@@ -118,16 +119,8 @@ func (p *Problem) Solve(ctx context.Context, plan Plan) *Answer {
 // deepen adds the estimates and proved brackets. Each is a task of its own, so
 // none depends on the others or on the number of threads.
 func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding, a *Answer, plan Plan) {
-	var tasks errgroup.Group
-	tasks.SetLimit(plan.Threads)
-	run := func(task func()) {
-		tasks.Go(func() error {
-			if ctx.Err() == nil {
-				task()
-			}
-			return nil
-		})
-	}
+	var tasks []func()
+	run := func(task func()) { tasks = append(tasks, task) }
 	pilot := make([]Tally, len(events))
 	if plan.Estimate {
 		size := int64(pilotSamples)
@@ -153,7 +146,13 @@ func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding
 			})
 		}
 	}
-	_ = tasks.Wait() // no task fails
+	parallel.Each(plan.Threads, len(tasks), func() func(int) {
+		return func(i int) {
+			if ctx.Err() == nil {
+				tasks[i]()
+			}
+		}
+	})
 	for i, f := range findings {
 		findings[i].Estimate = f.Estimate.within(f.known(pilot[i]))
 	}

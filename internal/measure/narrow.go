@@ -7,6 +7,7 @@ type view struct {
 	from, to int     // the stacked charts that can hold a nearest point
 	upper    float64 // a bound on the distance of every point of the cell
 	witness  *chart  // the one nearest to the cell's centre, or nil
+	covered  bool    // the whole cell is in the event
 }
 
 var rootView = view{from: 0, to: 1, upper: math.Inf(1)}

@@ -73,6 +73,8 @@ func (s *netSubject) cost() float64 {
 	return work
 }
 
+func (*netSubject) isEverywhere() bool { return false }
+
 func (s *netSubject) newEvaluator() evaluator {
 	return &netEvaluator{net: s.net, pass: graph.NewPass(s.net), batch: screen.NewBatch(s.net)}
 }

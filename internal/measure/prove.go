@@ -18,13 +18,13 @@ var proveWork = [maxDirections + 1]float64{1: 1e9, 2: 6e9, 3: 2e10}
 // A prover encloses the probability of one event by subdividing the support.
 type prover struct {
 	*Problem
-	event event
-	scale *scale
-	atlas *atlas
-	goal  float64 // for the width, relative to the upper end
+	event   event
+	density *density
+	atlas   *atlas
+	goal    float64 // for the width, relative to the upper end
 
-	// A cell is cut while its probability in the event is in doubt by more than grain.
-	grain          float64
+	// A cell is cut while its probability in the event is in doubt by more than tolerance.
+	tolerance      float64
 	work, budget   float64
 	chartCost      float64
 	done           <-chan struct{}
@@ -35,14 +35,32 @@ type prover struct {
 
 // A sum encloses the probability of the event within a cell, and bounds that of
 // its complement there.
-type sum struct{ lo, hi, outside float64 }
+type sum struct {
+	inside  interval.I
+	outside float64
+}
+
+func (s sum) add(t sum) sum {
+	return sum{s.inside.Add(t.inside), interval.Point(s.outside).Shift(t.outside).Hi}
+}
+
+// bracket returns what the sum over the whole support proves.
+func (s sum) bracket() interval.I {
+	if s.outside == 0 {
+		return interval.Point(1)
+	}
+	return interval.I{Lo: max(s.inside.Lo, interval.Down(1-s.outside)), Hi: s.inside.Hi}
+}
 
 // prove returns a proved bracket of the event's probability and, if asked and
 // there are two variables, a picture of it.
 func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *Picture) {
+	if p.Subject.isEverywhere() && p.Weak == 0 {
+		return interval.Point(1), nil
+	}
 	k, support := p.Space.K, p.support()
 	v := &prover{
-		Problem: p, event: e, scale: newScale(&p.Space, p.Tail), grain: 1.0 / 64,
+		Problem: p, event: e, density: newDensity(&p.Space, p.Tail), tolerance: 1.0 / 64,
 		budget: proveWork[k] * p.Effort, chartCost: p.chartCost(), done: ctx.Done(),
 	}
 	if e.flip {
@@ -56,19 +74,19 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 		v.goal = 1.5 * goals[min(k+1, maxDirections)] // the unseen length is one more direction
 	}
 	v.goal /= math.Sqrt(p.Effort)
-	for !v.spent && v.grain > 1e-36 {
+	for !v.spent && v.tolerance > 1e-36 {
 		v.charts = append(v.charts[:0], &v.atlas.root)
 		before := v.work
 		s := v.visit(&support, rootView)
 		if p.Space.Shape == Gauss {
-			s.hi, s.outside = s.hi+2*gaussBeyond, s.outside+2*gaussBeyond
+			s = s.add(sum{interval.I{Hi: 2 * gaussBeyond}, 2 * gaussBeyond})
 		}
-		best = best.Meet(interval.I{Lo: max(s.lo, interval.Down(1-s.outside)), Hi: s.hi})
+		best = best.Meet(s.bracket())
 		excess := (best.Hi - best.Lo) / (v.goal * best.Hi)
 		if !(excess > 1) || best.Hi < 1e-24 {
 			break
 		}
-		v.grain *= v.refinement(excess, v.work-before)
+		v.tolerance *= v.refinement(excess, v.work-before)
 	}
 	var picture *Picture
 	if draw && p.Space.N == 2 && k == 2 && p.Weak == 0 {
@@ -80,9 +98,9 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 	return best, picture
 }
 
-// refinement returns the factor for the grain of the next round. It aims at the
+// refinement returns the factor for the tolerance of the next round. It aims at the
 // goal, but within the means, since an unfinished round gains little. As powers of
-// the cells' side, the grain goes as k+1, the width as 2, and the work as 1−k.
+// the cells' side, the tolerance goes as k+1, the width as 2, and the work as 1−k.
 func (v *prover) refinement(excess, lastWork float64) float64 {
 	k := float64(v.Space.K)
 	factor := max(math.Pow(0.8/excess, (k+1)/2), 1.0/32)
@@ -95,18 +113,21 @@ func (v *prover) refinement(excess, lastWork float64) float64 {
 
 func (v *prover) visit(c *cell, parent view) sum {
 	const cellCost = 150
-	w := v.scale.weigh(c)
+	w := v.density.weigh(c)
 	if w.mass.Hi == 0 {
 		return sum{}
 	}
 	v.work += cellCost
 	height := len(v.charts)
 	in, own := v.judge(c, w, parent)
-	s := sum{in.Lo, in.Hi, w.mass.Hi - in.Lo}
-	if s.hi-s.lo > v.grain+8*massSlop*w.mass.Lo && !v.check() {
+	s := sum{in, interval.Up(w.mass.Hi - in.Lo)}
+	if own.covered {
+		s.outside = 0
+	}
+	if in.Hi-in.Lo > v.tolerance && !v.check() {
 		if halves, ok := c.split(); ok {
-			a, b := v.visit(&halves[0], own), v.visit(&halves[1], own)
-			s = sum{a.lo + b.lo, a.hi + b.hi, a.outside + b.outside}
+			s = v.visit(&halves[0], own)
+			s = s.add(v.visit(&halves[1], own))
 		}
 	}
 	v.charts = v.charts[:height]
@@ -128,12 +149,13 @@ func (v *prover) judge(c *cell, w weight, parent view) (interval.I, view) {
 		if v.Space.N > v.Space.K {
 			// The event is that the norm exceeds t·Δ, and part of the norm is unseen.
 			least, most := max(0, t*lower*(1-slop)), t*own.upper*(1+slop)
-			return interval.I{Lo: w.mass.Lo * v.scale.longer(short, most).Lo, Hi: w.mass.Hi * v.scale.longer(long, least).Hi}, own
+			return w.mass.Mul(interval.I{Lo: v.density.longer(short, most).Lo, Hi: v.density.longer(long, least).Hi}), own
 		}
 		r = interval.I{Lo: short / t * (1 - slop), Hi: horizon * (1 - slop)}
 	}
 	switch {
 	case own.upper < r.Lo:
+		own.covered = true
 		return w.mass, own
 	case lower > r.Hi:
 		return interval.I{}, own

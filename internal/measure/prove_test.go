@@ -2,10 +2,12 @@ package measure
 
 import (
 	"math"
+	"math/big"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"github.com/ALTree/bigfloat"
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/tubular/tubular/internal/graph"
@@ -152,7 +154,7 @@ func TestMassesAddUpToOne(t *testing.T) {
 	for _, space := range []Space{gauss(2, 0.3), ball(2, 5), ball(3, 1), ball(784, 2), cube(2, 3)} {
 		space.K = 2
 		p := &Problem{Space: space}
-		w := newScale(&p.Space, false)
+		w := newDensity(&p.Space, false)
 		var total func(c cell, depth int) (lo, hi float64)
 		total = func(c cell, depth int) (lo, hi float64) {
 			if m := w.weigh(&c).mass; depth == 0 {
@@ -167,6 +169,27 @@ func TestMassesAddUpToOne(t *testing.T) {
 			if lo, hi := total(p.support(), depth); lo > 1 || hi < 1 || depth == 16 && hi-lo > 0.03 {
 				t.Errorf("%+v at depth %d: [%g, %g]", space, depth, lo, hi)
 			}
+		}
+	}
+}
+
+// A tiny cell's weight is all rounding, so an allowance that was too small would miss.
+func TestWeightsHoldTheirRounding(t *testing.T) {
+	rng := rand.New(rand.NewPCG(11, 11))
+	for range 300 {
+		space, x := gauss(1, math.Exp(9*rng.NormFloat64())), 11*rng.Float64()
+		space.K = 1
+		c := cell{lo: point{x * space.Size}, hi: point{(x + 1e-9) * space.Size}}
+		// The midpoint rule errs by under 1e-17 of the whole, and 200 bits add nothing.
+		exact := func(x float64) *big.Float { return big.NewFloat(x).SetPrec(200) }
+		width, middle := exact(c.hi[0]), exact(c.hi[0])
+		width.Quo(width.Sub(width, exact(c.lo[0])), exact(space.Size))
+		middle.Quo(middle.Add(middle, exact(c.lo[0])), exact(2*space.Size))
+		height := bigfloat.Exp(middle.Quo(middle.Mul(middle, middle), exact(-2)))
+		const peak = 1 / (math.Sqrt2 * math.SqrtPi)
+		want, _ := height.Mul(height.Mul(height, width), exact(peak)).Float64()
+		if got := newDensity(&space, false).weigh(&c).mass; !got.Contains(want) || got.Width() > 1e-12*want {
+			t.Fatalf("at %g deviations of %g: %v, want %v", x, space.Size, got, want)
 		}
 	}
 }

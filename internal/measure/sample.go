@@ -7,6 +7,7 @@ import (
 
 	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/parallel"
 )
 
 // A decider proves what it can of a batch of points.
@@ -101,9 +102,10 @@ func (p *Problem) sample(ctx context.Context, events []event, use purpose, plan 
 	if use == forSamples {
 		effort *= max(1, usualBlocks/float64(blocks(plan.Samples)))
 	}
-	var workers sync.WaitGroup
-	for range min(int64(plan.Threads), turns) {
-		workers.Go(func() {
+	// Each worker takes blocks for itself, so that a stopped run does not pass over billions.
+	workers := int(min(int64(plan.Threads), turns))
+	parallel.Each(workers, workers, func() func(int) {
+		return func(int) {
 			s := sampler{Problem: p, decider: p.Subject.newDecider(), events: events, effort: effort}
 			if p.Space.K <= maxDirections {
 				s.locator = newLocator(p)
@@ -117,9 +119,8 @@ func (p *Problem) sample(ctx context.Context, events []event, use purpose, plan 
 					l.enter(turn, tallies, progress)
 				}
 			}
-		})
-	}
-	workers.Wait()
+		}
+	})
 	return l.totals, l.summed == turns
 }
 

@@ -72,9 +72,9 @@ func extend(curves []boundCurve, x float64, bounds []bound.Applied) []boundCurve
 	return curves
 }
 
-func boundCurves(rungs []rung) (curves []boundCurve) {
-	for _, r := range rungs {
-		curves = extend(curves, math.Log10(r.level), r.bounds)
+func boundCurves(levels []phrase.Level) (curves []boundCurve) {
+	for _, r := range levels {
+		curves = extend(curves, math.Log10(r.At), r.Bounds)
 	}
 	return curves
 }

@@ -14,46 +14,30 @@ import (
 	"github.com/tubular/tubular/internal/view/phrase"
 )
 
-// A ladder is what the pages of tube and tail have in common.
-type ladder struct {
+// chances is the page of a tube or a tail.
+type chances struct {
+	*phrase.Chances
 	page      *page
 	symbol    string // of the level
 	event     string // a format that takes the level
 	eventName string
-	subject   tubular.SubjectInfo
-	options   tubular.Sampling
-	rungs     []rung
-	flip      *tubular.Flip
-	picture   *tubular.Picture
-}
-
-type rung struct {
-	level  float64
-	bounds []bound.Applied
-	tubular.Probability
 }
 
 func (p *page) tube(r *tubular.TubeResult) {
-	l := ladder{p, "ε", "a random point lies within %s of the boundary", "the tube", r.Subject, r.Options.Sampling, nil, r.Flip, r.Picture}
-	for _, level := range r.Results {
-		l.rungs = append(l.rungs, rung{level.Eps, level.Bounds, level.Probability})
-	}
+	l := chances{phrase.TubeChances(r), p, "ε", "a random point lies within %s of the boundary", "the tube"}
 	l.compose()
-	if c := r.Crofton; c != nil && c.Crossings > 0 && c.Area != nil {
-		p.stat(estimated, "Size of the boundary", phrase.WithError(c.Area), "from "+phrase.Counted(c.Lines, "random line"))
-	} else if c != nil && c.Crossings > 0 {
-		p.stat(estimated, "Chance over ε, for small ε", phrase.WithError(&c.Slope), "from "+phrase.Counted(c.Lines, "random line"))
+	if c := r.Crofton; c != nil && c.Area != nil {
+		p.stat(estimated, "Size of the boundary", phrase.WithError(c.Area), "from "+phrase.CroftonSource(c))
+	} else if c != nil && c.Slope.Value > 0 {
+		p.stat(estimated, "Chance over ε, for small ε", phrase.WithError(&c.Slope), "from "+phrase.CroftonSource(c))
 	}
 }
 
 func (p *page) tail(r *tubular.TailResult) {
-	l := ladder{p, "t", "a random point has a condition number above %s", "above t", r.Subject, r.Options.Sampling, nil, r.Flip, r.Picture}
+	l := chances{phrase.TailChances(r), p, "t", "a random point has a condition number above %s", "above t"}
 	if r.Options.Weak != 0 {
 		l.event = "a random point has a weak condition number above %s"
 		p.fact("Weak", "The distance is the one within which a share "+phrase.Exactly(r.Options.Weak)+" of random directions change class.")
-	}
-	for _, level := range r.Results {
-		l.rungs = append(l.rungs, rung{level.T, level.Bounds, level.Probability})
 	}
 	l.compose()
 	if r.Options.Absolute {
@@ -63,15 +47,15 @@ func (p *page) tail(r *tubular.TailResult) {
 	}
 }
 
-func (l *ladder) compose() {
+func (l *chances) compose() {
 	p := l.page
-	p.about(l.subject)
+	p.about(l.Subject)
 	l.describe()
-	if len(l.rungs) == 0 {
+	if len(l.Levels) == 0 {
 		return
 	}
-	first := l.rungs[0]
-	event := fmt.Sprintf(l.event, phrase.Radius(first.level))
+	first := l.Levels[0]
+	event := fmt.Sprintf(l.event, phrase.Radius(first.At))
 	p.Verdict = "Only the theorems speak of the chance that " + event + "."
 	if k, value, detail := best(first.Probability); k != "" {
 		claim := value
@@ -81,33 +65,32 @@ func (l *ladder) compose() {
 		p.Verdict = fmt.Sprintf("The chance that %s is %s, %s.", event, claim, detail)
 		p.stat(k, "Chance at "+l.at(first), value, detail)
 	}
-	if len(first.bounds) > 0 {
-		b := first.bounds[0]
+	if b, ok := phrase.BestBound(first.Bounds); ok {
 		if b.Vacuous {
-			p.stat(bounded, "Best theorem", "vacuous", phrase.Joined(extend(nil, 0, first.bounds[:1]), "", tooLarge))
+			p.stat(bounded, "Best theorem", "vacuous", phrase.Joined(extend(nil, 0, []bound.Applied{b}), "", tooLarge))
 		} else {
 			p.stat(bounded, "Best theorem", "≤ "+brief(b.Value), b.ID)
 		}
 	}
-	if l.flip != nil {
-		if k, value, _ := best(l.flip.Probability); k != "" {
-			p.stat(k, "Chance of a flip", value, "away from class "+l.flip.ClassName)
+	if l.Flip != nil {
+		if k, value, _ := best(l.Flip.Probability); k != "" {
+			p.stat(k, "Chance of a flip", value, "away from class "+l.Flip.ClassName)
 		}
 	}
 	l.chart()
 	l.draw()
 	l.table()
-	p.theorems("Theorems at "+l.at(first), first.bounds)
+	p.theorems("Theorems at "+l.at(first), first.Bounds)
 }
 
-func (l *ladder) at(r rung) string { return l.symbol + " = " + phrase.Radius(r.level) }
+func (l *chances) at(r phrase.Level) string { return l.symbol + " = " + phrase.Radius(r.At) }
 
-func (l *ladder) describe() {
-	o := l.options
+func (l *chances) describe() {
+	o := l.Options
 	if o.Distribution.Center != nil {
 		l.page.holds("the centre of the distribution")
 	}
-	l.page.say("%s", phrase.Distribution(&o, l.subject.Inputs, l.page.Redact))
+	l.page.say("%s", phrase.Distribution(o, l.Subject.Inputs, l.page.Redact))
 	l.page.fact("Effort", string(o.Effort))
 	l.page.fact("Seed", strconv.FormatUint(o.Seed, 10))
 }
@@ -119,58 +102,40 @@ func best(p tubular.Probability) (k kind, value, detail string) {
 	s, span := p.Sampled, p.Proved
 	switch {
 	case span != nil && (span.Upper-span.Lower <= loose*span.Upper || p.Estimate == nil && (s == nil || s.Upper-s.Lower >= float64(span.Upper-span.Lower))):
-		return proved, phrase.Span(*span), "with proof"
+		return proved, phrase.Chance(float64(span.Lower), float64(span.Upper)), "with proof"
 	case s != nil && (s.Upper-s.Lower <= loose*s.Upper || p.Estimate == nil):
-		return sampled, interval(s), "with confidence " + phrase.Exactly(s.Confidence)
+		return sampled, phrase.Chance(s.Lower, s.Upper), "with confidence " + phrase.Exactly(s.Confidence)
 	case p.Estimate != nil:
 		return estimated, phrase.WithError(p.Estimate), "by an estimate"
 	}
 	return "", "", ""
 }
 
-func interval(s *tubular.Sampled) string { return phrase.Down(s.Lower) + " to " + phrase.Up(s.Upper) }
-
-func (l *ladder) table() {
+func (l *chances) table() {
 	t := newTable(numbers(l.symbol, ""), numbers("Bracket", proved), numbers("Interval", sampled), numbers("Undecided", counted),
 		numbers("Value", estimated), numbers("Best theorem", bounded))
-	add := func(name string, p tubular.Probability, bounds []bound.Applied) {
-		cells := []string{name, 5: ""}
-		if p.Proved != nil {
-			cells[1] = phrase.Span(*p.Proved)
-		}
-		if s := p.Sampled; s != nil {
-			cells[2], cells[3] = interval(s), strconv.FormatInt(s.Undecided, 10)
-		}
-		if p.Estimate != nil {
-			cells[4] = phrase.WithError(p.Estimate)
-		}
-		if len(bounds) > 0 {
-			cells[5] = phrase.BoundText(bounds[0])
-		}
-		t.row(cells...)
+	levels := l.Levels
+	for _, level := range levels {
+		t.row(append([]string{phrase.Radius(level.At)}, level.Cells()...)...)
 	}
-	for _, r := range l.rungs {
-		add(phrase.Radius(r.level), r.Probability, r.bounds)
+	flip := ""
+	if l.Flip != nil {
+		levels = append(slices.Clip(levels), l.FlipLevel())
+		t.row(append([]string{"flip"}, l.FlipLevel().Cells()...)...)
+		flip = " A flip is a class other than that of the centre."
 	}
-	caption := ""
-	if s := l.rungs[0].Sampled; s != nil {
-		caption = fmt.Sprintf("Each sampled interval holds with confidence %s, from %s.", phrase.Exactly(s.Confidence), phrase.Counted(int(s.Samples), "sample"))
-	}
-	if l.flip != nil {
-		add("flip", l.flip.Probability, nil)
-		caption += " A flip is a class other than that of the centre."
-	}
+	caption := strings.Join(l.Notes(levels...), " ") + flip
 	l.page.table("The chance at each "+l.symbol, t, caption).Wide = true
 }
 
-// chart draws every rung against the level, on log axes.
-func (l *ladder) chart() {
-	rungs := slices.DeleteFunc(slices.Clone(l.rungs), func(r rung) bool { return !(r.level > 0) })
-	slices.SortFunc(rungs, func(a, b rung) int { return cmp.Compare(a.level, b.level) })
-	curves := boundCurves(rungs)
+// chart draws every answer against the level, on log axes.
+func (l *chances) chart() {
+	levels := slices.DeleteFunc(slices.Clone(l.Levels), func(r phrase.Level) bool { return !(r.At > 0) })
+	slices.SortFunc(levels, func(a, b phrase.Level) int { return cmp.Compare(a.At, b.At) })
+	curves := boundCurves(levels)
 	var xs, ys []float64
-	for _, r := range rungs {
-		xs, ys = append(xs, math.Log10(r.level)), append(ys, r.logs()...)
+	for _, r := range levels {
+		xs, ys = append(xs, math.Log10(r.At)), append(ys, logsOf(r)...)
 	}
 	drawable := slices.DeleteFunc(slices.Clone(curves), func(c boundCurve) bool { return c.least() >= 0 })
 	drawable = drawable[:min(len(drawable), len(boundInks))]
@@ -189,10 +154,10 @@ func (l *ladder) chart() {
 	left, right := padded(xs)
 	bottom, top := padded(ys)
 	c := chart.New(chart.Log(l.symbol, left, right), chart.Log("Probability", bottom, min(top, 0.04*-bottom)))
-	if c.Aspect = 0.75; l.picture != nil {
+	if c.Aspect = 0.75; l.Picture != nil {
 		c.Aspect = 1
 	}
-	kinds := drawRungs(c, rungs)
+	kinds := drawLevels(c, levels)
 	for i, curve := range drawable {
 		c.Lines("bound "+boundInks[i], curve.points)
 		c.Markers("bound", chart.Shape(i+1), 2.6, curve.points...)
@@ -204,8 +169,8 @@ func (l *ladder) chart() {
 	l.page.chart("The chance against "+l.symbol, c, caption, kinds...)
 }
 
-// logs returns the logarithm of every number that is drawn for a rung.
-func (r rung) logs() (logs []float64) {
+// logs returns the logarithm of every number that is drawn for a level.
+func logsOf(r phrase.Level) (logs []float64) {
 	if p := r.Proved; p != nil {
 		logs = append(logs, math.Log10(float64(p.Lower)), math.Log10(float64(p.Upper)))
 	}
@@ -218,8 +183,8 @@ func (r rung) logs() (logs []float64) {
 	return logs
 }
 
-// likely returns one value that stands for a rung, or 0 if there is none.
-func (r rung) likely() float64 {
+// likely returns one value that stands for a level, or 0 if there is none.
+func likely(r phrase.Level) float64 {
 	switch k, _, _ := best(r.Probability); k {
 	case proved:
 		return math.Sqrt(float64(r.Proved.Lower * r.Proved.Upper))
@@ -232,19 +197,19 @@ func (r rung) likely() float64 {
 	}
 }
 
-// drawRungs sets the kinds of one level side by side, and returns those it drew.
-func drawRungs(c *chart.Chart, rungs []rung) (kinds []kind) {
+// drawLevels sets the kinds of one level side by side, and returns those it drew.
+func drawLevels(c *chart.Chart, levels []phrase.Level) (kinds []kind) {
 	const aside = 8 // pixels
 	var trend []chart.Point
-	for _, r := range rungs {
-		if y := r.likely(); y > 0 {
-			trend = append(trend, chart.Point{math.Log10(r.level), math.Log10(y)})
+	for _, r := range levels {
+		if y := likely(r); y > 0 {
+			trend = append(trend, chart.Point{math.Log10(r.At), math.Log10(y)})
 		}
 	}
 	c.Lines("axis", trend)
 	present := map[kind]bool{}
-	for _, r := range rungs {
-		x, shift := math.Log10(r.level), 0.0
+	for _, r := range levels {
+		x, shift := math.Log10(r.At), 0.0
 		if p := r.Proved; p != nil {
 			c.Whisker("proved", x, math.Log10(float64(p.Lower)), math.Log10(float64(p.Upper)), 0)
 			present[proved], shift = true, aside

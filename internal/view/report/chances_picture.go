@@ -13,16 +13,16 @@ import (
 )
 
 // draw shows the event of the first level in two variables.
-func (l *ladder) draw() {
-	pic := l.picture
+func (l *chances) draw() {
+	pic := l.Picture
 	if pic == nil || len(pic.Box) != 2 || len(pic.Rows) == 0 || pic.Rows[0] == "" {
 		return
 	}
-	r, d := raster{pic.Rows, slices.Clone(pic.Box)}, l.options.Distribution
+	r, d := raster{pic.Rows, slices.Clone(pic.Box)}, l.Options.Distribution
 	var names [2]string
 	var centre, units chart.Point
 	for i, j := range pic.Axes {
-		names[i], centre[i], units[i] = coordinate(l.subject, j), entry(d.Center, j, 0), entry(l.options.Scale, j, 1)
+		names[i], centre[i], units[i] = coordinate(l.Subject, j), entry(d.Center, j, 0), entry(l.Options.Scale, j, 1)
 		if l.page.Redact && d.Center != nil {
 			r.box[i] = tubular.Range{Lo: r.box[i].Lo - centre[i], Hi: r.box[i].Hi - centre[i]}
 			names[i], centre[i] = names[i]+", from the centre", 0
@@ -46,8 +46,8 @@ func (l *ladder) draw() {
 	}
 	c.Markers("ink", chart.Dot, 2.5, centre)
 	c.Key("ink", chart.Dot, "centre")
-	l.page.chart("The event at "+l.at(l.rungs[0]), c,
-		fmt.Sprintf("Where "+l.event+". Smoothed from %d × %d pixels.", phrase.Radius(l.rungs[0].level), len(pic.Rows[0]), len(pic.Rows)), drawn)
+	l.page.chart("The event at "+l.at(l.Levels[0]), c,
+		fmt.Sprintf("Where "+l.event+". Smoothed from %d × %d pixels.", phrase.Radius(l.Levels[0].At), len(pic.Rows[0]), len(pic.Rows)), drawn)
 }
 
 // entry returns values[j], if there is one.
