@@ -40,6 +40,14 @@ func each(t *testing.T, check func(t *testing.T, f Func, r *rand.Rand)) {
 	}
 }
 
+// trials is n, or an eighth of it in short runs, which may be emulated.
+func trials(n int) int {
+	if testing.Short() {
+		return n / 8
+	}
+	return n
+}
+
 func randomPoint(r *rand.Rand) float64 { return math.Ldexp(r.NormFloat64(), r.IntN(8)-2) }
 
 func randomRange(r *rand.Rand) interval.I {
@@ -76,7 +84,7 @@ func TestAgainstArbitraryPrecision(t *testing.T) {
 		if sigma == nil {
 			t.Skip("no oracle: the other tests still hold the formulas against each other")
 		}
-		for range 25 {
+		for range trials(25) {
 			z := randomPoint(r)
 			if sigma(p.F(z)) == nil {
 				z = -z
@@ -104,7 +112,7 @@ func TestEvalAgreesWithEnclosures(t *testing.T) {
 		for _, x := range []float64{0, 5e-324, 1e-160, 6, 9, 34, 38, 60, 700, 1e30, 1e160, math.MaxFloat64} {
 			z = append(z, x, -x)
 		}
-		for x := -40.0; x < 40; x += 1.0 / 64 { // every node, and the places furthest from one
+		for x := -40.0; x < 40; x += 1.0 / float64(trials(64)) { // every node, and the places furthest from one
 			z = append(z, x, x+r.Float64()/64)
 		}
 		h, d, alone := make([]float64, len(z)), make([]float64, len(z)), make([]float64, len(z))
@@ -133,7 +141,7 @@ func TestEvalAgreesWithEnclosures(t *testing.T) {
 func TestRangesAreSoundAndSharp(t *testing.T) {
 	const samples = 64
 	each(t, func(t *testing.T, f Func, r *rand.Rand) {
-		for range 150 {
+		for range trials(150) {
 			z := randomRange(r)
 			bounds := f.Bounds(z.Lo, z.Hi)
 			for k := range MaxOrder + 1 {
@@ -161,7 +169,7 @@ func TestRangesAreSoundAndSharp(t *testing.T) {
 // The mean value theorem ties each order to the next, with no oracle.
 func TestEachOrderIsTheDerivativeOfTheLast(t *testing.T) {
 	each(t, func(t *testing.T, f Func, r *rand.Rand) {
-		for range 300 {
+		for range trials(300) {
 			z := randomRange(r)
 			lo, hi := interval.Point(z.Lo), interval.Point(z.Hi)
 			for k := range MaxOrder {
