@@ -14,3 +14,7 @@ type UnsupportedError = message.UnsupportedError
 
 // A RowError says that the row numbered Row does not fit the model or the options.
 type RowError = message.RowError
+
+// An InternalError says that two proofs contradict each other, which is a fault of
+// this library. The call stops rather than report either.
+type InternalError = message.InternalError

@@ -47,7 +47,7 @@ func (j *rowJob) figures(ctx context.Context, rows []Row) (f *Figures, partial b
 }
 
 func (j *rowJob) newSlicer() *figure.Slicer {
-	return figure.NewSlicer(model.Graph(j.model), figure.Space{Scale: j.options.Scale, Lo: j.search.Lo, Hi: j.search.Hi, MaxNorm: j.search.MaxNorm})
+	return figure.NewSlicer(model.Graph(j.model), figure.Space{Scale: j.options.Scale, Lo: j.search.Lo, Hi: j.search.Hi, MaxNorm: j.options.Norm == NormMax})
 }
 
 // boundaryFigure takes its box and its seeds from every chosen row, so that all shards trace alike.

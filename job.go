@@ -9,6 +9,7 @@ import (
 	"github.com/tubular/tubular/internal/measure"
 	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/request"
 	"github.com/tubular/tubular/internal/search/schedule"
 )
@@ -20,6 +21,7 @@ type rowJob struct {
 	options DistanceOptions // with defaults and scales filled in
 	chosen  selection
 	search  schedule.Options
+	to      []int // the classes that count as a change, if not all do
 	problem *schedule.Problem
 	rays    *measure.Model // for weak condition numbers
 	table   bool           // features are reported one by one
@@ -92,20 +94,22 @@ func (j *rowJob) setSearch(decide []float64) error {
 	if !ok {
 		return message.BadOption("`Effort` %s: give fast, normal or max", o.Effort)
 	}
-	if o.Norm != NormEuclidean && o.Norm != NormMax {
+	norm, ok := map[Norm]question.Norm{NormEuclidean: question.L2, NormMax: question.LInf}[o.Norm]
+	if !ok {
 		return message.BadOption("`Norm` %s: give 2 or inf", o.Norm)
 	}
-	j.search = schedule.Options{Scale: o.Scale, MaxNorm: o.Norm == NormMax, Effort: effort, Decide: decide}
+	j.search = schedule.Options{Space: question.Space{Norm: norm, Scale: o.Scale}, Effort: effort, Decide: decide}
 	j.options.To = nil
 	for _, name := range o.To {
 		class, err := model.Class(j.model, name)
 		if err != nil {
 			return message.BadOption("`To`: %w", err)
 		}
-		if !slices.Contains(j.search.To, class) {
-			j.search.To, j.options.To = append(j.search.To, class), append(j.options.To, model.ClassName(j.model, class))
+		if !slices.Contains(j.to, class) {
+			j.to, j.options.To = append(j.to, class), append(j.options.To, model.ClassName(j.model, class))
 		}
 	}
+	j.search.Target = question.ClassChange{To: j.to}
 	return nil
 }
 

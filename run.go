@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -115,8 +116,10 @@ func (run *rowRun) row(ctx context.Context, worker func() *rowWorker, i int) (Ro
 	if err != nil {
 		return Row{}, err
 	}
-	r, finished := worker().row(ctx, i, x)
-	if !finished {
+	r, err := worker().row(ctx, i, x)
+	if _, internal := errors.AsType[*InternalError](err); internal {
+		return r, fmt.Errorf("row %d: %w", i, err)
+	} else if err != nil {
 		run.cut.Store(true)
 	} else if run.journal != nil {
 		return r, run.journal.write(r)

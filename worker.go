@@ -2,12 +2,14 @@ package tubular
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/search/attack"
 	"github.com/tubular/tubular/internal/search/schedule"
@@ -22,23 +24,22 @@ type rowWorker struct {
 }
 
 func (j *rowJob) newWorker() *rowWorker {
-	rules := check.WitnessRules{MaxNorm: j.search.MaxNorm, Lo: j.search.Lo, Hi: j.search.Hi, To: j.search.To}
 	input := model.Source(j.model).InputType
 	arithmetic := attack.Arithmetic{Round: input.Round, Unit: model.Source(j.model).Precision.Unit(), Float: input.IsFloat(), Squash: model.Squash(j.model)}
 	return &rowWorker{
 		rowJob: j, solver: j.problem.NewSolver(), pass: graph.NewPass(model.Graph(j.model)),
-		runtime: attack.NewRuntime(j.problem.Frame(), rules, arithmetic),
+		runtime: attack.NewRuntime(j.problem.Problem, j.to, arithmetic),
 	}
 }
 
-// row solves row i of the data, whose features are x. It reports whether it finished, before ctx ended.
-func (w *rowWorker) row(ctx context.Context, i int, x []float64) (r Row, finished bool) {
+// row solves row i of the data, whose features are x. It fails as solve does.
+func (w *rowWorker) row(ctx context.Context, i int, x []float64) (Row, error) {
 	r, err := w.answer(ctx, x)
 	r.Row, r.ID = i, dataset.ID(w.data, i)
 	if w.data.Truth != nil {
 		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)
 	}
-	return r, err == nil
+	return r, err
 }
 
 // answer is solve, with a class even if ctx ended before anything was proved.
@@ -53,9 +54,12 @@ func (w *rowWorker) answer(ctx context.Context, x []float64) (Row, error) {
 	return r, err
 }
 
-// solve fails only if ctx ends first, and then returns what was proved so far.
+// solve returns what was proved so far if ctx ends first. Any other error is an [InternalError].
 func (w *rowWorker) solve(ctx context.Context, x []float64) (Row, error) {
-	found, err := w.solver.Solve(ctx, x)
+	found, err := w.solver.Solve(ctx, x, nil)
+	if errors.Is(err, check.ErrContradiction) {
+		return Row{}, message.Internal(err)
+	}
 	if found.Status == "" {
 		return Row{}, err
 	}

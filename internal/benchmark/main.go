@@ -21,6 +21,7 @@ import (
 
 	"github.com/tubular/tubular/internal/load/onnx"
 	"github.com/tubular/tubular/internal/load/table"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/search/schedule"
 )
 
@@ -96,7 +97,10 @@ func (s *settings) measure(b baseline) (line, error) {
 	if err != nil {
 		return l, err
 	}
-	options := schedule.Options{Effort: effort, MaxNorm: s.maxNorm}
+	options := schedule.Options{Effort: effort}
+	if s.maxNorm {
+		options.Norm = question.LInf
+	}
 	if s.domain {
 		if options.Lo, options.Hi, err = b.box(model.Net.Inputs); err != nil {
 			return l, err
@@ -111,7 +115,7 @@ func (s *settings) measure(b baseline) (line, error) {
 	}
 	for i, x := range rows[:min(s.rows, len(b.Class))] {
 		start = cpuSeconds()
-		r, err := solver.Solve(context.Background(), x)
+		r, err := solver.Solve(context.Background(), x, nil)
 		if err != nil {
 			return l, err
 		}

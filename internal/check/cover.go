@@ -4,176 +4,214 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/check/relax"
 	"github.com/tubular/tubular/internal/numeric/interval"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/question"
 )
 
-// A Cover is a proof by cases that a class beats its rivals in a region. Call a
-// step of the region bad for a rival if the class does not beat it there. Every
-// method keeps this true, whatever it is given:
+// A Subdomain names a part of the ledger's cover. A name that is not open stands for
+// an empty part, on which every step does nothing.
+type Subdomain int
+
+// Root is the subdomain that Start opens.
+const Root Subdomain = 0
+
+// A cover is a proof by cases within one radius. For the clauses that it began with,
+// every step keeps this true (docs/proofs/branching.md):
 //
-//	each bad step lies in an open cell of its rival, beyond that cell's radius.
-//
-// So a search may propose what it likes. See docs/proofs/branching.md.
-type Cover struct {
-	relaxer *relax.Relaxer
-	net     *graph.Graph
-	region  graph.Region
-	class   int
-	rivals  []int
-	// whole holds at every step of the region.
-	whole relax.Ranges
-	// cells holds every cell by its number, and free the numbers of the closed.
-	cells []coverCell
-	free  []Cell
+//	each bad step lies in an open subdomain that lists its clause,
+//	and is no shorter than the radius listed there.
+type cover struct {
+	radius  float64
+	clauses []int
+	open    map[Subdomain]*subdomain
+	// next exceeds every name given so far.
+	next  Subdomain
+	bytes int
+	// changed says that settle has work to do.
+	changed bool
+	// last and wider hold on the whole region: within the cover's radius, and within
+	// widerRadius.
+	last, wider *sharedRanges
+	widerRadius float64
 }
 
-// A Cell names an open cell of a Cover. Once that is closed, a later Split may
-// give its name to a new one.
-type Cell int
+// A subdomain holds the steps of its region that keep every hidden unit in its range.
+type subdomain struct {
+	region  question.Region
+	ranges  *sharedRanges
+	cuts    []unitRange // narrow the shared ranges
+	clauses []openClause
+}
 
-// A coverCell holds the steps that keep every hidden unit within its range.
-type coverCell struct {
-	open   bool
-	rival  int
+type openClause struct {
+	clause int
 	radius float64
-	z      relax.Ranges
 }
 
-// NewCover returns a workspace for one goroutine. It bounds with a clone of r,
-// whose state nobody else can disturb.
-func NewCover(r *relax.Relaxer) *Cover { return &Cover{relaxer: r.Clone()} }
+type unitRange struct {
+	layer, unit int32
+	z           interval.I
+}
 
-// Work returns the work done so far, as a relaxer counts it.
-func (c *Cover) Work() int64 { return c.relaxer.Work() }
+// sharedRanges are immutable, and serve that many subdomains.
+type sharedRanges struct {
+	z            relax.Ranges
+	units, users int
+}
 
-// Depth says how much of the region the last Bound ruled out, from −1 to 1.
-func (c *Cover) Depth() float64 { return c.relaxer.Depth() }
+func (l *Ledger) share(z relax.Ranges) *sharedRanges {
+	shared := &sharedRanges{z: relax.NewRanges(l.question.Net), units: l.question.Net.Units()}
+	shared.z.Set(z)
+	return shared
+}
 
-// Start begins a proof for net, which frame.At made, over a region of finite
-// radius.
-func (c *Cover) Start(net *graph.Graph, region graph.Region, class int) {
-	c.net, c.region, c.class = net, region, class
-	c.cells, c.free = c.cells[:0], c.free[:0]
-	c.rivals = c.rivals[:0]
-	if c.whole == nil {
-		c.whole = relax.NewRanges(net)
+func (s *subdomain) copyRanges(dst relax.Ranges) relax.Ranges {
+	dst.Set(s.ranges.z)
+	for _, c := range s.cuts {
+		dst[c.layer][c.unit] = dst[c.layer][c.unit].Meet(c.z)
 	}
-	c.whole.Set(c.relaxer.Ranges(net, region, nil))
+	return dst
 }
 
-// Whole copies into dst the ranges that hold on the whole region.
-func (c *Cover) Whole(dst relax.Ranges) { dst.Set(c.whole) }
-
-// Raise tries to raise the lower end of the range of unit k of layer l on the
-// whole region, or with upper set to lower the upper end. It returns the range.
-func (c *Cover) Raise(l, k int, upper bool, m [][]relax.Multiplier) interval.I {
-	z := &c.whole[l][k]
-	if upper {
-		z.Hi = min(z.Hi, -c.least(relax.Goal{Layer: l, Plus: -1, Minus: k}, m))
-	} else {
-		z.Lo = max(z.Lo, c.least(relax.Goal{Layer: l, Plus: k, Minus: -1}, m))
-	}
-	return *z
+// narrowed returns the subdomain with one unit kept within z.
+func (s subdomain) narrowed(layer, unit int, z interval.I) subdomain {
+	s.cuts = append(slices.Clip(s.cuts), unitRange{int32(layer), int32(unit), z})
+	return s
 }
 
-func (c *Cover) least(goal relax.Goal, m [][]relax.Multiplier) float64 {
-	return c.relaxer.Tuned(c.whole, goal, m).At(c.region.Radius)
-}
-
-// Refresh narrows the whole region's ranges by what Raise has shown of others.
-func (c *Cover) Refresh() { c.whole.Set(c.relaxer.Ranges(c.net, c.region, c.whole)) }
-
-// Add takes up a rival, and returns its cell, which is the whole region.
-func (c *Cover) Add(rival int) Cell {
-	c.rivals = append(c.rivals, rival)
-	return c.add(coverCell{open: true, rival: rival, z: c.whole})
-}
-
-// add stores a copy of a cell.
-func (c *Cover) add(from coverCell) Cell {
-	id := Cell(len(c.cells))
-	switch n := len(c.free); {
-	case n > 0:
-		id, c.free = c.free[n-1], c.free[:n-1]
-	case len(c.cells) < cap(c.cells):
-		c.cells = c.cells[:id+1]
-	default:
-		c.cells = append(c.cells, coverCell{})
-	}
-	z := c.cells[id].z
-	if z == nil {
-		z = relax.NewRanges(c.net)
-	}
-	z.Set(from.z)
-	from.z = z
-	c.cells[id] = from
-	return id
-}
-
-// at returns an open cell.
-func (c *Cover) at(id Cell) *coverCell {
-	if !c.cells[id].open {
-		panic("proof: the cell is closed")
-	}
-	return &c.cells[id]
-}
-
-// Open reports whether a cell may still hold a bad step.
-func (c *Cover) Open(id Cell) bool { return c.cells[id].open }
-
-// Ranges copies the ranges of an open cell into dst.
-func (c *Cover) Ranges(dst relax.Ranges, id Cell) { dst.Set(c.at(id).z) }
-
-// Split cuts an open cell where unit k of layer l has the pre-activation at. The
-// cell keeps the lower part, and the upper is returned. Narrowing may have left at
-// outside the range: the cut is then at an end.
-func (c *Cover) Split(id Cell, l, k int, at float64) Cell {
-	z := c.at(id).z[l][k]
-	if at = min(at, z.Hi); !(at > z.Lo) {
-		at = z.Lo
-	}
-	upper := c.add(*c.at(id))
-	c.cells[id].z[l][k] = interval.I{Lo: z.Lo, Hi: at}
-	c.cells[upper].z[l][k] = interval.I{Lo: at, Hi: z.Hi}
-	return upper
-}
-
-// Bound bounds the margin over an open cell with the given multipliers, and
-// closes the cell if that is positive. If the bound's depth exceeds narrowFrom,
-// it also shrinks the cell's ranges around the steps that are not ruled out.
-func (c *Cover) Bound(id Cell, m [][]relax.Multiplier, narrowFrom float64) relax.Cone {
-	cell := c.at(id)
-	cone := c.relaxer.Tuned(cell.z, relax.Goal{Layer: len(cell.z), Plus: c.class, Minus: cell.rival}, m)
-	cell.radius = max(cell.radius, cone.Reach(c.region.Radius))
-	cell.open = !(cone.At(c.region.Radius) > 0)
-	if cell.open && c.relaxer.Depth() > narrowFrom {
-		var z relax.Ranges
-		if z, cell.open = c.relaxer.Narrow(); cell.open {
-			cell.z.Set(z)
+// raised returns the subdomain, with the radius of each clause raised to what radius
+// gives for its place in the list. Clauses that it rules out are dropped.
+func (s subdomain) raised(radius func(i int) float64) subdomain {
+	old := s.clauses
+	s.clauses = make([]openClause, 0, len(old))
+	for i, c := range old {
+		if r := radius(i); r > c.radius {
+			c.radius = r
+		}
+		if !(c.radius > s.region.Radius) {
+			s.clauses = append(s.clauses, c)
 		}
 	}
-	if !cell.open {
-		c.free = append(c.free, id)
-	}
-	return cone
+	return s
 }
 
-// Radius returns a radius within which the class is proved to beat a rival, or 0
-// if there is none. It is at most the region's, or +Inf if that holds its box.
-func (c *Cover) Radius(rival int) float64 {
-	if !slices.Contains(c.rivals, rival) {
-		return 0
-	}
-	radius := c.region.Radius
-	for i := range c.cells {
-		if cell := &c.cells[i]; cell.open && cell.rival == rival {
-			radius = min(radius, cell.radius)
+// boxed returns the subdomain with another box, which may be empty.
+func (s subdomain) boxed(region question.Region) subdomain {
+	s.region = region
+	nearest := region.Nearest()
+	for j, lo := range region.Lo {
+		if lo > region.Hi[j] {
+			nearest = math.Inf(1)
 		}
 	}
-	if radius >= relax.WholeBox(c.region) {
+	return s.raised(func(int) float64 { return nearest })
+}
+
+// ruledOut is how far a cone proves its function positive within a radius: +Inf if
+// it does so throughout.
+func ruledOut(cone relax.Cone, radius float64) float64 {
+	if cone.At(radius) > 0 {
 		return math.Inf(1)
 	}
-	return radius
+	return cone.Reach(radius)
+}
+
+// subdomain returns an open subdomain. Nothing that it points to may be changed.
+func (e *entries) subdomain(id Subdomain) (s subdomain, open bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if p := e.cover.open[id]; p != nil {
+		return *p, true
+	}
+	return s, false
+}
+
+// put replaces a subdomain, and closes it if it lists no clause.
+func (e *entries) put(id Subdomain, s subdomain) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	c := &e.cover
+	if old := c.open[id]; old != nil {
+		c.count(old, -1)
+		delete(c.open, id)
+	}
+	if c.changed = true; len(s.clauses) > 0 {
+		c.open[id] = &s
+		c.count(&s, 1)
+	}
+}
+
+func (c *cover) count(s *subdomain, by int) {
+	c.bytes += by * (160 + 16*len(s.region.Lo) + 24*len(s.cuts) + 16*len(s.clauses))
+	if s.ranges.users += by; s.ranges.users == max(by, 0) {
+		c.bytes += by * 16 * s.ranges.units
+	}
+}
+
+func (e *entries) newName() Subdomain {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.cover.next++
+	return e.cover.next
+}
+
+// settle credits each clause with the least radius that an open subdomain lists for it.
+// If none does, it gets the cover's radius, or +Inf if that reaches the farthest step.
+func (c *cover) settle(credit func(clause int, radius float64), farthest float64) {
+	if !c.changed {
+		return
+	}
+	c.changed = false
+	least := map[int]float64{}
+	for _, clause := range c.clauses {
+		least[clause] = math.Inf(1)
+	}
+	for _, s := range c.open {
+		for _, o := range s.clauses {
+			least[o.clause] = min(least[o.clause], o.radius)
+		}
+	}
+	for clause, radius := range least {
+		if c.radius < farthest {
+			radius = min(radius, c.radius)
+		}
+		credit(clause, radius)
+	}
+}
+
+// Bytes is about the memory that the open subdomains and cells take.
+func (e *entries) Bytes() int {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.cover.bytes + e.cells.Bytes()
+}
+
+// Clauses appends to dst those that are still open in a subdomain. There are none
+// once it is closed.
+func (e *entries) Clauses(dst []int, id Subdomain) []int {
+	s, _ := e.subdomain(id)
+	for _, c := range s.clauses {
+		dst = append(dst, c.clause)
+	}
+	return dst
+}
+
+// IsOpen reports whether a subdomain may still hold a bad step.
+func (e *entries) IsOpen(id Subdomain) bool {
+	_, open := e.subdomain(id)
+	return open
+}
+
+// Extent returns the region of a subdomain and, unless dst is nil, copies its ranges
+// there. For one that is closed it gives those that the cover began with.
+func (e *entries) Extent(id Subdomain, dst relax.Ranges) question.Region {
+	s, open := e.subdomain(id)
+	if !open {
+		s = subdomain{region: e.question.Region.Within(e.cover.radius), ranges: e.cover.last}
+	}
+	if dst != nil {
+		s.copyRanges(dst)
+	}
+	return s.region
 }

@@ -5,9 +5,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tubular/tubular/internal/check/relax"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -17,7 +18,7 @@ type badStep struct {
 	z      [][]float64
 }
 
-func sampleBadSteps(rng *rand.Rand, net *graph.Graph, region graph.Region) []badStep {
+func sampleBadSteps(rng *rand.Rand, net *graph.Graph, region question.Region) []badStep {
 	var bad []badStep
 	for range 200 {
 		v := testnet.Normal(rng, net.Inputs, 1)
@@ -121,7 +122,7 @@ func TestCoverKeepsEveryBadStepWhateverItIsTold(t *testing.T) {
 		if rng.IntN(3) == 0 {
 			storeSparsely(n)
 		}
-		region := graph.Region{MaxNorm: rng.IntN(2) == 0, Radius: 0.2 + rng.Float64()}
+		region := question.Region{Norm: testnet.Norm(rng.IntN(2) == 0), Radius: 0.2 + rng.Float64()}
 		if rng.IntN(3) == 0 {
 			for range n.Inputs {
 				region.Lo, region.Hi = append(region.Lo, -rng.Float64()), append(region.Hi, rng.Float64())

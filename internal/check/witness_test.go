@@ -8,6 +8,7 @@ import (
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/precise"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -42,15 +43,15 @@ func TestWitnessesChangeClassInHighPrecision(t *testing.T) {
 			continue
 		}
 		done++
-		region := graph.Region{MaxNorm: done%2 == 0}
-		w, ok := NewWitnesser(f, WitnessRules{MaxNorm: region.MaxNorm}).Prove(x0, class, step)
+		region := question.Region{Norm: testnet.Norm(done%2 == 0)}
+		w, ok := NewWitnesser(f, WitnessRules{MaxNorm: region.Norm == question.LInf}).Prove(x0, class, step)
 		if !ok || w.Class == class || testnet.PreciseClass(net, w.Point) != w.Class || w.Point[1] != x0[1] {
 			t.Fatalf("witness %v, %v for class %d at %v", w, ok, class, x0)
 		}
 		squared := precise.F(0)
 		for i, j := range f.Free {
 			d := precise.Quo(precise.Sub(precise.F(w.Point[j]), precise.F(x0[j])), precise.F(f.Scale[i]))
-			if d = precise.Mul(d, d); !region.MaxNorm {
+			if d = precise.Mul(d, d); region.Norm == question.L2 {
 				squared = precise.Add(squared, d)
 			} else if d.Cmp(squared) > 0 {
 				squared = d

@@ -42,6 +42,13 @@ type Frame struct {
 // NewFrame prepares n for steps measured in units of scale, which has one entry
 // for each input: nil is all ones, and 0 freezes a feature.
 func NewFrame(n *Graph, scale []float64) *Frame {
+	f := NewPlainFrame(n, scale)
+	f.span()
+	return f
+}
+
+// NewPlainFrame is NewFrame without the row space, which only the Euclidean norm can use.
+func NewPlainFrame(n *Graph, scale []float64) *Frame {
 	f := &Frame{Net: n}
 	for i := range n.Inputs {
 		s := 1.0
@@ -71,7 +78,7 @@ func NewFrame(n *Graph, scale []float64) *Frame {
 		}
 	}
 	f.B = stack(blocks, rows, len(f.Free))
-	f.span()
+	f.Norms = slices.Clone(f.B.norms)
 	return f
 }
 
@@ -185,10 +192,9 @@ func stack(parts []*Matrix, rows, cols int) *Matrix {
 	return Blocked(rows, cols, blocks)
 }
 
-// span sets Norms, A and G.
+// span sets A and G.
 func (f *Frame) span() {
 	rows, cols := f.B.Rows, f.B.Cols
-	f.Norms = slices.Clone(f.B.norms)
 	if rows == 0 || cols == 0 || rows > maxGramOrder || rows*cols > maxDenseValues {
 		return
 	}

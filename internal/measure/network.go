@@ -124,7 +124,7 @@ func (d *netDecider) decide(ctx context.Context, out []screen.Bracket, points, r
 		for j, r := range open {
 			open[j] = screen.Outer(r)
 		}
-		result, err := d.solver.Decide(ctx, points.Row(i), open)
+		result, err := d.solver.Decide(ctx, points.Row(i), open, nil)
 		if err != nil {
 			return
 		}

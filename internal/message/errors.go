@@ -72,3 +72,17 @@ func (e *RowError) Unwrap() error { return e.Err }
 func BadRow(row int, format string, args ...any) error {
 	return &RowError{row, fmt.Errorf("row %d%w", row, fmt.Errorf(format, args...))}
 }
+
+// An InternalError says that the program caught a fault of its own, and has no answer.
+type InternalError struct {
+	Err error
+}
+
+func (e *InternalError) Error() string {
+	return "internal error: " + e.Err.Error() + ". No result can be trusted for this input; please report it, with the model and the options"
+}
+
+func (e *InternalError) Unwrap() error { return e.Err }
+
+// Internal returns an [InternalError].
+func Internal(err error) error { return &InternalError{err} }

@@ -8,30 +8,41 @@ import (
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
-// Margins returns n with one output for each pair: the first class's score less
-// the second's.
-func Margins(n *graph.Graph, pairs [][2]int) *graph.Graph {
+// WithMargins returns n with one output for each margin.
+func WithMargins(n *graph.Graph, margins ...graph.Margin) *graph.Graph {
 	scores := n.Output()
 	out := graph.Layer{}
-	for _, p := range pairs {
-		b := scores.TrueBias(p[0]).Sub(scores.TrueBias(p[1]))
+	biases := make([]interval.I, scores.Width())
+	for k := range biases {
+		biases[k] = scores.TrueBias(k)
+	}
+	for _, m := range margins {
+		b := m.Enclose(biases)
 		out.Bias, out.BiasRad = append(out.Bias, b.Mid()), append(out.BiasRad, b.Rad())
 	}
 	for _, t := range scores.Terms {
 		cols := t.W.Cols
-		val, rad := make([]float64, len(pairs)*cols), make([]float64, len(pairs)*cols)
-		for i, p := range pairs {
-			addRow(val[i*cols:], rad[i*cols:], t.W, p[0], 1)
-			addRow(val[i*cols:], rad[i*cols:], t.W, p[1], -1)
+		val, rad := make([]float64, len(margins)*cols), make([]float64, len(margins)*cols)
+		for i, m := range margins {
+			m.Each(func(k int, sign float64) { addRow(val[i*cols:], rad[i*cols:], t.W, k, sign) })
 		}
 		for i, v := range val {
 			if v != 0 || rad[i] != 0 {
 				rad[i] = interval.Up(rad[i]*(1+surplus) + math.Abs(v)*0x1p-52)
 			}
 		}
-		out.Terms = append(out.Terms, graph.Term{From: t.From, W: graph.Dense(len(pairs), cols, val, rad)})
+		out.Terms = append(out.Terms, graph.Term{From: t.From, W: graph.Dense(len(margins), cols, val, rad)})
 	}
 	return &graph.Graph{Inputs: n.Inputs, Layers: append(slices.Clone(n.Hidden()), out)}
+}
+
+// Margins is WithMargins for pairs of classes: the first one's score less the second's.
+func Margins(n *graph.Graph, pairs [][2]int) *graph.Graph {
+	margins := make([]graph.Margin, len(pairs))
+	for i, p := range pairs {
+		margins[i] = graph.Margin{Plus: p[0], Minus: p[1]}
+	}
+	return WithMargins(n, margins...)
 }
 
 func addRow(val, rad []float64, w *graph.Matrix, i int, sign float64) {

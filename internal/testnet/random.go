@@ -7,6 +7,7 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/question"
 )
 
 // Layer returns a dense layer that reads the layer from. The last layer of a
@@ -82,4 +83,12 @@ func AddJoins(rng *rand.Rand, n *graph.Graph) {
 			layer.Terms[i] = randomTerm(rng, t.From, width, t.W.Cols, 1)
 		}
 	}
+}
+
+// Norm returns the maximum norm, or else the Euclidean.
+func Norm(maximum bool) question.Norm {
+	if maximum {
+		return question.LInf
+	}
+	return question.L2
 }

@@ -1,6 +1,10 @@
 package attack
 
-import "math"
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/question"
+)
 
 // pursue descends from the crossing that land has just found, while that may
 // beat the best.
@@ -15,7 +19,7 @@ func (s *Search) pursue(to goal) {
 }
 
 // pin makes s.now the crossing of a ray near t = 1, to full precision. If
-// another rival is ahead there, it takes that one's nearer crossing.
+// another clause holds there, it takes that one's nearer crossing.
 func (s *Search) pin(ray vec) bool {
 	copy(s.trial, ray)
 	s.aim(s.trial)
@@ -24,9 +28,9 @@ func (s *Search) pin(ray vec) bool {
 		return false
 	}
 	s.mark(s.now, c)
-	for range s.rivals {
-		s.found[s.rival] = min(s.found[s.rival], s.now.length)
-		if s.rival = s.foremost(); s.rival == s.now.rival {
+	for range s.clauses {
+		s.found[s.clause] = min(s.found[s.clause], s.now.length)
+		if s.clause = s.foremost(); s.clause == s.now.clause {
 			break
 		}
 		if c, ok = s.cross(c.t, c.t, fullPrecision); !ok {
@@ -34,14 +38,14 @@ func (s *Search) pin(ray vec) bool {
 		}
 		s.mark(s.now, c)
 	}
-	s.rival = s.now.rival
+	s.clause = s.now.clause
 	return true
 }
 
-// foremost returns the rival with the best score at the last point.
+// foremost returns the clause with the least margin at the last point.
 func (s *Search) foremost() int {
-	best := s.rival
-	for _, c := range s.rivals {
+	best := s.clause
+	for _, c := range s.clauses {
 		if s.lead(c) < s.lead(best) {
 			best = c
 		}
@@ -50,7 +54,7 @@ func (s *Search) foremost() int {
 }
 
 func (s *Search) record() {
-	s.found[s.rival] = min(s.found[s.rival], s.now.length)
+	s.found[s.clause] = min(s.found[s.clause], s.now.length)
 	if s.now.length < s.best.length {
 		s.adopt()
 	}
@@ -58,13 +62,13 @@ func (s *Search) record() {
 
 func (s *Search) adopt() {
 	copy(s.best.at, s.now.at)
-	s.best.length, s.best.rival = s.now.length, s.now.rival
+	s.best.length, s.best.clause = s.now.length, s.now.clause
 	s.improved, s.converged = true, false
 }
 
 // resume makes the best point the current one.
 func (s *Search) resume() bool {
-	s.rival = s.best.rival
+	s.clause = s.best.clause
 	copy(s.trial, s.best.at)
 	s.aim(s.trial)
 	c, ok := s.cross(1, 2, fullPrecision)
@@ -78,19 +82,19 @@ func (s *Search) resume() bool {
 func (s *Search) converge(level Level) {
 	// A gap of 2e-16 is a residual of 2e-8, which an exact certificate can afford.
 	to := goal{gap: 2e-16, stall: -1, work: 400}
-	if s.kinked || s.region.MaxNorm {
+	if s.kinked || s.region.Norm == question.LInf {
 		to.gap, to.stall, to.work = 1e-12, 1e-10, 100
 	}
 	if level == Max {
 		to.work *= 10
 	}
-	for range s.rivals {
-		if s.converged || s.best.rival < 0 || !s.resume() {
+	for range s.clauses {
+		if s.converged || s.best.clause < 0 || !s.resume() {
 			return
 		}
-		rival := s.rival
+		clause := s.clause
 		s.shorten(to)
-		s.converged = s.best.rival == rival
+		s.converged = s.best.clause == clause
 	}
 }
 

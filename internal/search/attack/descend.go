@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/question"
 )
 
 // A point lies on the boundary. The descent minimises F(y), half the squared
@@ -15,13 +16,13 @@ type point struct {
 	res    vec     // ∇F, or 0 in a coordinate that a bound holds
 	ray    vec     // a ray through at; the box clips its held coordinates
 	gap    float64 // the share of length that a flat boundary would let us gain
-	rival  int
+	clause int
 }
 
 // mark moves p to the crossing just found, and leaves its residual stale.
 func (m *margin) mark(p *point, c crossing) {
 	m.place(p.at, c.t)
-	p.length, p.rival = m.length(p.at), m.rival
+	p.length, p.clause = m.length(p.at), m.clause
 	copy(p.ray, p.at)
 }
 
@@ -31,7 +32,7 @@ func (m *margin) settle(p *point, c crossing, negligible float64) {
 	if m.region.Lo == nil {
 		m.combine(m.grad, m.adjoint, negligible)
 	}
-	if m.region.MaxNorm {
+	if m.region.Norm == question.LInf {
 		m.settleMax(p, -p.length*p.length/(c.slope*c.t))
 		return
 	}
@@ -117,18 +118,18 @@ func (s *Search) descend(to goal) {
 // direction sets s.dir to a quasi-Newton step from s.now.
 func (s *Search) direction() {
 	now, first := s.now, 1.0
-	if s.region.MaxNorm {
+	if s.region.Norm == question.LInf {
 		first = float64(s.size)
 	}
 	s.memory.solve(&s.space, s.dir, now.res, first)
-	if s.region.MaxNorm || s.region.Lo != nil {
+	if s.region.Norm == question.LInf || s.region.Lo != nil {
 		for i, r := range now.res {
 			if r == 0 {
 				s.dir[i] = 0
 			}
 		}
 	}
-	if s.region.MaxNorm {
+	if s.region.Norm == question.LInf {
 		return
 	}
 	if size := s.length(s.dir); size > maxTurn*now.length {
@@ -179,7 +180,7 @@ func (s *Search) tryStep(p *point, alpha, gain float64) bool {
 	gain = min(gain, 2*now.gap)
 	level := 1.0 // where the new ray is as long as the old
 	switch {
-	case s.region.MaxNorm:
+	case s.region.Norm == question.LInf:
 		for i, x := range y {
 			if math.Abs(x) > now.length {
 				y[i] = math.Copysign(now.length, x)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/question"
 )
 
 var (
@@ -13,12 +14,12 @@ var (
 
 // A plan is the work that a level adds once a crossing is known.
 type plan struct {
-	likely   float64 // try the rivals guessed within this factor of the nearest
+	likely   float64 // try the clauses guessed within this factor of the nearest
 	reach    float64 // walk at most this many times the best length
 	probes   int
-	near     float64 // restart for the rivals found within this factor of the best
+	near     float64 // restart for the clauses found within this factor of the best
 	rounds   int
-	patience int // drop a rival after so many restarts in a row bring no news
+	patience int // drop a clause after so many restarts in a row bring no news
 	work     int // forward passes for the restarts
 }
 
@@ -33,23 +34,23 @@ func (s *Search) explore(level Level) {
 	if level == Fast {
 		s.rank()
 	}
-	if s.best.rival < 0 {
+	if s.best.clause < 0 {
 		s.findAny(level)
 	}
-	if s.best.rival < 0 || level == Fast {
+	if s.best.clause < 0 || level == Fast {
 		return
 	}
 	if !s.converged && s.resume() {
 		s.shorten(thorough)
 	}
 	p := plans[level]
-	s.tryRivals(&p)
+	s.tryClauses(&p)
 	s.probe(p.probes)
 	if level == Normal {
-		p.work /= s.dearness()
+		p.work /= s.costliness()
 	}
 	s.restart(&p)
-	if level == Max && (s.kinked || s.region.MaxNorm) {
+	if level == Max && (s.kinked || s.region.Norm == question.LInf) {
 		s.converged = false // these converge slowly, and now have the work for it
 	}
 	s.converge(level)
@@ -59,12 +60,12 @@ func (s *Search) explore(level Level) {
 // from random steps of every length.
 func (s *Search) findAny(level Level) {
 	end := s.work + 200<<(2*level)
-	busy := func() bool { return s.best.rival < 0 && s.work < end && s.ctx.Err() == nil }
+	busy := func() bool { return s.best.clause < 0 && s.work < end && s.ctx.Err() == nil }
 	for _, blur := range [...]float64{usualBlur, 0, 2, 8} {
-		for _, rival := range s.rivals[:min(len(s.rivals), 3<<level)] {
+		for _, clause := range s.clauses[:min(len(s.clauses), 3<<level)] {
 			clear(s.foot)
-			if busy() && s.walk(rival, blur, math.Inf(1)) {
-				s.walked[rival] = true
+			if busy() && s.walk(clause, blur, math.Inf(1)) {
+				s.walked[clause] = true
 				s.pursue(hasty)
 			}
 		}
@@ -74,23 +75,23 @@ func (s *Search) findAny(level Level) {
 		s.scatter(s.foot, s.scale*math.Exp2(12*s.rng.Float64()-4))
 		s.aim(s.foot)
 		s.at(1)
-		rival := s.foremost()
-		if (s.lead(rival) <= 0 || i%16 == 0) && s.walk(rival, s.rng.Float64(), math.Inf(1)) {
+		clause := s.foremost()
+		if (s.lead(clause) <= 0 || i%16 == 0) && s.walk(clause, s.rng.Float64(), math.Inf(1)) {
 			s.pursue(hasty)
 		}
 	}
 }
 
-// tryRivals walks once from the origin toward each likely rival.
-func (s *Search) tryRivals(p *plan) {
-	end, least := s.work+max(p.work, 300), s.guess[s.rivals[0]]
-	for _, rival := range s.rivals {
-		if s.guess[rival] > p.likely*least || s.work >= end {
+// tryClauses walks once from the origin toward each likely clause.
+func (s *Search) tryClauses(p *plan) {
+	end, least := s.work+max(p.work, 300), s.guess[s.clauses[0]]
+	for _, clause := range s.clauses {
+		if s.guess[clause] > p.likely*least || s.work >= end {
 			return
 		}
 		clear(s.foot)
-		if !s.walked[rival] && s.walk(rival, usualBlur, p.reach*s.best.length) {
-			s.walked[rival] = true
+		if !s.walked[clause] && s.walk(clause, usualBlur, p.reach*s.best.length) {
+			s.walked[clause] = true
 			s.pursue(thorough)
 		}
 	}
@@ -115,7 +116,7 @@ func (s *Search) probe(tries int) {
 		}
 		s.aim(s.foot)
 		s.at(1)
-		if s.rival = s.foremost(); s.lead(s.rival) <= 0 && s.land(s.foot) {
+		if s.clause = s.foremost(); s.lead(s.clause) <= 0 && s.land(s.foot) {
 			s.pursue(thorough)
 		}
 	}
@@ -123,37 +124,37 @@ func (s *Search) probe(tries int) {
 
 var restartBlurs = [...]float64{0.125, 0.75, 0.3, 0, 0.2, 0.5, 1.2}
 
-// restart walks toward the nearest rivals again, from random starts.
+// restart walks toward the nearest clauses again, from random starts.
 func (s *Search) restart(p *plan) {
 	end := s.work + p.work
 	clear(s.repeats)
-	s.sortRivals(s.found)
-	defer s.sortRivals(s.guess)
+	s.sortClauses(s.found)
+	defer s.sortClauses(s.guess)
 	for round := range p.rounds {
-		for _, rival := range s.rivals {
-			known := s.found[rival]
-			if known > p.near*s.best.length || s.repeats[rival] >= p.patience || s.work >= end {
+		for _, clause := range s.clauses {
+			known := s.found[clause]
+			if known > p.near*s.best.length || s.repeats[clause] >= p.patience || s.work >= end {
 				continue
 			}
 			s.scatter(s.foot, 0.2*float64(1+round/3%5)*s.best.length)
 			if round%4 == 3 {
 				kernel.Axpy(0.6, s.best.at, s.foot)
 			}
-			s.repeats[rival]++
-			if !s.walk(rival, restartBlurs[round%len(restartBlurs)], p.reach*s.best.length) {
+			s.repeats[clause]++
+			if !s.walk(clause, restartBlurs[round%len(restartBlurs)], p.reach*s.best.length) {
 				continue
 			}
 			s.pursue(thorough)
 			if s.now.length < 0.995*known || s.now.length > 1.02*known {
-				s.repeats[rival] = 0
+				s.repeats[clause] = 0
 			}
 		}
 	}
 }
 
-// dearness returns by how much to cut the restarts. A sparse weight costs several
+// costliness returns by how much to cut the restarts. A sparse weight costs several
 // times a dense one, so on convolutions they would take most of a row's time.
-func (s *Search) dearness() int {
+func (s *Search) costliness() int {
 	const cheapWeights, most = 50_000, 4
 	sparse := 0
 	for _, layer := range s.net.Layers {

@@ -7,22 +7,22 @@ import (
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/question"
 )
 
-// A margin evaluates g, the lead of the home classes over one rival, along a
+// A margin evaluates g, the largest margin of one clause, along a
 // ray. In a box the ray bends: it is t·y with each coordinate clipped.
 type margin struct {
 	space
 	net    *graph.Graph
-	region graph.Region
-	home   []int // the classes that a rival must reach
-	rival  int
+	region question.Region
+	goal   question.Goal
+	clause int
 	pass   *graph.Pass
 	work   int // forward passes so far
 
 	ray      vec
 	rayReach []float64 // B·ray, without a box
-	leader   int       // the home class that leads at the last point
 	grad     vec
 
 	clipped             vec
@@ -31,7 +31,7 @@ type margin struct {
 }
 
 func (m *margin) length(x vec) float64 {
-	if m.region.MaxNorm {
+	if m.region.Norm == question.LInf {
 		top := 0.0
 		for _, v := range x {
 			if v = math.Abs(v); v > top {
@@ -86,25 +86,20 @@ func (m *margin) atOrigin() float64 {
 
 func (m *margin) forward() float64 {
 	m.work++
-	scores := m.pass.ForwardReach(m.frame, m.net, m.reach)
-	m.leader = m.home[0]
-	for _, c := range m.home[1:] {
-		if scores[c] > scores[m.leader] {
-			m.leader = c
-		}
-	}
-	return m.lead(m.rival)
+	m.pass.ForwardReach(m.frame, m.net, m.reach)
+	return m.lead(m.clause)
 }
 
-// lead returns g for any rival at the last point.
-func (m *margin) lead(rival int) float64 {
-	scores := m.pass.Z[len(m.pass.Z)-1]
-	return scores[m.leader] - scores[rival]
+// lead returns g for any clause at the last point.
+func (m *margin) lead(clause int) float64 {
+	_, g := m.goal[clause].Worst(m.pass.Z[len(m.pass.Z)-1])
+	return g
 }
 
 // backward sets adjoint so that ∇g = Bᵀ·adjoint at the last point.
 func (m *margin) backward() {
-	m.pass.Backward(m.net, graph.Margin{Plus: m.leader, Minus: m.rival}, nil)
+	worst, _ := m.goal[m.clause].Worst(m.pass.Z[len(m.pass.Z)-1])
+	m.pass.Backward(m.net, worst, nil)
 	for l, adj := range m.pass.AdjZ {
 		copy(m.frame.Block(m.adjoint, l), adj)
 	}

@@ -12,11 +12,11 @@ import (
 // usualBlur gave the best first guesses on trained networks, saturated or not.
 const usualBlur = 0.5
 
-// rank sizes up the network at the origin, and sorts the rivals by their
+// rank sizes up the network at the origin, and sorts the clauses by their
 // linearised distances.
 func (s *Search) rank() {
 	clear(s.foot)
-	s.rival = s.rivals[0]
+	s.clause = s.clauses[0]
 	s.atOrigin()
 	size := 0.25 * float64(len(s.adjoint))
 	for l, z := range s.pass.Z {
@@ -27,28 +27,28 @@ func (s *Search) rank() {
 	s.scale = math.Sqrt(size) / graph.Norm(s.frame.Norms)
 	s.blur(usualBlur)
 
-	for _, s.rival = range s.rivals {
-		s.guess[s.rival] = s.roughDistance()
+	for _, s.clause = range s.clauses {
+		s.guess[s.clause] = s.roughDistance()
 	}
-	s.sortRivals(s.guess)
-	least, ratio := s.guess[s.rivals[0]], 1.0
-	for _, s.rival = range s.rivals {
-		rough := s.guess[s.rival]
+	s.sortClauses(s.guess)
+	least, ratio := s.guess[s.clauses[0]], 1.0
+	for _, s.clause = range s.clauses {
+		rough := s.guess[s.clause]
 		if rough > 1.5*least && s.frame.B.Entries() > 4*smallB {
-			s.guess[s.rival] = orInf(rough * ratio)
+			s.guess[s.clause] = orInf(rough * ratio)
 			continue
 		}
 		s.gradient(coarse)
-		s.guess[s.rival] = orInf(s.lead(s.rival) / s.downhill(s.foot))
-		if s.rival == s.rivals[0] {
-			ratio = s.guess[s.rival] / rough
+		s.guess[s.clause] = orInf(s.lead(s.clause) / s.downhill(s.foot))
+		if s.clause == s.clauses[0] {
+			ratio = s.guess[s.clause] / rough
 		}
 	}
-	s.sortRivals(s.guess)
+	s.sortClauses(s.guess)
 }
 
 // roughDistance is g/|∇g| with B's rows taken as orthogonal, which saves a
-// product and is good enough for an unlikely rival.
+// product and is good enough for an unlikely clause.
 func (s *Search) roughDistance() float64 {
 	s.backward()
 	sum := 0.0
@@ -56,7 +56,7 @@ func (s *Search) roughDistance() float64 {
 		a *= s.frame.Norms[k]
 		sum += a * a
 	}
-	return orInf(s.lead(s.rival) / math.Sqrt(sum))
+	return orInf(s.lead(s.clause) / math.Sqrt(sum))
 }
 
 func orInf(length float64) float64 {
@@ -66,6 +66,6 @@ func orInf(length float64) float64 {
 	return math.Inf(1)
 }
 
-func (s *Search) sortRivals(key []float64) {
-	slices.SortStableFunc(s.rivals, func(a, b int) int { return cmp.Compare(key[a], key[b]) })
+func (s *Search) sortClauses(key []float64) {
+	slices.SortStableFunc(s.clauses, func(a, b int) int { return cmp.Compare(key[a], key[b]) })
 }

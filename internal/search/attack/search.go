@@ -1,6 +1,6 @@
-// Package attack looks for the shortest step that changes a network's class.
+// Package attack looks for the shortest step that makes a goal hold.
 //
-// Nothing here is trusted: a step becomes an upper bound only once package proof
+// Nothing here is trusted: a step becomes an upper bound only once the ledger
 // has checked it. See docs/proofs/witness.md.
 package attack
 
@@ -8,9 +8,9 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/question"
 )
 
 // Level is an amount of work.
@@ -19,21 +19,10 @@ type Level int
 // Each level does the work of those before it, and more.
 const (
 	Fast   Level = iota // any decent crossing
-	Local               // the likely rivals from one start each; the best is converged
+	Local               // the likely clauses from one start each; the best is converged
 	Normal              // more starts, as far as the network's curvature calls for them
 	Max                 // many starts
 )
-
-// Query says what to look for.
-type Query struct {
-	Class  int
-	Rivals []int
-	// Outright asks that a rival reach every class that is not a rival, and not
-	// only Class.
-	Outright bool
-	// Region gives the norm and the box. Its radius is ignored.
-	Region graph.Region
-}
 
 // Result is the best that a search has found. Its slices are valid until the
 // search's next call.
@@ -42,25 +31,22 @@ type Result struct {
 	// Length +Inf, if none was found.
 	Step   []float64
 	Length float64
-	Rival  int
-	// Estimates holds for each class the length of the shortest crossing seen, or
-	// failing that a linear guess. It is +Inf if there is neither.
-	Estimates []float64
+	Clause int
 }
 
 // A Search serves the networks of one frame, on one goroutine. Its results
 // depend only on the calls since the last Begin.
 type Search struct {
 	margin
-	ctx    context.Context // of the call in progress
-	rivals []int           // nearest first, by guess
-	kinked bool
-	done   Level
-	scale  float64 // the length of a step that can move a unit by about its own size
-	seed   rand.PCG
-	rng    *rand.Rand
+	ctx     context.Context // of the call in progress
+	clauses []int           // nearest first, by guess
+	kinked  bool
+	done    Level
+	scale   float64 // the length of a step that can move a unit by about its own size
+	seed    rand.PCG
+	rng     *rand.Rand
 
-	guess, found []float64 // by class
+	guess, found []float64 // by clause
 	walked       []bool
 	repeats      []int // restarts in a row that met the same minimum
 	result       Result
@@ -74,31 +60,27 @@ type Search struct {
 
 // New returns a search for the networks that f.At makes.
 func New(f *graph.Frame) *Search {
-	widest, classes := 0, f.Step.Classes()
+	widest := 0
 	for _, l := range f.Step.Layers {
 		widest = max(widest, l.Width())
 	}
-	s := &Search{
-		guess: make([]float64, classes), found: make([]float64, classes), step: make([]float64, f.B.Cols),
-		walked: make([]bool, classes), repeats: make([]int, classes),
-		result: Result{Estimates: make([]float64, classes)},
-	}
+	s := &Search{step: make([]float64, f.B.Cols)}
 	s.frame, s.pass, s.rng = f, graph.NewPass(f.Step), rand.New(&s.seed)
 	s.buf, s.reach, s.adjoint = make([]float64, f.B.Rows), make([]float64, f.B.Rows), make([]float64, f.B.Rows)
 	s.shifted, s.low, s.high = make([]float64, widest), make([]float64, widest), make([]float64, widest)
 	return s
 }
 
-// Begin starts afresh on a network that the frame's At has made.
-func (s *Search) Begin(net *graph.Graph, q Query) {
-	s.net, s.region = net, q.Region
-	s.rivals, s.home = append(s.rivals[:0], q.Rivals...), append(s.home[:0], q.Class)
-	for c := range net.Classes() {
-		if q.Outright && c != q.Class && !slices.Contains(q.Rivals, c) {
-			s.home = append(s.home, c)
-		}
+// Begin starts afresh on a question whose goal does not hold at the centre.
+func (s *Search) Begin(q question.Question) {
+	s.net, s.region, s.goal, s.clauses = q.Net, q.Region, q.Goal, s.clauses[:0]
+	s.kinked = !q.Net.Smooth()
+	for i, c := range q.Goal {
+		s.clauses, s.kinked = append(s.clauses, i), s.kinked || len(c) > 1
 	}
-	s.kinked = len(s.home) > 1 || !net.Smooth()
+	if n := len(q.Goal); len(s.guess) != n {
+		s.guess, s.found, s.walked, s.repeats = make([]float64, n), make([]float64, n), make([]bool, n), make([]int, n)
+	}
 	s.reset(newSpace(s.frame, q.Region))
 }
 
@@ -111,8 +93,8 @@ func (s *Search) reset(sp space) {
 		s.guess[c], s.found[c], s.walked[c] = math.Inf(1), math.Inf(1), false
 	}
 	s.done, s.work, s.improved, s.converged = -1, 0, false, false
-	s.best.length, s.best.rival = math.Inf(1), -1
-	s.result.Step, s.result.Length, s.result.Rival = nil, math.Inf(1), -1
+	s.best.length, s.best.clause = math.Inf(1), -1
+	s.result.Step, s.result.Length, s.result.Clause = nil, math.Inf(1), -1
 	s.seed.Seed(1, 2)
 }
 
@@ -133,16 +115,16 @@ func (s *Search) Run(ctx context.Context, level Level) Result {
 	for s.done < level && s.movable() {
 		s.done++
 		s.explore(s.done)
-		if s.best.rival >= 0 && s.cancels(s.best.at, s.best.length) {
+		if s.best.clause >= 0 && s.cancels(s.best.at, s.best.length) {
 			s.reset(plainSpace(s.frame))
 		}
 	}
 	return s.report()
 }
 
-// From searches for one rival from the step v, which need not cross, and
+// From searches for one clause from the step v, which need not cross, and
 // returns the best of all that the search has found.
-func (s *Search) From(ctx context.Context, rival int, v []float64) Result {
+func (s *Search) From(ctx context.Context, clause int, v []float64) Result {
 	s.ctx = ctx
 	if !s.movable() {
 		return s.report()
@@ -151,7 +133,7 @@ func (s *Search) From(ctx context.Context, rival int, v []float64) Result {
 		s.rank()
 	}
 	s.load(s.foot, v)
-	if s.walk(rival, 0, 2*max(s.best.length, s.length(s.foot))) {
+	if s.walk(clause, 0, 2*max(s.best.length, s.length(s.foot))) {
 		s.pursue(thorough)
 	}
 	switch {
@@ -159,7 +141,7 @@ func (s *Search) From(ctx context.Context, rival int, v []float64) Result {
 		level := s.done
 		s.reset(plainSpace(s.frame))
 		s.Run(ctx, level)
-		return s.From(ctx, rival, v)
+		return s.From(ctx, clause, v)
 	case s.improved:
 		s.converge(Local)
 	case s.result.Step != nil:
@@ -169,19 +151,13 @@ func (s *Search) From(ctx context.Context, rival int, v []float64) Result {
 }
 
 // movable reports whether a step can change anything.
-func (s *Search) movable() bool { return s.size > 0 && len(s.adjoint) > 0 && len(s.rivals) > 0 }
+func (s *Search) movable() bool { return s.size > 0 && len(s.adjoint) > 0 && len(s.clauses) > 0 }
 
 func (s *Search) report() Result {
 	r := &s.result
 	if s.improved {
 		s.store(s.step, s.best.at)
-		r.Step, r.Length, r.Rival, s.improved = s.step, s.best.length, s.best.rival, false
-	}
-	for c, length := range s.found {
-		if math.IsInf(length, 1) {
-			length = s.guess[c]
-		}
-		r.Estimates[c] = length
+		r.Step, r.Length, r.Clause, s.improved = s.step, s.best.length, s.best.clause, false
 	}
 	return *r
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -53,8 +54,8 @@ func TestKnownDistances(t *testing.T) {
 	roots := oneInput(activation.Tanh, []float64{4, 1}, []float64{1, -2}, 0)
 	three := linear(rows{{0}, {1}, {4}}, 0, -1, -2)
 	plane := linear(rows{{0, 0}, {3, 4}}, 0, -10)
-	box := graph.Region{Lo: []float64{-inf, 0}, Hi: []float64{inf, 1}}
-	maxBox := graph.Region{MaxNorm: true, Lo: box.Lo, Hi: box.Hi}
+	box := question.Region{Lo: []float64{-inf, 0}, Hi: []float64{inf, 1}}
+	maxBox := question.Region{Norm: question.LInf, Lo: box.Lo, Hi: box.Hi}
 	// Class 2 must pass class 1 too, so it first wins at the corner (1, 2).
 	corner := linear(rows{{0, 0}, {-2, 1}, {0, 0.5}}, 1e-9, 0, -1)
 	for name, c := range map[string]struct {
@@ -73,14 +74,14 @@ func TestKnownDistances(t *testing.T) {
 		"outer root":         {roots, one, Query{}, 0.469362},
 		"not the runner-up":  {three, []float64{0}, Query{}, 0.5},
 		"plane":              {plane, []float64{0, 0}, Query{}, 2},
-		"maximum norm":       {plane, []float64{0, 0}, Query{Region: graph.Region{MaxNorm: true}}, 10.0 / 7},
+		"maximum norm":       {plane, []float64{0, 0}, Query{Region: question.Region{Norm: question.LInf}}, 10.0 / 7},
 		"box":                {plane, []float64{0, 0}, Query{Region: box}, math.Sqrt(5)},
 		"both":               {plane, []float64{0, 0}, Query{Region: maxBox}, 2},
 		"corner":             {corner, []float64{0, 0}, Query{Rivals: []int{2}, Outright: true}, math.Sqrt(5)},
 		"never outright":     {three, []float64{0}, Query{Rivals: []int{1}, Outright: true}, inf},
 		"constant":           {oneInput(activation.Tanh, one, []float64{0}, 1), one, Query{}, inf},
 		"bounded away":       {oneInput(activation.Tanh, one, one, 2), one, Query{}, inf},
-		"outside the box":    {plane, []float64{0, 0}, Query{Region: graph.Region{Lo: []float64{0, 0}, Hi: []float64{1, 1}}}, inf},
+		"outside the box":    {plane, []float64{0, 0}, Query{Region: question.Region{Lo: []float64{0, 0}, Hi: []float64{1, 1}}}, inf},
 	} {
 		s := begin(c.net, c.x0, c.q)
 		if fast := s.Run(t.Context(), Fast); (fast.Step == nil) != (c.want == inf) {
@@ -92,8 +93,8 @@ func TestKnownDistances(t *testing.T) {
 	}
 }
 
-func randomRegion(rng *rand.Rand, inputs int) graph.Region {
-	r := graph.Region{MaxNorm: rng.IntN(2) == 0}
+func randomRegion(rng *rand.Rand, inputs int) question.Region {
+	r := question.Region{Norm: testnet.Norm(rng.IntN(2) == 0)}
 	if rng.IntN(2) == 0 {
 		for range inputs {
 			r.Lo, r.Hi = append(r.Lo, -float64(rng.IntN(4))), append(r.Hi, 3*rng.Float64())
@@ -167,7 +168,7 @@ func TestPlaneAgainstBruteForce(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	for i := range 30 {
 		net := testnet.Random(rng, []activation.Func{activation.Tanh, activation.ReLU}[i%2], 4, 2, 8, 8, 3)
-		region := graph.Region{MaxNorm: i%3 == 0}
+		region := question.Region{Norm: testnet.Norm(i%3 == 0)}
 		s := begin(net, testnet.Normal(rng, 2, 1), Query{Region: region})
 		length, pass := min(s.Run(t.Context(), Max).Length, 5), graph.NewPass(net)
 		for a := -1.0; a <= 1; a += 0.02 {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/question"
 )
 
 // A vec is a step, or a gradient, in the form that its space keeps.
@@ -36,9 +37,9 @@ type space struct {
 // condition number.
 const smallB = 4096
 
-func newSpace(f *graph.Frame, region graph.Region) space {
+func newSpace(f *graph.Frame, region question.Region) space {
 	rows, entries := f.B.Rows, f.B.Entries()
-	if region.MaxNorm || region.Lo != nil || !f.HasRowSpace() || entries < smallB || rows*rows > 2*entries {
+	if region.Norm == question.LInf || region.Lo != nil || !f.HasRowSpace() || entries < smallB || rows*rows > 2*entries {
 		return space{frame: f, size: f.B.Cols, thrifty: entries >= smallB}
 	}
 	return space{frame: f, gram: true, thrifty: true, size: 2 * (rows + 1)}

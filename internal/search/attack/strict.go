@@ -24,23 +24,30 @@ type Arithmetic struct {
 // A Runtime relates proved results to what a runtime of limited precision will
 // do. It serves one frame, on one goroutine.
 type Runtime struct {
-	frame     *graph.Frame
-	rules     check.WitnessRules
-	arith     Arithmetic
-	witnesser *check.Witnesser
-	encloser  *graph.Encloser
-	pass      *graph.Pass
+	frame    *graph.Frame
+	problem  *check.Problem
+	to       []int
+	arith    Arithmetic
+	encloser *graph.Encloser
+	pass     *graph.Pass
 
 	size       [][]float64 // of the terms in each unit's sum
 	x, step, h []float64
 	ceilings   map[int]float64 // by the power of two above a row's features
 }
 
-// NewRuntime returns a workspace for the frame's network. It reads only the
-// frame's Net, Free and Scale.
-func NewRuntime(f *graph.Frame, rules check.WitnessRules, arith Arithmetic) *Runtime {
+// A Flip is a point with another class, in the units of the graph's input.
+type Flip struct {
+	Point    []float64
+	Class    int
+	Distance float64 // rounded up
+}
+
+// NewRuntime returns a workspace. Unless to is empty, only those classes count as a change.
+func NewRuntime(p *check.Problem, to []int, arith Arithmetic) *Runtime {
+	f := p.Frame
 	return &Runtime{
-		frame: f, rules: rules, arith: arith, witnesser: check.NewWitnesser(f, rules),
+		frame: f, problem: p, to: to, arith: arith,
 		encloser: graph.NewEncloser(f.Net), pass: graph.NewPass(f.Net), size: f.Net.PerUnit(),
 		x: make([]float64, f.Net.Inputs), step: make([]float64, len(f.Free)), ceilings: map[int]float64{},
 	}
@@ -58,17 +65,17 @@ func (r *Runtime) Fragile(x0 []float64, class int) bool {
 // type whose class is proved to win with room for the runtime's rounding. If no
 // such point turns up it settles for less room, and fails if there is none at all.
 // Frozen features are rounded to the input type too, as the runtime would.
-func (r *Runtime) Strict(x0 []float64, class int, point []float64) (check.Witness, bool) {
+func (r *Runtime) Strict(x0 []float64, class int, point []float64) (Flip, bool) {
 	for i, j := range r.frame.Free {
 		r.step[i] = (point[j] - x0[j]) / r.frame.Scale[i]
 	}
-	var best check.Witness
+	var best Flip
 	bestShare := 0.0
 	try := func(push float64) float64 {
 		winner, share := r.judge(x0, class, push)
 		if share > 1.1*bestShare || share >= 1 {
 			bestShare = share
-			best = check.Witness{Point: append(best.Point[:0], r.x...), Class: winner, Distance: r.witnesser.Distance(r.x, x0)}
+			best = Flip{Point: append(best.Point[:0], r.x...), Class: winner, Distance: r.problem.Distance(r.x, x0)}
 		}
 		return share
 	}
@@ -92,10 +99,10 @@ func (r *Runtime) Strict(x0 []float64, class int, point []float64) (check.Witnes
 // the winner there and its share of room, which is 0 unless the class is proved
 // to have changed.
 func (r *Runtime) judge(x0 []float64, class int, push float64) (winner int, share float64) {
-	r.witnesser.Place(r.x, x0, r.step, 1+push)
+	place(r.problem, r.x, x0, r.step, 1+push)
 	r.round()
 	winner, ok := graph.Leader(r.encloser.Scores(r.frame.Net, r.x))
-	if !ok || winner == class || (len(r.rules.To) > 0 && !slices.Contains(r.rules.To, winner)) {
+	if !ok || winner == class || (len(r.to) > 0 && !slices.Contains(r.to, winner)) {
 		return winner, 0
 	}
 	return winner, r.share(winner)
@@ -106,8 +113,8 @@ func (r *Runtime) judge(x0 []float64, class int, push float64) (winner int, shar
 func (r *Runtime) round() {
 	for j, v := range r.x {
 		y := r.arith.Round(v)
-		if r.rules.Lo != nil {
-			lo, hi := r.rules.Lo[j], r.rules.Hi[j]
+		if r.problem.Space.Lo != nil {
+			lo, hi := r.problem.Space.Lo[j], r.problem.Space.Hi[j]
 			for inward := v - y; (y < lo && inward > 0) || (y > hi && inward < 0); inward *= 2 {
 				y = r.arith.Round(v + inward)
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -42,7 +43,7 @@ func TestStrictWitnessesFlipInSinglePrecision(t *testing.T) {
 		for j, v := range x0 {
 			x0[j] = min(max(v, -1.1), 1.1)
 		}
-		f, region := graph.NewFrame(net, nil), graph.Region{MaxNorm: rules.MaxNorm}
+		f, region := graph.NewFrame(net, nil), question.Region{Norm: testnet.Norm(rules.MaxNorm)}
 		region.Lo, region.Hi = f.Box(x0, rules.Lo, rules.Hi)
 		s := begin(net, x0, Query{Region: region})
 		class, runtime := s.home[0], NewRuntime(f, rules, single)

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/question"
 )
 
 // coarse is the share of the largest term below which a walk can spare the others.
@@ -18,7 +19,7 @@ func (s *Search) downhill(x vec) float64 {
 			s.dir[i] = 0
 		}
 	}
-	if !s.region.MaxNorm {
+	if s.region.Norm == question.L2 {
 		rate := s.length(s.dir)
 		s.dir.scale(-1 / rate)
 		return rate
@@ -35,8 +36,8 @@ func (s *Search) downhill(x vec) float64 {
 // walk goes downhill in g from s.foot, by gradients of the given blur, until it
 // crosses the boundary, and makes that crossing s.now. It gives up at a local
 // minimum of g, or further out than limit.
-func (s *Search) walk(rival int, blur, limit float64) bool {
-	s.rival = rival
+func (s *Search) walk(clause int, blur, limit float64) bool {
+	s.clause = clause
 	x, y, negligible := s.foot, s.trial, coarse
 	if blur == 0 {
 		negligible = 0

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/tubular/tubular/internal/check"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/graph"
 )
 
 const (
@@ -30,12 +30,12 @@ const (
 
 // A node is an open cell, with what the search knows of it.
 type node struct {
-	cell  check.Cell
-	rival int
-	m     multipliers
+	cell   check.Subdomain
+	clause int
+	m      multipliers
 	// reach is the radius at which its last bound vanishes; it may be negative.
 	reach float64
-	// leastScale is the tuner's, as the first cell of its rival set it.
+	// leastScale is the tuner's, as the first cell of its clause set it.
 	leastScale float64
 	split      split
 }
@@ -54,13 +54,13 @@ func (q *queue) Pop() any {
 	return n
 }
 
-func (s *Searcher) newNode(cell check.Cell, rival int, m multipliers) *node {
+func (s *Searcher) newNode(cell check.Subdomain, clause int, m multipliers) *node {
 	if len(s.spare) == 0 {
 		s.spare = append(s.spare, &node{m: newMultipliers(s.net)})
 	}
 	n := s.spare[len(s.spare)-1]
 	s.spare = s.spare[:len(s.spare)-1]
-	n.cell, n.rival, n.leastScale = cell, rival, 0
+	n.cell, n.clause, n.leastScale = cell, clause, 0
 	n.m.set(m)
 	return n
 }
@@ -69,31 +69,33 @@ func (s *Searcher) newNode(cell check.Cell, rival int, m multipliers) *node {
 // slopes for each end of each deeper range. In a deep network that is most of
 // the gain, since slack in the ranges compounds from layer to layer.
 func (s *Searcher) prepare(ctx context.Context, radius float64) {
-	t, region := s.tuner, s.query.Region.Within(radius)
-	s.cover.Start(s.net, region, s.query.Class)
-	s.cover.Whole(t.z)
+	t := s.tuner
+	if s.ledger.Start(ctx, radius, s.slopes.Unproved(s.ledger, s.goal.All(), radius), s.slopes.Advisor()); ctx.Err() != nil {
+		return
+	}
+	region := s.ledger.Extent(check.Root, t.z)
 	t.start(s.net, region, s.plain)
 	allowed := s.query.Budget / 4
 	for l := 1; l < len(t.z); l++ {
 		if allowed -= 2 * int64(len(t.z[l])) * (rangeSteps + 3) * t.passWork[l]; allowed < 0 {
 			return
 		}
-		for k, z := range t.z[l] {
-			if ctx.Err() != nil {
+		for k := range t.z[l] {
+			if ctx.Err() != nil || !s.ledger.IsOpen(check.Root) {
 				return
 			}
-			if s.relaxer.IsLinear(l, z) {
+			if t.linear(l, k) {
 				continue
 			}
-			for side, goal := range [2]relax.Goal{{Layer: l, Plus: k, Minus: -1}, {Layer: l, Plus: -1, Minus: k}} {
-				t.goal = goal
+			for side, goal := range [2]graph.Margin{{Plus: k, Minus: -1}, {Plus: -1, Minus: k}} {
+				t.goal = objective{l, goal}
 				s.scratch[:l].set(s.plain)
 				t.tune(s.scratch, rangeSteps)
-				s.cover.Raise(l, k, side == 1, s.scratch)
+				s.ledger.Raise(check.Root, l, k, side == 1, s.scratch.below(l))
 			}
 		}
-		s.cover.Refresh()
-		s.cover.Whole(t.z)
+		s.ledger.Tighten(ctx, check.Root, false, s.slopes.Advisor())
+		s.ledger.Extent(check.Root, t.z)
 		t.start(s.net, region, s.plain)
 	}
 }
@@ -109,14 +111,11 @@ func (s *Searcher) attempt(ctx context.Context, allowed int64) bool {
 		return s.work() < min(until, s.end) && s.upper*(1+nearly) > radius && ctx.Err() == nil &&
 			len(s.queue) < maxOpenBytes/(bytesPerUnit*s.net.Units()+1)
 	}
-	for i, rival := range s.query.Rivals {
-		if s.query.Proved[i] >= radius {
-			continue
-		}
+	for _, clause := range s.ledger.Clauses(nil, check.Root) {
 		if !hopeful() {
 			return false
 		}
-		s.settle(s.newNode(s.cover.Add(rival), rival, s.plain), hopeful)
+		s.settle(s.newNode(s.ledger.Detach(check.Root, clause), clause, s.plain), hopeful)
 	}
 	for len(s.queue) > 0 && s.queue[0].split.score > 0 && !s.enough(s.queue[0]) && hopeful() {
 		lower := heap.Pop(&s.queue).(*node)
@@ -124,7 +123,7 @@ func (s *Searcher) attempt(ctx context.Context, allowed int64) bool {
 			until = began + 4*allowed
 		}
 		cut := lower.split
-		upper := s.newNode(s.cover.Split(lower.cell, cut.layer, cut.unit, cut.at), lower.rival, lower.m)
+		upper := s.newNode(s.ledger.Split(lower.cell, cut.layer, cut.unit, cut.at), lower.clause, lower.m)
 		upper.leastScale = lower.leastScale
 		s.settle(lower, hopeful)
 		s.settle(upper, hopeful)
@@ -134,8 +133,8 @@ func (s *Searcher) attempt(ctx context.Context, allowed int64) bool {
 
 // enter points the tuner at a node's margin and cell.
 func (s *Searcher) enter(n *node) {
-	s.tuner.goal = relax.Goal{Layer: len(s.tuner.z), Plus: s.query.Class, Minus: n.rival}
-	s.cover.Ranges(s.tuner.z, n.cell)
+	s.tuner.goal = objective{len(s.tuner.z), s.goal[n.clause][0]}
+	s.ledger.Extent(n.cell, s.tuner.z)
 	s.tuner.leastScale = n.leastScale
 }
 
@@ -153,7 +152,7 @@ func (s *Searcher) settle(n *node, hopeful func() bool) {
 		if !open {
 			return
 		}
-		if s.cover.Depth() <= narrowFrom || round == maxRounds || s.enough(n) || !hopeful() {
+		if s.depth <= narrowFrom || round == maxRounds || s.enough(n) || !hopeful() {
 			break
 		}
 		s.enter(n)
@@ -183,10 +182,11 @@ func (s *Searcher) settle(n *node, hopeful func() bool) {
 // bound has the cover bound a node's margin, and retires the node if that closes
 // its cell.
 func (s *Searcher) bound(n *node, narrowFrom float64) (least float64, open bool) {
-	cone := s.cover.Bound(n.cell, n.m, narrowFrom)
-	if open = s.cover.Open(n.cell); open {
+	cone, depth := s.ledger.Bound(n.cell, check.Bounding{Weights: []float64{1}, Multipliers: n.m.below(len(n.m)), NarrowFrom: narrowFrom, Advisor: s.slopes.Advisor()})
+	s.depth = depth
+	if open = s.ledger.IsOpen(n.cell); open {
 		n.reach = cone.Const / cone.Slope
-		s.lookForCrossing(n.rival)
+		s.lookForCrossing(n.clause)
 	} else {
 		s.spare = append(s.spare, n)
 	}

@@ -7,54 +7,51 @@ package branch
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/question"
+	"github.com/tubular/tubular/internal/search/slopes"
 )
 
 const (
 	// closeEnough times a witness's distance is as much as is worth proving.
-	closeEnough = 1 - 9.5e-7
+	closeEnough = 1 - 0.95*question.Tolerance
 	// Radii this near each other, relatively, cost much the same to work in.
 	nearly = 0.01
 	// A witness will lie about this much beyond the crossing that suggests it.
-	witnessRoom = 1 + 7e-7
+	witnessRoom = 1 + 0.7*question.Tolerance
 	farthest    = 1e100
 	maxAttempts = 100
 )
 
-// A Query asks for a larger radius within which Class beats every rival.
+// A Query asks for a larger radius for every clause.
 type Query struct {
-	Class  int
-	Rivals []int
-	// Proved has a radius already proved for each rival, which Widen raises.
-	// Nothing is tried if one is 0.
-	Proved []float64
-	// Region gives the norm and the box. Its Radius, if positive, is enough.
-	Region graph.Region
+	// Enough, if positive, is as far as the search goes.
+	Enough float64
 	// Upper, if positive, is the length of a step known to change the class.
 	Upper float64
 	// Budget is the work allowed, in multiplications inside a matrix product.
 	Budget int64
-	// Suggest, if not nil, is given steps at which a rival wins or comes close, as
+	// Suggest, if not nil, is given steps at which a clause wins or comes close, as
 	// starts for a search. It returns the length of the shortest crossing it knows.
-	Suggest func(step []float64, rival int) float64
+	Suggest func(step []float64, clause int) float64
 }
 
 // A Searcher answers queries on the networks of one frame, on one goroutine.
 type Searcher struct {
 	frame   *graph.Frame
-	relaxer *relax.Relaxer
-	cover   *check.Cover
+	slopes  *slopes.Proposer
 	tuner   *tuner
 	chooser chooser
 	pass    *graph.Pass
 	shrunk  []float64
 
-	net   *graph.Graph
-	query Query
+	ledger *check.Ledger
+	goal   question.Goal
+	depth  float64
+	net    *graph.Graph
+	query  Query
 	// upper is the length of the shortest crossing step known.
 	upper float64
 	// end is the work at which the budget is spent.
@@ -66,15 +63,15 @@ type Searcher struct {
 }
 
 // New returns a searcher that bounds with r, which must be made for f.
-func New(f *graph.Frame, r *relax.Relaxer) *Searcher {
-	t := newTuner(f, r)
+func New(p *check.Problem, s *slopes.Proposer) *Searcher {
+	f, t := p.Frame, newTuner(p, s)
 	return &Searcher{
-		frame: f, relaxer: r, cover: check.NewCover(r), tuner: t, chooser: newChooser(t), pass: graph.NewPass(f.Step),
+		frame: f, slopes: s, tuner: t, chooser: newChooser(t), pass: graph.NewPass(f.Step),
 		shrunk: make([]float64, f.B.Rows), plain: newMultipliers(f.Step), scratch: newMultipliers(f.Step),
 	}
 }
 
-func (s *Searcher) work() int64 { return s.cover.Work() + s.relaxer.Work() + s.tuner.work }
+func (s *Searcher) work() int64 { return s.ledger.Work() + s.slopes.Work() + s.tuner.work }
 
 // Budget returns the work that a row of the frame deserves: about a second for a
 // small network, and some five for a large one.
@@ -86,15 +83,13 @@ func Budget(f *graph.Frame) int64 {
 // ladder of radii, each proved afresh, since ranges hold for one radius only;
 // the cost rises so steeply that the last rung dominates. If ctx ends, it stops
 // with what it has.
-func (s *Searcher) Widen(ctx context.Context, net *graph.Graph, q Query) {
-	if len(q.Rivals) == 0 {
-		return
-	}
-	s.net, s.query, s.upper, s.end = net, q, orInf(q.Upper), s.work()+q.Budget
-	ladder, whole := ladder{step: firstStep}, relax.WholeBox(q.Region)
+func (s *Searcher) Widen(ctx context.Context, l *check.Ledger, q Query) {
+	s.ledger, s.goal = l, l.Question().Goal
+	s.net, s.query, s.upper, s.end = l.Question().Net, q, orInf(q.Upper), s.work()+q.Budget
+	ladder, whole := ladder{step: firstStep}, l.Question().Region.Farthest()
 	for range maxAttempts {
-		lower := slices.Min(q.Proved)
-		top := min(s.upper*closeEnough, orInf(q.Region.Radius), whole, farthest)
+		lower := l.Lower()
+		top := min(s.upper*closeEnough, orInf(q.Enough), whole, farthest)
 		if !(0 < lower && lower < top) || !ladder.affordable(s.end-s.work()) || ctx.Err() != nil {
 			return
 		}
@@ -108,15 +103,12 @@ func (s *Searcher) Widen(ctx context.Context, net *graph.Graph, q Query) {
 		s.prepare(ctx, radius)
 		ready := s.work()
 		done := s.attempt(ctx, max(patience*ladder.tree, q.Budget/12, min(q.Budget/4, 1e8)))
-		for i, rival := range q.Rivals {
-			q.Proved[i] = max(q.Proved[i], s.cover.Radius(rival))
-		}
 		if !done && len(s.queue) > 0 {
 			s.suggestWeakest()
 		}
 		if done {
 			ladder.passed(ready-began, s.work()-ready, s.end-s.work())
-		} else if !ladder.failed(slices.Min(q.Proved) > lower || s.upper*closeEnough < top) {
+		} else if !ladder.failed(l.Lower() > lower || s.upper*closeEnough < top) {
 			return
 		}
 	}

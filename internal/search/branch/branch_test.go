@@ -7,9 +7,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tubular/tubular/internal/check/relax"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/search/attack"
 	"github.com/tubular/tubular/internal/testnet"
 )
@@ -21,7 +22,7 @@ type problem struct {
 	query    Query
 }
 
-func newProblem(n *graph.Graph, region graph.Region, budget int64) problem {
+func newProblem(n *graph.Graph, region question.Region, budget int64) problem {
 	f, origin := graph.NewFrame(n, nil), make([]float64, n.Inputs)
 	r := relax.New(f)
 	p := problem{searcher: New(f, r), net: f.At(origin), query: Query{Region: region, Budget: budget}}
@@ -90,7 +91,7 @@ func TestReachesTheTrueDistanceInThePlaneAndNoFurther(t *testing.T) {
 			if rng.IntN(2) == 0 {
 				testnet.AddSkips(rng, n, 1)
 			}
-			region := graph.Region{MaxNorm: i%2 == 0, Radius: limit}
+			region := question.Region{Norm: testnet.Norm(i%2 == 0), Radius: limit}
 			if i%4 >= 2 {
 				region.Lo, region.Hi = []float64{-0.1, math.Inf(-1)}, []float64{2, rng.Float64()}
 			}
@@ -129,7 +130,7 @@ func TestStopsAtAPlantedPocket(t *testing.T) {
 				testnet.Layer(graph.Input, act, w, bias...),
 				testnet.Layer(0, nil, [][]float64{out, make([]float64, 4)}, offset, 0),
 			}}
-			p := newProblem(n, graph.Region{MaxNorm: maxNorm}, 2e8)
+			p := newProblem(n, question.Region{Norm: testnet.Norm(maxNorm)}, 2e8)
 			p.query.Upper, p.query.Proved[0] = 2, 0.5
 			if got := p.widen(context.Background()); got < 0.95 || got > 1 {
 				t.Errorf("%s, maximum norm %v: proved %v, want just under 1", act.Name(), maxNorm, got)
@@ -145,7 +146,7 @@ func TestProvesAWholeBoxFreeOfBoundary(t *testing.T) {
 		testnet.Layer(graph.Input, activation.Tanh, [][]float64{{1}, {1}}, 0, 0.01),
 		testnet.Layer(0, nil, [][]float64{{1, -1}, {0, 0}}, 0.05, 0),
 	}}
-	p := newProblem(n, graph.Region{Lo: []float64{-2}, Hi: []float64{1.5}}, 3e8)
+	p := newProblem(n, question.Region{Lo: []float64{-2}, Hi: []float64{1.5}}, 3e8)
 	if got := p.widen(context.Background()); !math.IsInf(got, 1) || p.query.Proved[0] > 1 {
 		t.Errorf("from %v, proved %v, want +Inf", p.query.Proved[0], got)
 	}
@@ -167,7 +168,7 @@ func TestStopsAtTheBoundaryOfASparseNetwork(t *testing.T) {
 	p := newProblem(&graph.Graph{Inputs: n, Layers: []graph.Layer{
 		diagonal(graph.Input, activation.Tanh, 1), diagonal(0, activation.Gaussian, 2),
 		testnet.Layer(1, nil, [][]float64{out, make([]float64, n)}, 0.2-1-0.1*(n-1), 0),
-	}}, graph.Region{}, 1e9)
+	}}, question.Region{}, 1e9)
 	want := math.Atanh(math.Sqrt(-math.Log(0.8)) / 2)
 	p.query.Proved[0] /= 2
 	if got := p.widen(context.Background()); got > want || got < 0.8*want {
@@ -177,7 +178,7 @@ func TestStopsAtTheBoundaryOfASparseNetwork(t *testing.T) {
 
 func wideProblem(act activation.Func, maxNorm bool) problem {
 	n := testnet.Random(rand.New(rand.NewPCG(3, 4)), act, 2, 60, 24, 12, 4)
-	return newProblem(n, graph.Region{MaxNorm: maxNorm}, 2e9)
+	return newProblem(n, question.Region{Norm: testnet.Norm(maxNorm)}, 2e9)
 }
 
 func TestClosesTheBracketAndReportsCrossings(t *testing.T) {
@@ -200,7 +201,7 @@ func TestResultsDoNotDependOnEarlierQueries(t *testing.T) {
 	p.query.Budget = 2e8
 	first := p.widen(context.Background())
 	other := p
-	other.query.Region.MaxNorm, other.query.Proved = true, []float64{1e-3, 1e-3, 1e-3}
+	other.query.Region.Norm == question.LInf, other.query.Proved = true, []float64{1e-3, 1e-3, 1e-3}
 	other.widen(context.Background())
 	if again := p.widen(context.Background()); again != first || first <= slices.Min(p.query.Proved) {
 		t.Errorf("from %v, proved %v and then %v", slices.Min(p.query.Proved), first, again)

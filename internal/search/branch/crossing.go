@@ -1,8 +1,8 @@
 package branch
 
-// lookForCrossing tries the tuner's probe. If the rival wins there, the step is
+// lookForCrossing tries the tuner's probe. If the clause wins there, the step is
 // drawn back towards the boundary, and reported.
-func (s *Searcher) lookForCrossing(rival int) {
+func (s *Searcher) lookForCrossing(clause int) {
 	t := s.tuner
 	wins := func(share float64) bool {
 		for i, r := range t.probe.reach {
@@ -10,7 +10,7 @@ func (s *Searcher) lookForCrossing(rival int) {
 		}
 		t.work += t.passWork[len(t.z)]
 		scores := s.pass.ForwardReach(s.frame, s.net, s.shrunk)
-		return scores[rival] >= scores[s.query.Class]
+		return s.goal[clause][0].At(scores) <= 0
 	}
 	if !wins(1) {
 		return
@@ -30,7 +30,7 @@ func (s *Searcher) lookForCrossing(rival int) {
 		return
 	}
 	s.upper = length
-	s.suggest(step, rival)
+	s.suggest(step, clause)
 }
 
 // suggestWeakest offers the step at which the weakest open cell's bound is least.
@@ -39,11 +39,11 @@ func (s *Searcher) suggestWeakest() {
 	n := s.queue[0]
 	s.enter(n)
 	s.tuner.tune(n.m, carefulSteps)
-	s.suggest(s.tuner.probe.step(), n.rival)
+	s.suggest(s.tuner.probe.step(), n.clause)
 }
 
-func (s *Searcher) suggest(step []float64, rival int) {
+func (s *Searcher) suggest(step []float64, clause int) {
 	if s.query.Suggest != nil {
-		s.upper = min(s.upper, orInf(s.query.Suggest(step, rival)))
+		s.upper = min(s.upper, orInf(s.query.Suggest(step, clause)))
 	}
 }

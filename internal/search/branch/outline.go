@@ -1,12 +1,12 @@
 package branch
 
-import "github.com/tubular/tubular/internal/relax"
+import "github.com/tubular/tubular/internal/search/slopes"
 
 // Between two lines of an outline, the point of contact is taken to move evenly
 // with the slope. That is exact for piecewise linear activations.
 
 // lineWith returns the line of the envelope whose slope is nearest to s.
-func lineWith(o *relax.Outline, s float64) (slope, floor float64) {
+func lineWith(o *slopes.Outline, s float64) (slope, floor float64) {
 	a := &o.Lines[0]
 	if !(s > a.Slope) {
 		return a.Slope, a.Floor
@@ -23,7 +23,7 @@ func lineWith(o *relax.Outline, s float64) (slope, floor float64) {
 }
 
 // slopeAt returns the envelope's slope at z.
-func slopeAt(o *relax.Outline, z float64) float64 {
+func slopeAt(o *slopes.Outline, z float64) float64 {
 	slope, _ := proximal(o, 0, 1, z)
 	return slope
 }
@@ -31,7 +31,7 @@ func slopeAt(o *relax.Outline, z float64) float64 {
 // proximal finds the coefficient ν = weight·slope + push of a unit for which
 // ν + eta·z is the target, where z is the point of contact. The push is zero
 // unless z is an end of the range.
-func proximal(o *relax.Outline, weight, eta, target float64) (slope, push float64) {
+func proximal(o *slopes.Outline, weight, eta, target float64) (slope, push float64) {
 	a := &o.Lines[0]
 	short := target - weight*a.Slope - eta*a.At
 	if !(short > 0) {

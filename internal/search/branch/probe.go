@@ -3,9 +3,11 @@ package branch
 import (
 	"math"
 
+	"github.com/tubular/tubular/internal/check/relax"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/kernel"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/question"
+	"github.com/tubular/tubular/internal/search/slopes"
 )
 
 // agility is how many radii a bound of the usual size would move the probe.
@@ -16,8 +18,8 @@ const agility = 4
 // network is least inside the region, that point leaps from side to side.
 type probe struct {
 	frame   *graph.Frame
-	region  graph.Region
-	descent relax.Descent
+	region  question.Region
+	descent slopes.Descent
 	// byGram says that the step is kept as Bᵀ·y, so that the Gram matrix stands in
 	// for both products with B. Otherwise it is kept as v.
 	byGram bool
@@ -37,7 +39,7 @@ func newProbe(f *graph.Frame) probe {
 	}
 }
 
-func (p *probe) setRegion(region graph.Region) {
+func (p *probe) setRegion(region question.Region) {
 	p.region, p.byGram = region, relax.InRowSpace(p.frame, region)
 	p.descent.Reset(region, len(p.v))
 }
@@ -80,7 +82,7 @@ func (p *probe) move(scale float64) {
 		}
 		return
 	}
-	if p.region.MaxNorm {
+	if p.region.Norm == question.LInf {
 		pull /= float64(len(p.v))
 	}
 	kernel.Axpy(-pull, p.v, p.normal)

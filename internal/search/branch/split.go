@@ -87,7 +87,7 @@ func (c *chooser) rank() {
 		c.sample(l)
 		for k, z := range c.z[l] {
 			at := c.points[k]
-			if !(z.Lo < at && at < z.Hi) || c.relaxer.IsLinear(l, z) {
+			if !(z.Lo < at && at < z.Hi) || c.linear(l, k) {
 				continue
 			}
 			side, weight := c.units[l][k].side, math.Abs(c.adjH[l][k])

@@ -3,10 +3,13 @@ package branch
 import (
 	"math"
 
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/check/relax"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/question"
+	"github.com/tubular/tubular/internal/search/slopes"
 )
 
 const (
@@ -23,8 +26,23 @@ func newMultipliers(n *graph.Graph) multipliers {
 	m := make(multipliers, len(n.Hidden()))
 	for l := range m {
 		m[l], flat = flat[:n.Layers[l].Width()], flat[n.Layers[l].Width():]
+		for k := range m[l] {
+			m[l][k].Layer, m[l][k].Unit = int32(l), int32(k)
+		}
 	}
 	return m
+}
+
+// below lists the multipliers of the layers below top.
+func (m multipliers) below(top int) []relax.Multiplier {
+	if top == 0 {
+		return nil
+	}
+	n := 0
+	for _, layer := range m[:top] {
+		n += len(layer)
+	}
+	return m[0][:n]
 }
 
 func (m multipliers) set(from multipliers) {
@@ -36,13 +54,14 @@ func (m multipliers) set(from multipliers) {
 // A tuner raises the bound on one goal over one cell, by proximal gradient
 // steps on the multipliers. It works in plain floating point.
 type tuner struct {
-	frame   *graph.Frame
-	relaxer *relax.Relaxer
-	probe   probe
+	frame  *graph.Frame
+	plan   *relax.Plan
+	slopes *slopes.Proposer
+	probe  probe
 
 	net    *graph.Graph
-	region graph.Region
-	goal   relax.Goal
+	region question.Region
+	goal   objective
 	z      relax.Ranges
 	units  [][]unit
 	trial  multipliers
@@ -59,10 +78,16 @@ type tuner struct {
 	work     int64
 }
 
+// An objective is a margin on the units of one layer.
+type objective struct {
+	Layer int
+	graph.Margin
+}
+
 // A unit caches what the tuner knows of one hidden unit.
 type unit struct {
 	// outlines[side] was drawn for the range drawn[side].
-	outlines [2]relax.Outline
+	outlines [2]slopes.Outline
 	drawn    [2]interval.I
 	// side is 0 if the bound uses a line under σ and 1 if above, with that floor.
 	side  int
@@ -74,10 +99,10 @@ type unit struct {
 
 var signs = [2]float64{1, -1}
 
-func newTuner(f *graph.Frame, r *relax.Relaxer) *tuner {
-	n := f.Step
+func newTuner(p *check.Problem, s *slopes.Proposer) *tuner {
+	f, n := p.Frame, p.Frame.Step
 	t := &tuner{
-		frame: f, relaxer: r, z: relax.NewRanges(n), trial: newMultipliers(n),
+		frame: f, plan: p.Plan, slopes: s, z: relax.NewRanges(n), trial: newMultipliers(n),
 		adjH: n.PerUnit(), adjZ: n.PerUnit(), at: n.PerUnit(), out: n.PerUnit(),
 		probe: newProbe(f),
 	}
@@ -89,7 +114,7 @@ func newTuner(f *graph.Frame, r *relax.Relaxer) *tuner {
 
 // start takes up a region, whose ranges t.z holds, and sets m to the lines that
 // leave least area.
-func (t *tuner) start(net *graph.Graph, region graph.Region, m multipliers) {
+func (t *tuner) start(net *graph.Graph, region question.Region, m multipliers) {
 	t.net, t.region = net, region
 	t.probe.setRegion(region)
 	t.price()
@@ -97,7 +122,7 @@ func (t *tuner) start(net *graph.Graph, region graph.Region, m multipliers) {
 		for k := range units {
 			z := t.z[l][k]
 			units[k] = unit{stiffness: 4 / ((z.Hi - z.Lo) * (z.Hi - z.Lo))}
-			m[l][k] = relax.Multiplier{}
+			m[l][k].Push = 0
 			for side := range signs {
 				m[l][k].Slope[side] = slopeAt(t.outline(l, k, side), z.Lo/2+z.Hi/2)
 			}
@@ -135,11 +160,11 @@ func productWork(w *graph.Matrix) int64 {
 	return sparseWork * int64(w.Entries())
 }
 
-func (t *tuner) outline(l, k, side int) *relax.Outline {
+func (t *tuner) outline(l, k, side int) *slopes.Outline {
 	u, z := &t.units[l][k], t.z[l][k]
 	if u.drawn[side] != z || u.outlines[side].N == 0 {
 		u.drawn[side] = z
-		t.relaxer.Outline(&u.outlines[side], l, side, z)
+		t.slopes.Outline(&u.outlines[side], l, side, z)
 	}
 	return &u.outlines[side]
 }
@@ -199,13 +224,8 @@ func (t *tuner) backward(m multipliers) float64 {
 	}
 	clear(t.adjZ[last])
 	clear(t.probe.stacked)
-	if t.goal.Plus >= 0 {
-		t.adjZ[last][t.goal.Plus] = 1
-	}
-	if t.goal.Minus >= 0 {
-		t.adjZ[last][t.goal.Minus] = -1
-	}
-	bound := 0.0
+	t.goal.Each(func(k int, sign float64) { t.adjZ[last][k] += sign })
+	bound := t.goal.Offset.Lo
 	for l := last; l >= 0; l-- {
 		if l < last {
 			bound += t.throughLines(l, m[l])
@@ -273,4 +293,9 @@ func (t *tuner) step(m multipliers, rate, keep float64) {
 			u.velocity = weight*mk.Slope[u.side] + mk.Push - old
 		}
 	}
+}
+
+func (t *tuner) linear(l, k int) bool {
+	_, ok := t.plan.Linear(l, k, t.z[l])
+	return ok
 }

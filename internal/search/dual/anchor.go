@@ -90,24 +90,24 @@ func (a *anchor) crosses(radius float64) bool { return !(a.distance() > radius) 
 func (a *anchor) distance() float64 { return a.offset / math.Sqrt(a.steepness) }
 
 // linearise evaluates the margin at the anchor, and leaves its gradient in next.c.
-func (s *Search) linearise(rival int) {
+func (s *Search) linearise(clause int) {
 	a := &s.anchor
 	scores := a.pass.ForwardReach(s.frame, s.net, a.reach)
-	a.pass.Backward(s.net, graph.Margin{Plus: s.class, Minus: rival}, nil)
+	a.pass.Backward(s.net, s.margin(clause), nil)
 	for l := range s.net.Layers {
 		copy(s.frame.Block(a.next.c, l), a.pass.AdjZ[l])
 	}
-	a.offset = scores[s.class] - scores[rival] - kernel.Dot(a.next.c, a.reach)
+	a.offset = s.margin(clause).At(scores) - kernel.Dot(a.next.c, a.reach)
 }
 
 // settle moves the anchor to where its Lagrangian has the value ½radius², or to
 // the boundary if that is nearer. The plain iteration contracts wherever the
 // certificate can hold; Anderson's mixing speeds it up.
-func (s *Search) settle(rival int, radius, tolerance float64) bool {
+func (s *Search) settle(clause int, radius, tolerance float64) bool {
 	a := &s.anchor
 	kept, lastError := 0, math.Inf(1)
 	for step := range anchorSteps {
-		s.linearise(rival)
+		s.linearise(clause)
 		kernel.MulVec(a.next.reach, s.frame.G, a.next.c)
 		a.steepness = a.next.dot(a.next)
 		if !(a.offset > 0) {
@@ -120,7 +120,7 @@ func (s *Search) settle(rival int, radius, tolerance float64) bool {
 		miss := a.miss.dot(a.miss)
 		if miss <= tolerance*tolerance*min(a.next.dot(a.next), radius*radius) {
 			a.set(a.next)
-			s.linearise(rival)
+			s.linearise(clause)
 			return true
 		}
 		if math.IsNaN(miss) || math.IsInf(miss, 0) {
@@ -176,9 +176,9 @@ func (a *anchor) mix(kept int, restarted bool) {
 }
 
 // propose writes the anchor's multipliers into the certificate.
-func (s *Search) propose(rival int) {
+func (s *Search) propose() {
 	a, cert := &s.anchor, s.cert
-	cert.Class, cert.Rival, cert.Mu = s.class, rival, a.mu
+	cert.Mu = a.mu
 	copy(cert.Anchor, s.flat(a.pass.H))
 	for k, adjoint := range s.flat(a.pass.AdjZ) {
 		cert.Price[k] = a.mu * adjoint

@@ -3,11 +3,10 @@ package dual
 import (
 	"context"
 	"math"
-	"slices"
 
-	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/check/quadratic"
 	"github.com/tubular/tubular/internal/graph"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/search/slopes"
 )
 
 const (
@@ -25,51 +24,53 @@ const (
 
 // Anchored raises the task's radii with certificates written about a stationary
 // point, which are quick to find and exact when that point is the nearest. No
-// rival is pushed beyond the weakest.
+// clause is pushed beyond the weakest.
 func (s *Search) Anchored(ctx context.Context, t *Task) {
-	j := s.begin(t, math.Inf(1))
-	goal, first, done := t.Goal, t.Goal, make([]bool, len(t.Rivals))
-	if held := t.Lower(); held > 0 && goal > hopelessGain*held {
+	j := s.begin(ctx, t, math.Inf(1))
+	goal, first, done := t.Goal, t.Goal, make([]bool, len(s.goal))
+	if held := s.ledger.Lower(); held > 0 && goal > hopelessGain*held {
 		first = usualGain * held
 	}
-	j.widen(first)
-	if i := slices.Index(t.Rivals, t.Nearest); t.Step != nil && first == goal && i >= 0 && !j.reached(i, goal) {
-		goal, done[i] = j.steer(ctx, i, goal, goal), true
+	if !j.widen(first) {
+		return
+	}
+	if i := t.Nearest; t.Step != nil && first == goal && !j.reached(i, goal) {
+		goal, done[i] = j.steer(i, goal, goal), true
 		first = goal
 	}
 	for ctx.Err() == nil && goal > 0 {
 		next := -1
-		for i, proved := range t.Proved {
-			if !done[i] && proved < goal && (next < 0 || j.spent[i] > j.spent[next]) {
+		for i := range done {
+			if !done[i] && s.ledger.Proved(i) < goal && (next < 0 || j.spent[i] > j.spent[next]) {
 				next = i
 			}
 		}
 		if next < 0 {
 			return
 		}
-		goal, done[next] = j.steer(ctx, next, first, goal), true
+		goal, done[next] = j.steer(next, first, goal), true
 		first = goal
 	}
 }
 
-// steer proves as much of the goal as it can against rival i, and returns that.
+// steer proves as much of the goal as it can against clause i, and returns that.
 // From the radius given, it seeks the one whose top eigenvalue is just below 1.
-func (j *job) steer(ctx context.Context, i int, radius, goal float64) float64 {
-	rival, aim := j.Rivals[i], aimEigenvalue
-	nearest := j.restart(rival, radius)
+func (j *job) steer(i int, radius, goal float64) float64 {
+	aim := aimEigenvalue
+	nearest := j.restart(i, radius)
 	if !nearest && radius == goal && j.quick(i, goal) {
 		return goal
 	}
 	failed, last := math.Inf(1), sample{}
-	for round := 0; round < steerings && ctx.Err() == nil; round++ {
+	for round := 0; round < steerings && j.ctx.Err() == nil; round++ {
 		if radius > j.scope.Radius || radius < 0.975*j.scope.Radius {
-			if j.widen(radius); j.Proved[i] >= radius {
-				j.linearOnly(ctx, i, goal)
+			if !j.widen(radius) || j.ledger.Proved(i) >= radius {
+				j.linearOnly(i, goal)
 				break
 			}
 		}
 		now := sample{radius: radius, scope: j.scope.Radius, value: math.NaN()}
-		if j.place(rival, radius, nearest && round == 0) {
+		if j.place(i, radius, nearest && round == 0) {
 			if round == 0 && radius == goal && j.cost < cheapCheck && j.perWeight*j.weight() < 1 && j.attempt(i, radius, 0.9) {
 				break
 			}
@@ -88,22 +89,22 @@ func (j *job) steer(ctx context.Context, i int, radius, goal float64) float64 {
 			failed = radius
 		}
 		radius, last = j.predict(now, last, aim, min(goal, failed*0.995)), now
-		if radius <= j.Proved[i] {
-			j.linearOnly(ctx, i, goal)
+		if radius <= j.ledger.Proved(i) {
+			j.linearOnly(i, goal)
 			break
 		}
 	}
-	if j.Proved[i] == 0 {
-		j.linearOnly(ctx, i, goal)
+	if j.ledger.Proved(i) == 0 {
+		j.linearOnly(i, goal)
 	}
-	return min(goal, j.Proved[i])
+	return min(goal, j.ledger.Proved(i))
 }
 
 // quick reports whether a rough certificate proves the radius. It is tried only
 // where the last eigenvalue found says that there is room for one.
 func (j *job) quick(i int, radius float64) bool {
 	const beyond, room = 1.02, 0.88
-	if j.perWeight == 0 || radius > j.scope.Radius || !j.settle(j.Rivals[i], radius*beyond, 1e-2) || j.anchor.crosses(radius*beyond) {
+	if j.perWeight == 0 || radius > j.scope.Radius || !j.settle(i, radius*beyond, 1e-2) || j.anchor.crosses(radius*beyond) {
 		return false
 	}
 	j.measure()
@@ -113,41 +114,42 @@ func (j *job) quick(i int, radius float64) bool {
 		return false
 	}
 	spare := radius * radius * (beyond - 1)
-	j.propose(j.Rivals[i])
+	j.propose()
 	j.pad(value, 0.4*spare)
 	j.cert.Slack = 0.4 * spare
-	j.check(i, j.cert)
-	return j.Proved[i] >= radius
+	j.check(i, j.cert, false)
+	return j.ledger.Proved(i) >= radius
 }
 
-// restart moves the anchor to the witness, if that is this rival's and the radius
+// restart moves the anchor to the witness, if that is this clause's and the radius
 // reaches it, and otherwise to the centre. It reports which.
-func (j *job) restart(rival int, radius float64) (atWitness bool) {
+func (j *job) restart(clause int, radius float64) (atWitness bool) {
 	j.anchor.clear()
-	if j.Step == nil || rival != j.Nearest || radius < j.Goal {
+	if j.Step == nil || clause != j.Nearest || radius < j.Goal {
 		return false
 	}
 	j.frame.B.AddMul(j.anchor.reach, j.Step)
 	return true
 }
 
-// linearOnly serves a rival against which the linear bound is the better.
-func (j *job) linearOnly(ctx context.Context, i int, goal float64) {
-	q := relax.Query{Class: j.class, Rivals: j.Rivals[i : i+1], Region: graph.Region{Radius: goal}, Hint: 1.1 * j.Proved[i]}
-	j.Proved[i] = max(j.Proved[i], min(goal, j.relaxer.Radius(ctx, j.net, q).Radius))
+// linearOnly serves a clause against which the linear bound is the better.
+func (j *job) linearOnly(i int, goal float64) {
+	j.slopes.Radius(j.ctx, j.ledger, slopes.Query{Clauses: []int{i}, Enough: goal, Hint: 1.1 * j.ledger.Proved(i)})
+	// That began another cover, so the next certificate needs a new ball.
+	j.scope.Radius = 0
 }
 
 // place settles the anchor for a radius, or on the boundary, and shapes the
 // certificate about it.
-func (j *job) place(rival int, radius float64, onBoundary bool) bool {
+func (j *job) place(clause int, radius float64, onBoundary bool) bool {
 	if onBoundary {
 		// A witness gives reach but no c; one plain step supplies both.
-		j.settle(rival, math.Inf(1), math.Inf(1))
+		j.settle(clause, math.Inf(1), math.Inf(1))
 		radius = math.Inf(1)
 	}
-	ok := j.settle(rival, radius*overshoot, 2e-3)
+	ok := j.settle(clause, radius*overshoot, 2e-3)
 	if ok && j.anchor.crosses(radius*overshoot) {
-		j.suspect(rival)
+		j.suspect(clause)
 	}
 	if !ok {
 		j.anchor.clear()
@@ -159,9 +161,9 @@ func (j *job) place(rival int, radius float64, onBoundary bool) bool {
 }
 
 // suspect records an anchor that lies on the boundary nearer than the goal.
-func (j *job) suspect(rival int) {
+func (j *job) suspect(clause int) {
 	if d := j.anchor.distance(); d < j.Goal*(1-1e-4) && (j.Suspect == nil || d < graph.Norm(j.Suspect)) {
-		j.Suspect, j.Suspected = make([]float64, j.net.Inputs), rival
+		j.Suspect, j.Suspected = make([]float64, j.net.Inputs), clause
 		j.frame.B.AddMulT(j.Suspect, j.anchor.c)
 	}
 }
@@ -187,20 +189,20 @@ func (s *Search) tunedEigenvalue(warm bool, aim float64) float64 {
 // attempt checks the certificate, whose top eigenvalue is about value, and
 // reports whether it came near the radius.
 func (j *job) attempt(i int, radius, value float64) bool {
-	rival, slack := j.Rivals[i], overshoot-1
+	slack := overshoot - 1
 	if j.anchor.crosses(radius * overshoot) {
 		// No overshoot pays for the slack here, so be precise instead.
 		slack = 1e-7
-		if !j.settle(rival, math.Inf(1), 1e-6) {
+		if !j.settle(i, math.Inf(1), 1e-6) {
 			return false
 		}
 		j.measure()
 		j.curve()
 	}
-	j.propose(rival)
+	j.propose()
 	j.pad(value, radius*radius*slack/4)
 	j.cert.Slack = radius * radius * slack / 2
-	return check.Distance(j.check(i, j.cert), j.scope) >= 0.99*min(radius, j.anchor.distance())
+	return min(j.scope.Radius, quadratic.Distance(j.check(i, j.cert, false))) >= 0.99*min(radius, j.anchor.distance())
 }
 
 // A sample is the top eigenvalue at one radius, with ranges for the radius scope.

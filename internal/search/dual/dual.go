@@ -3,7 +3,7 @@ package dual
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/check/quadratic"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
@@ -24,7 +24,7 @@ const dualNodes = 48
 
 // A trial is a certificate in the free dual, with what its anchor implies.
 type trial struct {
-	*check.Certificate
+	*quadratic.Certificate
 	// centre is ẑ. pull is q less the unit's direct weight in the margin.
 	centre, pull []float64
 	// sharp is the bound with each unit's minimum taken on the grid.
@@ -32,13 +32,13 @@ type trial struct {
 }
 
 func newTrial(units int) *trial {
-	t := &trial{Certificate: check.NewCertificate(units)}
+	t := &trial{Certificate: quadratic.NewCertificate(units)}
 	floats(units, &t.centre, &t.pull)
 	return t
 }
 
 func (t *trial) set(from *trial) {
-	t.Class, t.Rival, t.Mu, t.sharp = from.Class, from.Rival, from.Mu, from.sharp
+	t.Mu, t.sharp = from.Mu, from.sharp
 	copy(t.Price, from.Price)
 	copy(t.Anchor, from.Anchor)
 	copy(t.Curve, from.Curve)
@@ -51,8 +51,9 @@ func (t *trial) set(from *trial) {
 // A dual evaluates the bound with its minima smoothed into free energies at the
 // temperature heat: each unit's over its grid, and the form's as a Gaussian's.
 type dual struct {
-	grid grid
-	heat float64
+	grid  grid
+	heat  float64
+	aimed graph.Margin
 	// direct is the weight of each unit's output in the margin.
 	direct []float64
 	// weights holds each unit's distribution over its grid, not normalised.
@@ -74,11 +75,12 @@ func (s *Search) newDual() *dual {
 	return d
 }
 
-// aim points the dual at a rival.
-func (s *Search) aim(rival int) {
+// aim points the dual at a clause.
+func (s *Search) aim(clause int) {
 	clear(s.dual.direct)
 	margin := make([]float64, s.net.Classes())
-	margin[s.class], margin[rival] = 1, -1
+	s.dual.aimed = s.margin(clause)
+	s.dual.aimed.Each(func(k int, sign float64) { margin[k] += sign })
 	for _, t := range s.net.Output().Terms {
 		if t.From != graph.Input {
 			t.W.AddMulT(s.form.Layer(s.dual.direct, t.From), margin)
@@ -132,7 +134,7 @@ func (s *Search) evaluate(t *trial, step []float64, length float64) float64 {
 // ½a·x² + tilt·x − ½τ·(y − shear·x − lift)².
 func (s *Search) move(t *trial, step []float64, length float64) bool {
 	d, next := s.dual, s.dual.next
-	next.Class, next.Rival, next.Mu = t.Class, t.Rival, t.Mu+length*step[coefs*s.units]
+	next.Mu = t.Mu + length*step[coefs*s.units]
 	for k, tau := range t.Tension {
 		by := (*[coefs]float64)(step[coefs*k:])
 		y, xy, shear := t.pull[k]+length*by[coefY], length*by[coefXY], 0.0
@@ -155,7 +157,7 @@ func (s *Search) respond(t *trial) float64 {
 	s.pullBack(d.force, next.Slope)
 	scores := s.frame.Block(e.stacked, len(hidden))
 	if scores != nil {
-		scores[t.Class], scores[t.Rival] = -next.Mu, next.Mu
+		d.aimed.Each(func(k int, sign float64) { scores[k] = -sign * next.Mu })
 	}
 	kernel.MulVec(e.reached, s.frame.G, e.stacked)
 	for l := range hidden {
@@ -177,10 +179,9 @@ func (s *Search) respond(t *trial) float64 {
 			}
 		}
 	}
-	d.margin = s.net.Output().Bias[t.Class] - s.net.Output().Bias[t.Rival]
+	d.margin = d.aimed.At(s.net.Output().Bias)
 	if scores != nil {
-		reached := s.frame.Block(e.reached, len(hidden))
-		d.margin += reached[t.Class] - reached[t.Rival]
+		d.margin += d.aimed.At(s.frame.Block(e.reached, len(hidden))) - d.aimed.Offset.Lo
 	}
 	return kernel.Dot(e.stacked, e.reached)/2 + next.Mu*(d.margin+kernel.Dot(d.direct, next.Anchor))
 }

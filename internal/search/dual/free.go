@@ -5,8 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/tubular/tubular/internal/check"
 )
 
 const (
@@ -18,7 +16,7 @@ const (
 	newtonSteps              = 4
 )
 
-// A contest is the work so far against one rival.
+// A contest is the work so far against one clause.
 type contest struct {
 	index int
 	trial *trial
@@ -33,29 +31,31 @@ func (s *Search) Free(ctx context.Context, t *Task, budget float64) {
 	if s.dual == nil {
 		s.dual = s.newDual()
 	}
-	j := s.begin(t, budget)
-	j.widen(t.Lower())
-	contests := make([]*contest, len(t.Rivals))
+	j := s.begin(ctx, t, budget)
+	if !j.widen(s.ledger.Lower()) {
+		return
+	}
+	contests := make([]*contest, len(s.goal))
 	for i := range contests {
 		contests[i] = &contest{index: i, effort: j.spent[i]}
 	}
-	for stride := firstStride; j.going(ctx) && stride > leastStride; {
-		held := t.Lower()
+	for stride := firstStride; j.going() && stride > leastStride; {
+		held := s.ledger.Lower()
 		if held >= t.Goal*exactShare || !(held > 0) {
 			return
 		}
-		// The hardest rival goes first: the others need only reach what it does.
+		// The hardest clause goes first: the others need only reach what it does.
 		slices.SortStableFunc(contests, func(a, b *contest) int { return cmp.Compare(b.effort, a.effort) })
 		target := min(t.Goal, held*(1+stride))
 		level := target
 		for _, c := range contests {
-			if j.reached(c.index, level) || !j.going(ctx) {
+			if j.reached(c.index, level) || !j.going() {
 				continue
 			}
 			before := j.spentWork()
-			j.push(ctx, c, level)
+			j.push(c, level)
 			if c.effort = j.spentWork() - before; !j.reached(c.index, level) {
-				c.effort, level = 1e30/t.Proved[c.index], t.Proved[c.index]
+				c.effort, level = 1e30/s.ledger.Proved(c.index), s.ledger.Proved(c.index)
 			}
 		}
 		if stride *= 0.75; level < target {
@@ -64,22 +64,22 @@ func (s *Search) Free(ctx context.Context, t *Task, budget float64) {
 	}
 }
 
-// push tries to prove the target against one rival, cooling as it climbs.
-func (j *job) push(ctx context.Context, c *contest, target float64) {
+// push tries to prove the target against one clause, cooling as it climbs.
+func (j *job) push(c *contest, target float64) {
 	i, goal := c.index, target*target/2
-	if j.widen(target); j.reached(i, target) || j.squeeze(i) {
+	if !j.widen(target) || j.reached(i, target) || j.squeeze(i) {
 		return
 	}
-	j.aim(j.Rivals[i])
+	j.aim(i)
 	heat := warm
 	if c.trial == nil {
-		if c.trial, heat = j.start(j.Rivals[i], j.Proved[i]), hot; c.trial == nil {
+		if c.trial, heat = j.start(i, j.ledger.Proved(i)), hot; c.trial == nil {
 			return
 		}
 	}
 	t, gap := newTrial(j.units), math.Inf(1)
 	t.set(c.trial)
-	for j.going(ctx) {
+	for j.going() {
 		j.tabulate(&j.dual.grid)
 		j.dual.heat = heat * min(goal, 8*gap) / float64(j.units)
 		if !j.ascend(t, newtonSteps, goal*1.006) {
@@ -89,7 +89,7 @@ func (j *job) push(ctx context.Context, c *contest, target float64) {
 			c.trial.set(t)
 		}
 		t.Slack = min(1e-3*goal, gap/50)
-		now := goal - j.check(i, t.Certificate)
+		now := goal - j.check(i, t.Certificate, false)
 		if j.reached(i, target) || j.ease(i, t, now/goal) || now < 0.1*goal && j.squeeze(i) {
 			return
 		}
@@ -103,17 +103,17 @@ func (j *job) push(ctx context.Context, c *contest, target float64) {
 }
 
 // start returns a trial well inside the cone of positive forms, or nil.
-func (j *job) start(rival int, radius float64) *trial {
+func (j *job) start(clause int, radius float64) *trial {
 	j.shape.reset()
 	j.anchor.clear()
-	if !j.place(rival, radius, false) {
+	if !j.place(clause, radius, false) {
 		// One step from the centre serves as an anchor too.
-		j.settle(rival, radius, math.Inf(1))
+		j.settle(clause, radius, math.Inf(1))
 		j.measure()
 		j.curve()
 	}
 	shrink := 0.8 / max(j.tunedEigenvalue(false, 0), 0.8)
-	j.propose(rival)
+	j.propose()
 	t := j.adopt()
 	for range 12 {
 		t.Mu *= shrink
@@ -126,14 +126,4 @@ func (j *job) start(rival int, radius float64) *trial {
 		shrink = 0.7
 	}
 	return nil
-}
-
-// check puts a certificate to the proof, records the radius and returns the bound.
-func (j *job) check(i int, cert *check.Certificate) float64 {
-	j.work += j.cost + 2e4*float64(j.units)
-	// Whatever the search wrote there, the bound must be for the pair that it is credited to.
-	cert.Class, cert.Rival = j.Class, j.Rivals[i]
-	bound := j.checker.Check(j.net, cert, j.scope)
-	j.Proved[i] = max(j.Proved[i], check.Distance(bound, j.scope))
-	return bound
 }

@@ -29,7 +29,7 @@ func (s *Search) tabulate(g *grid) {
 		from, to := s.form.Span(l)
 		kinks := layer.Act.Kinks()
 		for k := from; k < to; k++ {
-			placeNodes(g.z[k*g.nodes:][:g.nodes], s.scope.Lo[k], s.scope.Hi[k], kinks)
+			placeNodes(g.z[k*g.nodes:][:g.nodes], s.scope.Z[k].Lo, s.scope.Z[k].Hi, kinks)
 		}
 		layer.Act.Eval(g.h[from*g.nodes:to*g.nodes], nil, g.z[from*g.nodes:to*g.nodes])
 	}

@@ -1,21 +1,23 @@
-// Package dual searches for the certificates that check.Checker checks. It
-// is fast and untrusted: a radius leaves it only as the checker's or the linear
-// relaxation's result. The method is described in docs/proofs/quadratic.md.
+// Package dual searches for quadratic certificates, and offers them to the ledger.
+// The method is described in docs/proofs/quadratic.md.
 package dual
 
 import (
 	"math"
 
 	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/check/quadratic"
+	"github.com/tubular/tubular/internal/check/relax"
 	"github.com/tubular/tubular/internal/graph"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/question"
+	"github.com/tubular/tubular/internal/search/slopes"
 )
 
 // Cost estimates the multiplications in one check of a certificate. It is
 // infinite if the frame has no quadratic form.
 func Cost(f *graph.Frame) float64 {
 	hidden := f.Step.Hidden()
-	if !f.HasRowSpace() || len(hidden) == 0 || f.Offset[0] != 0 {
+	if !quadratic.Serves(f) {
 		return math.Inf(1)
 	}
 	units := float64(f.Step.Units())
@@ -32,37 +34,37 @@ func Cost(f *graph.Frame) float64 {
 
 // A Search proves Euclidean distances in one frame, on one goroutine.
 type Search struct {
-	frame   *graph.Frame
-	relaxer *relax.Relaxer
-	checker *check.Checker
-	form    *check.Form
-	units   int
-	cost    float64
-	// work counts a task's multiplications, roughly, and relaxed is the relaxer's
+	frame  *graph.Frame
+	slopes *slopes.Proposer
+	form   *quadratic.Form
+	units  int
+	cost   float64
+	// work counts a task's multiplications, roughly, and relaxed is the ledger's
 	// count when the task began.
 	work    float64
 	relaxed int64
 
-	net   *graph.Graph
-	class int
-	scope check.Scope
-	cert  *check.Certificate
+	ledger *check.Ledger
+	net    *graph.Graph
+	goal   question.Goal
+	// Certificates are checked on the subdomain, whose radius and ranges the scope repeats.
+	subdomain check.Subdomain
+	ranges    relax.Ranges
+	scope     quadratic.Scope
+	cert      *quadratic.Certificate
 
 	anchor   anchor
 	grid     grid
 	shape    shape
 	spectrum spectrum
-	// These are made on first use.
-	dual  *dual
-	known relax.Ranges
+	dual     *dual // made on first use
 }
 
-// New returns a search for a frame of finite Cost. The relaxer must be the
-// frame's, and stays usable between calls.
-func New(f *graph.Frame, relaxer *relax.Relaxer) *Search {
+// New returns a search for a frame of finite Cost. The proposer stays usable between calls.
+func New(f *graph.Frame, p *slopes.Proposer) *Search {
 	units := f.Step.Units()
-	s := &Search{frame: f, relaxer: relaxer, checker: check.NewChecker(f), units: units, cost: Cost(f)}
-	s.form, s.cert, s.scope = s.checker.Form(), check.NewCertificate(units), newScope(units)
+	s := &Search{frame: f, slopes: p, form: quadratic.NewForm(f), units: units, cost: Cost(f), ranges: relax.NewRanges(f.Step)}
+	s.cert, s.scope.Z = quadratic.NewCertificate(units), s.ranges.Flat()
 	s.anchor.init(f)
 	s.grid.init(units, gridNodes)
 	s.shape.init(units, len(f.Step.Layers))
@@ -70,24 +72,16 @@ func New(f *graph.Frame, relaxer *relax.Relaxer) *Search {
 	return s
 }
 
-func newScope(units int) check.Scope {
-	return check.Scope{Lo: make([]float64, units), Hi: make([]float64, units)}
-}
+// margin returns the one that certificates for a clause are about.
+func (s *Search) margin(clause int) graph.Margin { return s.goal[clause][0] }
 
-// setScope takes in ranges that hold within the radius.
-func (s *Search) setScope(radius float64, ranges relax.Ranges) {
-	s.scope.Radius = radius
-	k := 0
-	for _, layer := range ranges {
-		for _, z := range layer {
-			s.scope.Lo[k], s.scope.Hi[k] = z.Lo, z.Hi
-			k++
-		}
-	}
+// enter takes up a subdomain, as it is now.
+func (s *Search) enter(id check.Subdomain) {
+	s.subdomain, s.scope.Radius = id, s.ledger.Extent(id, s.ranges).Radius
 	s.tabulate(&s.grid)
 }
 
-// flat joins the hidden layers of a slice from Network.PerUnit.
+// flat joins the hidden layers of a slice from Graph.PerUnit.
 func (s *Search) flat(v [][]float64) []float64 { return v[0][:s.units] }
 
 func floats(n int, parts ...*[]float64) {

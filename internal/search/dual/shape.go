@@ -142,11 +142,11 @@ func (s *Search) tighten(l int) {
 	tension, probe, image := s.cert.Tension[from:to], p.probe[from:to], p.image[from:to]
 	mean := 0.0
 	for k := from; k < to; k++ {
-		mean += p.rad[k] * (s.scope.Hi[k] - s.scope.Lo[k]) / float64(to-from)
+		mean += p.rad[k] * (s.scope.Z[k].Hi - s.scope.Z[k].Lo) / float64(to-from)
 	}
 	floor := 1e-12*graph.MaxAbs(p.load[from:to]) + 1e-100
 	for k := from; k < to; k++ {
-		tension[k-from] = math.Sqrt(p.load[k]+floor) / (p.rad[k]*(s.scope.Hi[k]-s.scope.Lo[k]) + 1e-4*mean + 1e-50)
+		tension[k-from] = math.Sqrt(p.load[k]+floor) / (p.rad[k]*(s.scope.Z[k].Hi-s.scope.Z[k].Lo) + 1e-4*mean + 1e-50)
 		probe[k-from] = float64(k*k%7) - 2.5
 	}
 	level := 0.0
@@ -207,11 +207,11 @@ func (s *Search) retune() (promise float64) {
 	return promise / e.value
 }
 
-// weight sums the positive curvatures over their ranges. From one rival to the
+// weight sums the positive curvatures over their ranges. From one clause to the
 // next, the top eigenvalue is nearly proportional to it.
 func (s *Search) weight() (total float64) {
 	for k, a := range s.cert.Curve {
-		if width := s.scope.Hi[k] - s.scope.Lo[k]; a > 0 {
+		if width := s.scope.Z[k].Hi - s.scope.Z[k].Lo; a > 0 {
 			total += a * width * width
 		}
 	}
@@ -226,7 +226,7 @@ func (s *Search) pad(value, allowance float64) {
 	useful := s.weight() / float64(s.units) * clamp(100*(0.95-value)*math.Abs(0.95-value), 0.003, 10)
 	cheap := 8 * allowance / float64(s.units)
 	for k, a := range s.cert.Curve {
-		width := s.scope.Hi[k] - s.scope.Lo[k]
+		width := s.scope.Z[k].Hi - s.scope.Z[k].Lo
 		s.cert.Curve[k] += share * math.Abs(a)
 		if a <= 0 && -a*width*width < useful {
 			s.cert.Curve[k] = 0

@@ -3,14 +3,13 @@ package dual
 import (
 	"math"
 
-	"github.com/tubular/tubular/internal/graph"
-	"github.com/tubular/tubular/internal/numeric/interval"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/check/quadratic"
 )
 
 // A certificate that falls short of the scope's radius still confines every tie to
 // an ellipsoid. Narrower ranges then allow a better certificate, and so on. After
-// this the scope speaks of one rival only, until the next widen.
+// this the subdomain speaks of one clause only, until the next widen.
 
 const (
 	// Ranges shrink fastest under forms with a top eigenvalue of about firm.
@@ -19,14 +18,14 @@ const (
 )
 
 // squeeze narrows the scope with anchored certificates while that pays, and
-// reports whether its whole radius is proved against rival i.
+// reports whether its whole radius is proved against clause i.
 func (j *job) squeeze(i int) bool {
-	rival, target := j.Rivals[i], j.scope.Radius
+	target := j.scope.Radius
 	j.shape.reset()
-	atWitness, radius, stalls := j.restart(rival, target), target, 0
+	atWitness, radius, stalls := j.restart(i, target), target, 0
 	for round := 0; round < squeezeMost && stalls < 2 && radius > 0.6*target; round++ {
 		j.work += 3e4 * float64(j.units)
-		if !j.place(rival, radius, atWitness && round == 0) {
+		if !j.place(i, radius, atWitness && round == 0) {
 			radius *= 0.85
 			continue
 		}
@@ -38,9 +37,9 @@ func (j *job) squeeze(i int) bool {
 		}
 		if value < aimEigenvalue {
 			before := j.width()
-			j.propose(rival)
+			j.propose()
 			j.cert.Slack = 1e-4 * target * target
-			if j.check(i, j.cert); j.narrow(i) {
+			if j.narrow(i, j.cert) {
 				return true
 			}
 			if shrunk := 1 - j.width()/before; shrunk > 0.015 {
@@ -55,7 +54,7 @@ func (j *job) squeeze(i int) bool {
 }
 
 // ease narrows the scope with a trial whose bound falls short by the share gap,
-// and reports whether the scope's whole radius is proved against rival i. An
+// and reports whether the scope's whole radius is proved against clause i. An
 // optimal form is nearly singular and confines nothing, so it is scaled down first.
 func (j *job) ease(i int, t *trial, gap float64) bool {
 	if !(gap < 0.3) {
@@ -72,36 +71,26 @@ func (j *job) ease(i int, t *trial, gap float64) bool {
 		return false
 	}
 	j.dual.next.Slack = t.Slack
-	j.check(i, j.dual.next.Certificate)
-	return j.narrow(i)
+	return j.narrow(i, j.dual.next.Certificate)
 }
 
-// narrow confines the scope by the last check, which was against rival i, and
-// passes the gain on to the layers above. It reports whether nothing is left.
-func (j *job) narrow(i int) bool {
+// narrow confines the ranges by a certificate for clause i, and passes the gain on to
+// the layers above. It reports whether nothing is left.
+func (j *job) narrow(i int, cert *quadratic.Certificate) bool {
 	j.work += math.Pow(float64(j.units), 3) / 2
-	if !j.checker.Confine(j.scope) {
-		j.Proved[i] = max(j.Proved[i], j.scope.Radius)
-		return true
+	if j.subdomain == check.Root {
+		j.subdomain = j.ledger.Detach(check.Root, i)
 	}
-	if j.known == nil {
-		j.known = relax.NewRanges(j.net)
-	}
-	k := 0
-	for _, layer := range j.known {
-		for u := range layer {
-			layer[u] = interval.I{Lo: j.scope.Lo[k], Hi: j.scope.Hi[k]}
-			k++
-		}
-	}
-	j.setScope(j.scope.Radius, j.relaxer.Ranges(j.net, graph.Region{Radius: j.scope.Radius}, j.known))
-	return false
+	j.check(i, cert, true)
+	j.ledger.Tighten(j.ctx, j.subdomain, false, j.slopes.Advisor())
+	j.enter(j.subdomain)
+	return !j.ledger.IsOpen(j.subdomain)
 }
 
 // width is the sum of the widths of the scope's ranges.
 func (s *Search) width() (total float64) {
-	for k, lo := range s.scope.Lo {
-		total += s.scope.Hi[k] - lo
+	for _, z := range s.scope.Z {
+		total += z.Hi - z.Lo
 	}
 	return total
 }

@@ -2,40 +2,34 @@ package dual
 
 import (
 	"context"
-	"slices"
 
-	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/check/quadratic"
+	"github.com/tubular/tubular/internal/question"
 )
 
 // exactShare of the upper bound is as good as all of it.
-const exactShare = 1 - 8e-7
+const exactShare = 1 - 0.8*question.Tolerance
 
-// A Task asks for a lower bound on the distance to where a rival ties with Class.
+// A Task asks for a ledger's radii to be raised.
 type Task struct {
-	// Net is a network that the frame's At made.
-	Net    *graph.Graph
-	Class  int
-	Rivals []int
-	// Proved holds a proved radius for each rival. A search raises them.
-	Proved []float64
+	Ledger *check.Ledger
 	// Goal is a finite radius that need not be passed, such as an upper bound.
 	Goal float64
-	// Step, if not nil, is where the rival Nearest ties, about Goal away.
+	// Step, if not nil, is where the clause Nearest holds, about Goal away.
 	Step    []float64
 	Nearest int
-	// Suspect is set to a step at which the rival Suspected seems to tie sooner.
+	// Suspect is set to a step at which the clause Suspected seems to hold sooner.
 	Suspect   []float64
 	Suspected int
 }
-
-// Lower returns the radius proved against all rivals.
-func (t *Task) Lower() float64 { return slices.Min(t.Proved) }
 
 // A job is the state of a search on one task.
 type job struct {
 	*Search
 	*Task
-	// spent is the share of each rival's margin that its linear bound gives up.
+	ctx context.Context
+	// spent is the share of each clause's margin that its linear bound gives up.
 	spent, margins []float64
 	// power models the top eigenvalue as proportional to mu·radius^power.
 	power float64
@@ -45,30 +39,41 @@ type job struct {
 	limit float64
 }
 
-func (s *Search) begin(t *Task, budget float64) *job {
-	s.net, s.class, s.work, s.relaxed = t.Net, t.Class, 0, s.relaxer.Work()
+func (s *Search) begin(ctx context.Context, t *Task, budget float64) *job {
+	q := t.Ledger.Question()
+	s.ledger, s.net, s.goal, s.work, s.relaxed = t.Ledger, q.Net, q.Goal, 0, t.Ledger.Work()
 	s.shape.reset()
 	s.anchor.clear()
-	j := &job{Search: s, Task: t, power: 0.5 * float64(len(t.Net.Layers)-1), limit: budget}
-	floats(len(t.Rivals), &j.spent, &j.margins)
-	scores := s.anchor.pass.ForwardReach(s.frame, s.net, s.anchor.reach)
-	for i, rival := range t.Rivals {
-		j.margins[i] = scores[t.Class] - scores[rival]
+	j := &job{Search: s, Task: t, ctx: ctx, power: 0.5 * float64(len(q.Net.Layers)-1), limit: budget}
+	floats(len(q.Goal), &j.spent, &j.margins)
+	_, scores := t.Ledger.Centre()
+	for i, clause := range q.Goal {
+		j.margins[i] = clause.Enclose(scores).Mid()
 	}
 	return j
 }
 
-func (j *job) spentWork() float64 { return j.work + float64(j.relaxer.Work()-j.relaxed) }
+func (j *job) spentWork() float64 { return j.work + float64(j.ledger.Work()-j.relaxed) }
 
-func (j *job) going(ctx context.Context) bool { return j.spentWork() < j.limit && ctx.Err() == nil }
+func (j *job) going() bool { return j.spentWork() < j.limit && j.ctx.Err() == nil }
 
-func (j *job) reached(i int, radius float64) bool { return j.Proved[i] >= radius*exactShare }
+func (j *job) reached(i int, radius float64) bool { return j.ledger.Proved(i) >= radius*exactShare }
 
-// widen sets the scope to a whole ball, and takes what the linear bound proves on it.
-func (j *job) widen(radius float64) {
-	j.setScope(radius, j.relaxer.Ranges(j.net, graph.Region{Radius: radius}, nil))
-	for i, cone := range j.relaxer.Margins(j.class, j.Rivals) {
-		j.Proved[i] = max(j.Proved[i], cone.Reach(radius))
-		j.spent[i] = 1 - cone.At(radius)/j.margins[i]
+// widen takes up a whole ball, and what the linear bound proves on it. It reports false
+// if that is stopped.
+func (j *job) widen(radius float64) bool {
+	verdicts := j.ledger.Start(j.ctx, radius, j.goal.All(), j.slopes.Advisor())
+	for _, v := range verdicts {
+		j.spent[v.Clause] = 1 - v.Cone.At(radius)/j.margins[v.Clause]
 	}
+	if verdicts != nil {
+		j.enter(check.Root)
+	}
+	return verdicts != nil
+}
+
+// check puts a certificate to the ledger, and returns its bound.
+func (j *job) check(i int, cert *quadratic.Certificate, confine bool) float64 {
+	j.work += j.cost + 2e4*float64(j.units)
+	return min(j.ledger.Quadratic(j.subdomain, i, cert, confine), j.scope.Radius*j.scope.Radius)
 }

@@ -5,156 +5,104 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/search/attack"
 )
 
-// A row is the bracket of one point, as the stages narrow it.
+// A row is one question, as the stages narrow its bracket.
 type row struct {
 	*Solver
-	x     []float64
-	net   *graph.Graph
-	class int
-	// region has the norm and the box, but no radius.
-	region graph.Region
-	eps    []float64
-
-	rivals []int
-	// proved holds, for each rival, a radius within which it cannot win.
-	proved []float64
+	question.Question
+	ledger   *check.Ledger
+	attacker *attack.Search
+	eps      []float64
 	// floor is a lower end that less effort, or no domain, would have reported.
 	floor float64
 
-	// step leads to point, where nearest ties or leads, upper away.
-	upper       float64
-	step, point []float64
-	nearest     int
-	// rival is whom the step was found against, and tried the length of the
-	// shortest step that has been put to the proof.
-	rival int
-	tried float64
+	// step leads to the witness, and was found for the clause. tried is the length of
+	// the shortest step that has been put to the ledger.
+	step   []float64
+	clause int
+	tried  float64
 	// anchoredAt is the upper end that the last anchored search knew.
 	anchoredAt float64
 	// passWork is what one pass of the linear relaxation took.
 	passWork int64
 }
 
-func (s *Solver) newRow(x []float64, net *graph.Graph, class int, eps []float64) *row {
-	o := &s.options
-	r := &row{Solver: s, x: x, net: net, class: class, eps: eps, upper: math.Inf(1), tried: math.Inf(1), nearest: -1}
-	r.region.MaxNorm = o.MaxNorm
-	if o.Lo != nil {
-		r.region.Lo, r.region.Hi = s.frame.Box(x, o.Lo, o.Hi)
+// newRow takes up a ledger, with that one of the solver's attackers.
+func (s *Solver) newRow(l *check.Ledger, eps []float64, attacker int) *row {
+	if s.attackers[attacker] == nil {
+		s.attackers[attacker] = attack.New(s.Frame)
 	}
-	if slices.Contains(o.To, class) {
-		r.upper, r.point, r.nearest, r.proved = 0, slices.Clone(x), class, []float64{0}
-		return r
-	}
-	for rival := range r.net.Classes() {
-		if rival != class && (len(o.To) == 0 || slices.Contains(o.To, rival)) {
-			r.rivals = append(r.rivals, rival)
-		}
-	}
-	r.proved = make([]float64, len(r.rivals))
-	if r.net.Inputs == 0 {
-		r.prove(math.Inf(1))
-		return r
-	}
-	s.attacker.Begin(r.net, attack.Query{Class: class, Rivals: r.rivals, Outright: len(o.To) > 0, Region: r.region})
+	r := &row{Solver: s, Question: l.Question(), ledger: l, attacker: s.attackers[attacker], eps: eps, tried: math.Inf(1)}
+	r.attacker.Begin(r.Question)
 	return r
 }
 
-// A stage narrows the bracket, or leaves it.
-type stage func(context.Context)
-
-// stages lists what an effort adds to the work of those below, cheapest first.
-func (r *row) stages(effort Effort) []stage {
-	switch effort {
-	case Fast:
-		return []stage{r.attack(attack.Fast), r.linear}
-	case Normal:
-		return []stage{
-			r.attack(attack.Local), r.linearAtGoal, r.anchored, r.subdivided(normalCellWork),
-			r.attack(attack.Normal), r.anchoredAgain, r.tilted(Normal), r.linearThoroughly, r.branchBriefly,
+// runUpTo goes through the efforts. With a domain it first solves the row without,
+// so that a domain never lowers a lower end.
+func (r *row) runUpTo(ctx context.Context, highest Effort) {
+	var whole *row
+	if r.Region.Lo != nil && !r.settled() {
+		whole = r.newRow(r.ledger.DropDomain(), r.eps, 1)
+	}
+	for effort := Fast; effort <= highest; effort++ {
+		if whole != nil && !r.settled() {
+			whole.run(ctx, effort)
+			r.floor = max(r.floor, whole.floor)
 		}
-	default:
-		return []stage{r.attack(attack.Max), r.subdivided(maxCellWork), r.anchoredAgain, r.free, r.tilted(Max), r.branchFully}
+		r.run(ctx, effort)
 	}
 }
 
 // run goes through one effort's stages while they can still tell something.
 func (r *row) run(ctx context.Context, effort Effort) {
-	for _, stage := range r.stages(effort) {
-		if r.settled() || ctx.Err() != nil {
-			break
+	for _, stage := range r.stages {
+		if stage.effort == effort && !r.settled() && ctx.Err() == nil && stage.suits(r) {
+			stage.run(r, ctx)
 		}
-		stage(ctx)
 	}
 	r.floor = r.result().Lower
 }
 
-// inherit takes over what is proved of the same point without the domain.
-func (r *row) inherit(whole *row) {
-	r.proveEach(whole.proved)
-	r.floor = max(r.floor, whole.floor)
-}
+// lower and upper are the ends as they are reported.
+func (r *row) lower() float64 { return r.ledger.Lower() * lowerRoom }
+func (r *row) upper() float64 { return r.ledger.Witness().Distance * upperRoom }
 
-// lower is the radius proved against every rival.
-func (r *row) lower() float64 {
-	least := math.Inf(1)
-	for _, radius := range r.proved {
-		least = min(least, radius)
-	}
-	return least
-}
-
-// prove records a radius that holds against every rival.
-func (r *row) prove(radius float64) {
-	for i, held := range r.proved {
-		if radius > held {
-			r.proved[i] = radius
-		}
-	}
-}
-
-// proveEach records a radius for each rival.
-func (r *row) proveEach(radii []float64) {
-	for i, radius := range radii {
-		r.proved[i] = max(r.proved[i], radius)
-	}
-}
-
-// goal is the radius beyond which a proof would tell nothing more. It may be +Inf.
-func (r *row) goal() float64 {
+// enough is the radius beyond which a proof would tell nothing more. It may be +Inf.
+func (r *row) enough() float64 {
+	upper := r.upper()
 	if len(r.eps) == 0 {
-		return r.upper
+		return upper
 	}
-	goal := 0.0
+	enough := 0.0
 	for _, eps := range r.eps {
-		if eps < r.upper {
-			goal = max(goal, eps*(1+1e-9)+1e-300)
+		if eps < upper {
+			enough = max(enough, eps/(lowerRoom*lowerRoom)+1e-300)
 		}
 	}
-	return min(goal, r.upper)
+	return min(enough, upper)
 }
 
 func (r *row) settled() bool {
-	lower := r.lower()
-	return r.upper <= lower*exactRatio || lower >= r.goal()
+	return r.upper() <= r.lower()*exactRatio || r.ledger.Lower() >= r.enough()
 }
 
-func (r *row) result() Result {
-	res := Result{Class: r.class, Status: Bracket, Lower: r.lower(), Upper: r.upper, Nearest: r.nearest, Point: r.point}
-	switch {
-	case r.point == nil && math.IsInf(res.Lower, 1):
-		res.Status, res.Lower = NoBoundary, math.MaxFloat64
-	case r.point == nil:
-		res.Status = NoWitness
-	case res.Upper <= res.Lower*exactRatio:
-		res.Status = Exact
-		if res.Lower <= res.Upper {
-			res.Lower = max(r.floor, min(res.Lower, res.Upper*exactRoom))
-		}
+// suggest searches from a step at which the clause holds or comes close, and
+// returns the upper end.
+func (r *row) suggest(ctx context.Context, step []float64, clause int) float64 {
+	r.offer(r.attacker.From(ctx, clause, step))
+	return r.upper()
+}
+
+// offer puts what a search found to the ledger, if it may be a nearer witness.
+func (r *row) offer(found attack.Result) {
+	if found.Step == nil || !(found.Length < r.tried) {
+		return
 	}
-	return res
+	if r.tried = found.Length; attack.Offer(r.ledger, found.Step) {
+		r.step, r.clause = slices.Clone(found.Step), found.Clause
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/precise"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -52,7 +53,7 @@ func (t *trap) length(v []float64) float64 {
 			free[i] = 0
 		}
 	}
-	return graph.Region{MaxNorm: t.options.MaxNorm}.Length(free)
+	return question.Region{Norm: testnet.Norm(t.options.MaxNorm)}.Length(free)
 }
 
 // pointAt returns the point that far along v, moved into the domain and never

@@ -3,57 +3,50 @@ package schedule
 import (
 	"context"
 
-	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/kernel"
-	"github.com/tubular/tubular/internal/relax"
+	"github.com/tubular/tubular/internal/search/slopes"
 )
 
-// tilted returns the stage that lets the quadratic certificates use a domain: it
-// moves the domain into the scores by Lagrange multipliers, and solves the result
-// in the whole space with that effort.
-func (r *row) tilted(effort Effort) stage {
-	return func(ctx context.Context) {
-		if r.region.Lo == nil || r.region.MaxNorm || r.checkCost > maxCheckCost || !r.net.Smooth() || r.lower() == 0 {
-			return
-		}
+// tiltAt lets the quadratic certificates use a domain: the ledger moves the domain into
+// the scores by Lagrange multipliers, and the result is solved with that effort.
+func tiltAt(effort Effort) func(*row, context.Context) {
+	return func(r *row, ctx context.Context) {
 		multipliers := r.boxMultipliers()
 		if graph.MaxAbs(multipliers.Data) == 0 {
 			return
 		}
-		net := check.Tilt(r.net, r.region, r.rivals, multipliers)
-		if net == nil {
+		ledger := r.ledger.Tilt(multipliers)
+		if ledger == nil {
 			return
 		}
-		solver := New(net, Options{To: r.options.To, Effort: effort}).NewSolver()
-		found, err := solver.Decide(ctx, make([]float64, net.Inputs), r.eps)
-		if err == nil && found.Class == r.class {
-			r.prove(found.Lower)
+		if _, scores := ledger.Centre(); r.Goal.Fails(scores) {
+			newProblem(ledger.Problem, r.options, r.stages).NewSolver().newRow(ledger, r.eps, 0).runUpTo(ctx, effort)
 		}
 	}
 }
 
-// boxMultipliers proposes, for each rival, the part of the margin's gradient that
+// boxMultipliers proposes, for each clause, the part of the margin's gradient that
 // the box holds back, at the step where the margin is least in the largest
 // ball that there is hope to prove.
 func (r *row) boxMultipliers() kernel.Mat {
-	const rounds, hope = 8, 1.7
-	inputs, radius := r.net.Inputs, min(r.upper, hope*r.lower())
-	var descent relax.Descent
-	descent.Reset(r.region.Within(radius), inputs)
-	multipliers, pass := kernel.NewMat(len(r.rivals), inputs), graph.NewPass(r.net)
+	const rounds = 8
+	inputs, radius := r.Net.Inputs, min(r.upper(), tiltGain*r.lower())
+	var descent slopes.Descent
+	descent.Reset(r.Region.Within(radius), inputs)
+	multipliers, pass := kernel.NewMat(len(r.Goal), inputs), graph.NewPass(r.Net)
 	v, next, gradient := make([]float64, inputs), make([]float64, inputs), make([]float64, inputs)
-	measure := func(at []float64, rival int) {
-		pass.Forward(r.net, at)
-		pass.Backward(r.net, graph.Margin{Plus: r.class, Minus: rival}, gradient)
-	}
-	for i, rival := range r.rivals {
-		if radius == r.upper && rival == r.rival {
-			measure(r.step, rival)
+	for i, clause := range r.Goal {
+		measure := func(at []float64) {
+			pass.Forward(r.Net, at)
+			pass.Backward(r.Net, clause[0], gradient)
+		}
+		if radius == r.upper() && i == r.clause {
+			measure(r.step)
 		} else {
 			clear(v)
 			for range rounds {
-				measure(v, rival)
+				measure(v)
 				descent.Step(next, gradient, 0)
 				for j := range v {
 					v[j] = (v[j] + next[j]) / 2

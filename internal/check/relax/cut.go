@@ -1,0 +1,187 @@
+package relax
+
+import (
+	"cmp"
+	"math"
+	"sort"
+
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/question"
+)
+
+// A Multiplier tunes one unit's part in a bound. Any values are valid. A unit without
+// one gets its own slope if it is linear, and otherwise level lines.
+type Multiplier struct {
+	Layer, Unit int32
+	// Slope has the slopes of the lines under σ and under −σ.
+	Slope [2]float64
+	// Push is the Lagrange multiplier of the unit's range: positive for its
+	// upper end, and negative for its lower.
+	Push float64
+}
+
+// InOrder reports whether multipliers are for distinct units, in order, below a layer.
+func InOrder(m []Multiplier, top int) bool {
+	for i := 1; i < len(m); i++ {
+		if cmp.Or(cmp.Compare(m[i-1].Layer, m[i].Layer), cmp.Compare(m[i-1].Unit, m[i].Unit)) >= 0 {
+			return false
+		}
+	}
+	return len(m) == 0 || m[0].Layer >= 0 && int(m[len(m)-1].Layer) < top
+}
+
+// ofLayer returns the multipliers of layer l.
+func ofLayer(m []Multiplier, l int) []Multiplier {
+	from := func(l int) int { return sort.Search(len(m), func(i int) bool { return int(m[i].Layer) >= l }) }
+	return m[from(l):from(l+1)]
+}
+
+// A cut is the half-space offset + normal·v ≤ 0, in the coordinates of the step
+// sheet, outside which the objective is proved positive.
+type cut struct {
+	active bool
+	coords []int32
+	normal []float64
+	offset float64
+	// length is the normal's Euclidean norm, and size bounds the absolute values
+	// of all the cut's terms together.
+	length, size float64
+	// depth and lean are the cosine and cotangent of the half-angle of the cap
+	// that the cut leaves.
+	depth, lean float64
+}
+
+// MaxMixture is the most margins that an objective mixes.
+const MaxMixture = 32
+
+// An Objective is a mixture of margins on the units of one layer. Where it is
+// positive, so is one of them.
+type Objective struct {
+	Layer   int
+	Margins []graph.Margin
+	// Only the first MaxMixture weights that are positive count.
+	Weights []float64
+}
+
+// Tuned bounds the objective for those steps of a region that keep every unit within z.
+// The multipliers must be [InOrder].
+func (r *Relaxer) Tuned(net *graph.Graph, region question.Region, z Ranges, o Objective, m []Multiplier) Cone {
+	last := o.Layer
+	if !InOrder(m, last) {
+		panic("relax: the multipliers are out of order")
+	}
+	r.enter(net, region, z)
+	for l := range last {
+		r.boundSlack(l)
+		r.takeSlopes(l, ofLayer(m, l))
+		r.evalSpans(l, r.z[l])
+		r.drawLines(l, false)
+	}
+	r.boundSlack(last)
+	r.cut.coords = r.all[:r.net.Inputs]
+	if InRowSpace(r.frame, r.region) {
+		r.cut.coords = r.all[:r.frame.A.Cols]
+	}
+	r.begin(1)
+	r.step.admit(r.cut.coords)
+	for i, mixed := 0, 0; i < min(len(o.Margins), len(o.Weights)) && mixed < MaxMixture; i++ {
+		if w := o.Weights[i]; w > 0 && w <= 1 {
+			r.seedMargin(0, w, last, o.Margins[i])
+			mixed++
+		}
+	}
+	for l := last - 1; l >= 0; l-- {
+		r.state[l].sheet.admit(r.all[:len(z[l])])
+		r.through(l)
+		r.consts[0] += r.push(l, ofLayer(m, l))
+		r.expand(l)
+	}
+	cone := r.cone(0)
+	r.keepCut(cone)
+	return cone
+}
+
+// takeSlopes sets the scratch slopes of layer l to the multipliers'.
+func (r *Relaxer) takeSlopes(l int, m []Multiplier) {
+	s, n := &r.lines, len(r.z[l])
+	s.slopes = resize(s.slopes, 2*n)
+	for k := range n {
+		if len(m) > 0 && int(m[0].Unit) == k {
+			s.slopes[k], s.slopes[n+k], m = m[0].Slope[0], m[0].Slope[1], m[1:]
+		} else if slope, linear := r.Linear(l, k, r.z[l]); linear {
+			s.slopes[k], s.slopes[n+k] = slope, -slope
+		} else {
+			s.slopes[k], s.slopes[n+k] = 0, 0
+		}
+	}
+}
+
+// push adds Push·(z − end) ≤ 0 for each unit of layer l to the one function of
+// the batch, and returns the constant: "Multipliers" in docs/proofs/branching.md.
+func (r *Relaxer) push(l int, m []Multiplier) float64 {
+	st, sum := &r.state[l], 0.0
+	row := st.sheet.row(0)
+	for _, mk := range m {
+		k, push := mk.Unit, mk.Push
+		if push == 0 {
+			continue
+		}
+		z, bias := r.z[l][k], r.net.Layers[l].Bias[k]
+		end := z.Hi
+		if push < 0 {
+			end = z.Lo
+		}
+		pad := st.slack[k] + 2*r.gamma*(st.slack[k]+z.Mag()+math.Abs(bias))
+		row[st.sheet.column[k]] += push
+		sum += push*(bias-end) - math.Abs(push)*pad
+	}
+	r.work += int64(len(m)) * scatterWork
+	return sum
+}
+
+// keepCut records the one function of the batch, which the cone bounds.
+func (r *Relaxer) keepCut(cone Cone) {
+	c := &r.cut
+	c.normal = append(c.normal[:0], r.step.row(0)...)
+	c.offset = r.offset(0)
+	c.length = graph.Norm(c.normal)
+	c.size = math.Abs(c.offset) + r.region.Radius*kernel.AbsSum(c.normal)
+	c.depth = clamp(c.offset/(c.offset-cone.At(r.region.Radius)), -1, 1-1e-14)
+	c.lean = c.depth / math.Sqrt(1-c.depth*c.depth)
+}
+
+// Depth follows Tuned, and says how much of the region its bound rules out: none
+// at −1, half at 0 and all at 1.
+func (r *Relaxer) Depth() float64 { return r.cut.depth }
+
+// Cut follows Tuned on a region with a box. The objective is positive wherever the plane is.
+func (r *Relaxer) Cut() Plane { return Plane{r.cut.normal, r.cut.offset} }
+
+// Narrow follows Tuned. It returns ranges that hold at those of its steps where
+// the objective is not positive. One is empty if there is proved to be none.
+func (r *Relaxer) Narrow(a Advisor) Ranges {
+	r.advisor, r.cut.active = a, finite(r.cut.size)
+	for l := range r.net.Hidden() {
+		if !r.narrowLayer(l) {
+			break
+		}
+		r.askSlopes(l, r.z[l])
+		r.drawLines(l, r.layers[l].feedsHidden)
+	}
+	return r.z
+}
+
+// addCut adds a multiple of the cut, which is not positive, to function i. The
+// weight is the best one for a ball, and serves well for the other regions.
+func (r *Relaxer) addCut(i int) {
+	c, row := &r.cut, r.step.row(i)
+	along := kernel.Dot(row, c.normal) / c.length
+	across := math.Sqrt(max(0, kernel.Dot(row, row)-along*along))
+	weight := (across*c.lean - along) / c.length
+	r.work += 6 * int64(len(row))
+	if weight > 0 && finite(weight) {
+		kernel.Axpy(weight, c.normal, row)
+		r.consts[i] += weight*c.offset - 2*r.gamma*(weight*c.size) - weight*kernel.Tiny
+	}
+}

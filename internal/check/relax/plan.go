@@ -1,0 +1,180 @@
+package relax
+
+import (
+	"math"
+	"reflect"
+	"sort"
+	"sync"
+
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
+)
+
+// A Plan holds all that depends on the frame alone. It is immutable.
+type Plan struct {
+	frame  *graph.Frame
+	layers []layerPlan
+	// gamma bounds the relative rounding of any sum in a pass.
+	gamma float64
+	// batchUnits is the most units whose ranges are found together.
+	batchUnits int
+	// all counts from 0 through the widest of the layers and the step.
+	all []int32
+}
+
+type layerPlan struct {
+	// curves holds σ and −σ.
+	curves [2]*Curve
+	// concavity returns the tables of newConcavity.
+	concavity func() [2][]float64
+	// straight lists the pieces on which σ is linear.
+	straight []straight
+	// partial says that σ is undefined somewhere.
+	partial bool
+	// feedsHidden says that another hidden layer reads this one.
+	feedsHidden bool
+	// terms holds those that read a layer.
+	terms []graph.Term
+	// input is the term that reads the step, or nil, and reduced is the same in
+	// the row space, or nil if there is none.
+	input, reduced *graph.Matrix
+	// For each unit, that term has these Euclidean and absolute-sum norms, and
+	// it errs by at most inputErr times the radius.
+	norm2, norm1, inputErr []float64
+	// A pooled first layer has overlaps; a pooled deeper one fits a matrix each pass.
+	overlaps []float64
+	fits     bool
+	// order lists the units so that those of one block stand together.
+	order []int32
+}
+
+// NewPlan prepares a frame. It costs about one pass over the weights.
+func NewPlan(f *graph.Frame) *Plan {
+	net := f.Step
+	p := &Plan{
+		frame:      f,
+		layers:     make([]layerPlan, len(net.Layers)),
+		batchUnits: min(manyUnits, 1+maxSheetValues/(2*(net.Inputs+net.Units()+net.Classes()))),
+		all:        graph.Count(0, net.Inputs+net.Units()),
+		gamma:      interval.Gamma(2*(net.Inputs+net.Units()+net.Classes()) + 32 + 4*MaxMixture),
+	}
+	for l := range net.Layers {
+		layer, lp := &net.Layers[l], &p.layers[l]
+		p.planActivation(l)
+		for _, t := range layer.Terms {
+			if t.From == graph.Input {
+				p.planInput(l, t.W)
+				continue
+			}
+			lp.terms = append(lp.terms, t)
+			if l < len(net.Layers)-1 {
+				p.layers[t.From].feedsHidden = true
+			}
+		}
+		p.planPool(l)
+		lp.order = graph.Count(0, layer.Width())
+		if o := lp.leading(); o != nil {
+			lp.order = lp.order[:0]
+			for _, b := range o.Blocks {
+				lp.order = append(lp.order, b.Rows...)
+			}
+		}
+	}
+	return p
+}
+
+// leading returns the matrix whose blocks decide which units share a batch:
+// the one with the fewest blocks, since its rows have most in common.
+func (lp *layerPlan) leading() *graph.Matrix {
+	best := lp.input
+	for _, t := range lp.terms {
+		if best == nil || len(t.W.Blocks) < len(best.Blocks) {
+			best = t.W
+		}
+	}
+	return best
+}
+
+func (p *Plan) planActivation(l int) {
+	layers, lp := p.frame.Step.Layers, &p.layers[l]
+	act := layers[l].Act
+	if act == nil {
+		return
+	}
+	for _, piece := range act.Shape() {
+		if piece.Kind == activation.Linear {
+			lp.straight = append(lp.straight, newStraight(act, piece))
+		}
+		lp.partial = lp.partial || piece.Kind == activation.Undefined
+	}
+	if reflect.ValueOf(act).Comparable() {
+		for earlier := range l {
+			if layers[earlier].Act == act {
+				lp.curves, lp.concavity = p.layers[earlier].curves, p.layers[earlier].concavity
+				return
+			}
+		}
+	}
+	lp.curves = [2]*Curve{newCurve(act, 1), newCurve(act, -1)}
+	lp.concavity = sync.OnceValue(func() [2][]float64 { return newConcavity(act) })
+}
+
+func (p *Plan) planInput(l int, w *graph.Matrix) {
+	f, lp := p.frame, &p.layers[l]
+	lp.input, lp.norm2 = w, f.Block(f.Norms, l)
+	if f.Reduced {
+		lp.reduced = trianglePanels(f.A, f.Offset[l], w.Rows)
+	}
+	ones := make([]float64, w.Cols)
+	for j := range ones {
+		ones[j] = 1
+	}
+	lp.norm1, lp.inputErr = make([]float64, w.Rows), make([]float64, w.Rows)
+	w.AddAbs(lp.norm1, ones)
+	w.AddRad(lp.inputErr, ones)
+	for k := range lp.norm1 {
+		lp.norm1[k] *= 1 + 2*p.gamma
+		lp.inputErr[k] += p.gamma * math.Max(lp.norm1[k], lp.norm2[k])
+	}
+}
+
+// A straight is a piece on which σ is linear, with its slope as computed.
+type straight struct{ lo, hi, slope float64 }
+
+func newStraight(act activation.Func, p activation.Piece) straight {
+	var h, d [1]float64
+	act.Eval(h[:], d[:], []float64{min(max(p.Lo, -math.MaxFloat32), p.Hi)/2 + max(min(p.Hi, math.MaxFloat32), p.Lo)/2})
+	return straight{p.Lo, p.Hi, d[0]}
+}
+
+// Curve returns σ of layer l if side is 0, and −σ if it is 1. It is nil for a product or a maximum.
+func (p *Plan) Curve(l, side int) *Curve { return p.layers[l].curves[side] }
+
+// Linear reports whether, over the ranges z of layer l, its outputs are linear in unit k.
+// If so, it returns about that slope.
+func (p *Plan) Linear(l, k int, z []interval.I) (slope float64, ok bool) {
+	layer := &p.frame.Step.Layers[l]
+	if layer.Op != nil {
+		var buf [16]interval.I
+		m := layer.Outputs()
+		s := layer.Op.Slope(k/m, graph.Operands(buf[:0], layer, k%m, z))
+		return s.Lo, s.Lo == s.Hi
+	}
+	pieces := p.layers[l].straight
+	if i := firstToReach(len(pieces), z[k].Hi, func(i int) float64 { return pieces[i].hi }); i < len(pieces) {
+		return pieces[i].slope, pieces[i].lo <= z[k].Lo && z[k].Hi <= pieces[i].hi
+	}
+	return 0, false
+}
+
+// firstToReach returns the first of n rising ends that is at least x, or n.
+func firstToReach(n int, x float64, end func(int) float64) (i int) {
+	if n > 8 {
+		return sort.Search(n, func(i int) bool { return end(i) >= x })
+	}
+	for i < n && end(i) < x {
+		i++
+	}
+	return i
+}

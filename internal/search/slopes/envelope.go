@@ -1,0 +1,57 @@
+package slopes
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/check/relax"
+)
+
+const (
+	// tableError is roughly how far the slopes that a curve's table gives are off.
+	tableError = 1e-4
+	// A tangent this little above the curve is taken to lie under it.
+	slopeNoise = 1e-13
+)
+
+// envelopeSlope returns the slope of the curve's convex envelope over p at the point m, where
+// σ and σ' are h and d. At the midpoint, this line leaves the least area.
+func envelopeSlope(c *relax.Curve, p *relax.Span, m, h, d float64) float64 {
+	f, d := c.Sign*h-slopeNoise*(1+math.Abs(h)), c.Sign*d
+	if f+d*(p.Lo-m) <= c.Sign*p.HLo && f+d*(p.Hi-m) <= c.Sign*p.HHi {
+		if !c.Kinked {
+			return d
+		}
+		// A tangent can pass under both ends, and still over a kink's neighbourhood.
+		if z, low := c.Lowest(p, d); f+d*(z-m)-low <= tableError*(p.Hi-p.Lo) {
+			return d
+		}
+	}
+	return bridge(c, p, m)
+}
+
+// bridge returns the slope of the straight part of the envelope
+// that passes over m. It lowers a chord until nothing lies under it.
+func bridge(c *relax.Curve, p *relax.Span, m float64) (s float64) {
+	left, right := p.Lo, p.Hi
+	fLeft, fRight := c.Sign*p.HLo, c.Sign*p.HHi
+	enough := 0.0
+	for range 6 {
+		s = (fRight - fLeft) / (right - left)
+		z, f := c.Lowest(p, s)
+		depth := fLeft + s*(z-left) - f
+		if !(depth > enough) || z == left || z == right {
+			break
+		}
+		if z < m || z == p.Lo {
+			left, fLeft = z, f
+		} else {
+			right, fRight = z, f
+		}
+		// Convergence is quadratic, so a small step is the last that matters.
+		if depth < 16*enough {
+			return (fRight - fLeft) / (right - left)
+		}
+		enough = max(enough, depth/64)
+	}
+	return s
+}

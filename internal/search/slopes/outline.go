@@ -1,0 +1,57 @@
+package slopes
+
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/check/relax"
+	"github.com/tubular/tubular/internal/numeric/interval"
+)
+
+// OutlineSize is the most lines that an Outline holds.
+const OutlineSize = 7
+
+// outlineWork is the cost of an outline's inner lines, in multiplications in Gemm.
+const outlineWork = 2500
+
+// outlineShares places an outline's lines between its least and greatest slopes.
+var outlineShares = [OutlineSize]float64{0, 1e-3, 0.15, 0.5, 0.85, 1 - 1e-3, 1}
+
+// An Outline sketches the convex envelope of σ, or of −σ, over one range by
+// lines that touch it, from left to right. The first touches at the range's
+// lower end and the last at its upper.
+type Outline struct {
+	N     int
+	Lines [OutlineSize]Contact
+}
+
+// A Contact is the line Slope·z + Floor, which touches the envelope At a point.
+type Contact struct{ Slope, Floor, At float64 }
+
+// Outline sketches a unit of layer l over z: σ if side is 0, and −σ if it is 1.
+func (s *Proposer) Outline(o *Outline, l, side int, z interval.I) {
+	c := s.plan.Curve(l, side)
+	s.z, s.h, s.d = append(s.z[:0], z.Lo, z.Hi), resize(s.h, 2), resize(s.d, 2)
+	s.net.Layers[l].Act.Eval(s.h, s.d, s.z)
+	p := relax.Span{Lo: z.Lo, Hi: z.Hi, HLo: s.h[0], HHi: s.h[1], DLo: s.d[0], DHi: s.d[1]}
+	fLo, fHi := c.Sign*p.HLo, c.Sign*p.HHi
+	s.work += outlineWork / 2
+
+	first := (fHi - fLo) / (p.Hi - p.Lo)
+	if !finite(first) {
+		first = c.Sign * p.DLo
+	}
+	last := first
+	o.N = 2
+	if at, f := c.Lowest(&p, first); fLo+first*(at-p.Lo)-f > slopeNoise*(1+math.Abs(f)) {
+		first, last = min(first, envelopeSlope(c, &p, p.Lo, p.HLo, p.DLo)), max(last, envelopeSlope(c, &p, p.Hi, p.HHi, p.DHi))
+		o.N = OutlineSize
+		s.work += outlineWork
+	}
+	o.Lines[0] = Contact{first, fLo - first*p.Lo, p.Lo}
+	o.Lines[o.N-1] = Contact{last, fHi - last*p.Hi, p.Hi}
+	for i := 1; i < o.N-1; i++ {
+		slope := first + outlineShares[i]*(last-first)
+		at, f := c.Lowest(&p, slope)
+		o.Lines[i] = Contact{slope, f - slope*at, at}
+	}
+}
