@@ -5,8 +5,9 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"sync"
 	"sync/atomic"
+
+	"github.com/tubular/tubular/internal/parallel"
 )
 
 // A Verdict is what a Judge says of one cell.
@@ -114,20 +115,17 @@ func (o *Outcome[T]) collect(rulings []ruling[T]) (next []Box) {
 
 func ruleLevel[T any](ctx context.Context, workers []*worker[T], level []Box, rulings []ruling[T]) {
 	var taken atomic.Int64
-	var wg sync.WaitGroup
-	for _, w := range workers {
-		wg.Go(func() {
-			for i := int(taken.Add(1)) - 1; i < len(rulings); i = int(taken.Add(1)) - 1 {
-				cells := level[i*block : min(len(level), (i+1)*block)]
-				if ctx.Err() != nil {
-					rulings[i].undecided = cells
-				} else {
-					rulings[i] = w.rule(cells)
-				}
+	parallel.Each(len(workers), len(rulings), func() func(int) {
+		w := workers[taken.Add(1)-1]
+		return func(i int) {
+			cells := level[i*block : min(len(level), (i+1)*block)]
+			if ctx.Err() != nil {
+				rulings[i].undecided = cells
+			} else {
+				rulings[i] = w.rule(cells)
 			}
-		})
-	}
-	wg.Wait()
+		}
+	})
 }
 
 type worker[T any] struct {
