@@ -29,8 +29,9 @@ type DistanceOptions struct {
 	Resume string `json:"-"`
 	// Stream, if not nil, is given the rows in order, some thousands at a time,
 	// and the result does not keep them. An audit still keeps its fragile rows, or
-	// with figures all. An error from Stream ends the call.
-	Stream func(rows []Row) error `json:"-"`
+	// with figures all. The unfinished result has its header and options, and must
+	// not be changed. An error from Stream ends the call.
+	Stream func(unfinished Result, rows []Row) error `json:"-"`
 	// Witnesses asks for each row's [Witness].
 	Witnesses bool `json:"-"`
 	Run       `json:"-"`

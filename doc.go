@@ -3,7 +3,8 @@
 //
 // [Load] reads an ONNX model and [LoadData] a table of inputs. [Distance] gives
 // each row a proved bracket on its distance to the boundary, and [Audit] sums
-// the brackets up.
+// the brackets up. [Compare] tells what changed from one result to another. A
+// [Solver] serves rows that arrive one at a time.
 //
 // Long calls take a context and an options struct whose zero value works. When
 // the context ends they return the finished part, with [Header.Partial] set,
@@ -14,8 +15,8 @@
 // itself, and package [result] reads and merges stored results.
 //
 // An error that a program may want to tell apart is a [*FileError], an
-// [*OptionError], a [*RowError] or an [*UnsupportedError]. Messages name an
-// option by its field, in backticks.
+// [*OptionError], a [*RowError], an [*UnsupportedError] or a [*MismatchError].
+// Messages name an option by its field, in backticks.
 //
 // "Proved" means true of the real-valued function that the model file defines,
 // with all rounding in this package accounted for.

@@ -18,3 +18,7 @@ type RowError = message.RowError
 // An InternalError says that two proofs contradict each other, which is a fault of
 // this library. The call stops rather than report either.
 type InternalError = message.InternalError
+
+// A MismatchError says that the results given to [Merge] or [Compare] do not belong
+// together, or that the file of [DistanceOptions.Resume] is from another run.
+type MismatchError = message.MismatchError

@@ -98,8 +98,8 @@ func sameIdentity(stored, identity []byte) error {
 	if bytes.Equal(stored, identity) {
 		return nil
 	}
-	return fmt.Errorf("it is from another run, which differs in %q; repeat that run exactly, or give a new file",
-		cmp.Or(message.FirstDifference(stored, identity), "its first line"))
+	return &MismatchError{Err: fmt.Errorf("it is from another run, which differs in %q; repeat that run exactly, or give a new file",
+		cmp.Or(message.FirstDifference(stored, identity), "its first line"))}
 }
 
 // restart leaves the file with only its whole lines, which end at size.

@@ -71,7 +71,7 @@ func (j *rowJob) run(ctx context.Context, r rowResult, see func(*Row)) (err erro
 				see(&rows[k])
 			}
 		}
-		if err := j.deliver(set, slices.DeleteFunc(rows, func(r Row) bool { return r.Status == "" })); err != nil {
+		if err := j.deliver(r, slices.DeleteFunc(rows, func(r Row) bool { return r.Status == "" })); err != nil {
 			return err
 		}
 	}
@@ -80,14 +80,14 @@ func (j *rowJob) run(ctx context.Context, r rowResult, see func(*Row)) (err erro
 	return nil
 }
 
-func (j *rowJob) deliver(set *RowSet, rows []Row) error {
-	if j.options.Stream == nil || j.keepPoints {
+func (j *rowJob) deliver(r rowResult, rows []Row) error {
+	if set := r.rowSet(); j.options.Stream == nil || j.keepPoints {
 		set.Rows = append(set.Rows, rows...)
 	}
 	if j.options.Stream == nil || len(rows) == 0 {
 		return nil
 	}
-	return j.options.Stream(rows)
+	return j.options.Stream(r, rows)
 }
 
 // batch solves the rows of these numbers. One that it had no time even to classify has no status.

@@ -9,6 +9,7 @@ import (
 
 func init() {
 	result.Register("predict", result.Kind[*PredictResult]{})
+	result.Register("compare", result.Kind[*CompareResult]{})
 	result.Register("inspect", result.Kind[*InspectResult]{})
 	result.Register("distance", result.Kind[*DistanceResult]{
 		Check:      (*DistanceResult).check,

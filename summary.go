@@ -49,6 +49,18 @@ type Counts struct {
 	Total     int `json:"total"`
 }
 
+func (n *Counts) add(proved, attacked bool) {
+	n.Total++
+	switch {
+	case attacked:
+		n.Attacked++
+	case proved:
+		n.Proved++
+	default:
+		n.Undecided++
+	}
+}
+
 // AtRadius counts the rows at one radius.
 type AtRadius struct {
 	Eps float64 `json:"eps"`

@@ -238,15 +238,10 @@ func (c *cohort) add(o outcome) { c.outcomes = append(c.outcomes, o) }
 
 // count sorts the rows as [Row.Attacked] and [Row.Proved] do.
 func (c *cohort) count(eps float64) Counts {
-	n := Counts{Total: len(c.outcomes) + c.skipped}
+	n := Counts{Undecided: c.skipped, Total: c.skipped}
 	for _, o := range c.outcomes {
-		if o.wrong || o.upper <= eps {
-			n.Attacked++
-		} else if o.lower > eps {
-			n.Proved++
-		}
+		n.add(o.lower > eps, o.wrong || o.upper <= eps)
 	}
-	n.Undecided = n.Total - n.Proved - n.Attacked
 	return n
 }
 

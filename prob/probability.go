@@ -137,6 +137,7 @@ func (o *Sampling) solve(ctx context.Context, s model.Subject, p *measure.Proble
 	if o.Samples == 0 && !slices.Contains(o.Skip, RungSampled) {
 		o.Samples = p.Affordable(measure.DefaultSamples(o.Confidence))
 	}
+	request.Report(o.Run, 0, int(o.Samples))
 	a := p.Solve(ctx, measure.Plan{
 		Samples: o.Samples, Shard: o.Shard.Index, Shards: max(o.Shard.Count, 1),
 		Estimate: !slices.Contains(o.Skip, RungEstimate), Prove: !slices.Contains(o.Skip, RungProved),

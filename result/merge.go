@@ -15,6 +15,14 @@ import (
 // refuses shards that are missing, repeated or partial, or that differ in
 // their inputs, options or version.
 func Merge(shards ...Result) (Result, error) {
+	merged, err := merge(shards)
+	if err != nil {
+		return nil, &message.MismatchError{Err: err}
+	}
+	return merged, nil
+}
+
+func merge(shards []Result) (Result, error) {
 	if len(shards) == 0 {
 		return nil, errors.New("there are no shards to merge")
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,23 +30,31 @@ With --require, the exit code is 1 unless every requirement is proved.`,
   tubular audit mnist.onnx images.npy --labels labels.npy --norm inf --eps 1/255,2/255`,
 		Args: needs("MODEL", "DATA"),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if o.Confidence == 0 && cmd.Flags().Changed("confidence") {
+				return errors.New("--confidence 0: give a number from 0.5 to below 1, such as 0.95")
+			}
+			f.keep = func(m *tubular.Model) []string { return resolveGroups(m, &o) }
 			m, data, err := a.loadRows(&f, args)
 			if err != nil {
 				return err
 			}
 			o.DistanceOptions, o.Figures = f.options, a.wantsFigures()
+			restore := a.streamRows(&o.DistanceOptions, false)
 			result, err := tubular.Audit(cmd.Context(), m, data, o)
 			if err != nil {
 				return err
 			}
+			restore(&result.RowSet)
 			return errors.Join(a.writeWitnesses(f.witnesses, data, &result.RowSet, result.Partial), a.showAudit(result))
 		},
 	}
 	flags := cmd.Flags()
 	flags.Var((*numbersFlag)(&o.Eps), "eps", "the radii `E,..` to report (default: chosen from the distances)")
-	flags.Var((*requireFlag)(&o.Require), "require", "fail unless SHARE of the rows, or of a class, is proved at EPS")
+	flags.Var((*requireFlag)(&o.Require), "require", "fail unless SHARE of the rows, of a CLASS or of a COLUMN=VALUE is proved at EPS")
 	flags.BoolVar(&o.Decide, "decide", false, "stop each row once every radius is settled")
 	a.addCSVFlag(cmd)
+	flags.Var((*namesFlag)(&o.By), "by", "also sum up the rows of each value in these `COLUMNS`")
+	flags.Var((*numberFlag)(&o.Confidence), "confidence", "the confidence `P` of what is said of the population (default 0.999)")
 	a.addRowFlags(cmd, &f)
 	return cmd
 }
@@ -69,29 +76,4 @@ func (a *app) showAudit(r *tubular.AuditResult) error {
 		}
 	}
 	return errors.Join(failed...)
-}
-
-// A requireFlag collects EPS:SHARE[:CLASS].
-type requireFlag []tubular.Requirement
-
-func (f *requireFlag) Type() string { return "EPS:SHARE[:CLASS]" }
-
-func (f *requireFlag) String() string {
-	return phrase.Joined(*f, " ", func(r tubular.Requirement) string {
-		return strings.TrimSuffix(phrase.Exactly(r.Eps)+":"+phrase.Exactly(r.Share)+":"+r.Class, ":")
-	})
-}
-
-func (f *requireFlag) Set(s string) error {
-	parts := strings.SplitN(s, ":", 3)
-	if len(parts) < 2 || slices.Contains(parts, "") {
-		return errors.New("give EPS:SHARE or EPS:SHARE:CLASS, such as 0.1:0.95")
-	}
-	if number, isPercent := strings.CutSuffix(parts[1], "%"); isPercent {
-		parts[1] = number + "e-2" // dividing by 100 would round twice
-	}
-	eps, errEps := parseNumber(parts[0])
-	share, errShare := parseNumber(parts[1])
-	*f = append(*f, tubular.Requirement{Eps: eps, Share: share, Class: strings.Join(parts[2:], "")})
-	return errors.Join(errEps, errShare)
 }

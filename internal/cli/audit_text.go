@@ -15,7 +15,9 @@ import (
 func (p *page) audit(r *tubular.AuditResult) {
 	p.auditAnswer(r)
 	p.auditRadii(r)
+	p.auditPopulation(r)
 	p.auditClasses(r)
+	p.auditGroups(r)
 	p.auditFragile(r)
 	p.auditMovers(r.Summary.Movers)
 	if len(r.Summary.Requirements) > 0 {
@@ -29,11 +31,17 @@ func (p *page) audit(r *tubular.AuditResult) {
 	p.note("%s", phrase.Sentence(r.Subject.Rule))
 }
 
-func (p *page) auditAnswer(r *tubular.AuditResult) {
-	s, name := &r.Summary, map[string]string{}
-	for _, f := range r.Files {
-		name[f.Role] = filepath.Base(f.Name)
+// fileNames returns the last part of each file's name, by its role.
+func fileNames(files []tubular.File) map[string]string {
+	names := map[string]string{}
+	for _, f := range files {
+		names[f.Role] = filepath.Base(f.Name)
 	}
+	return names
+}
+
+func (p *page) auditAnswer(r *tubular.AuditResult) {
+	s, name := &r.Summary, fileNames(r.Files)
 	title := name["model"] + " on " + name["data"]
 	if r.Shard.Count > 0 {
 		title += ", shard " + r.Shard.String()
@@ -50,7 +58,7 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 	}
 	if s.Median != nil {
 		among := ""
-		if run := len(r.Rows) - s.NotRun; run < s.Total {
+		if run := s.Total - len(r.Skipped) - s.NotRun; run < s.Total {
 			among = ", among the " + phrase.Counted(run, "row") + " with a result"
 		}
 		p.paragraph("The median distance to a change of class is %s, with proof%s.", phrase.DistanceSpan(*s.Median), among)
@@ -58,8 +66,8 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 	if !r.Options.Decide {
 		p.paragraph("The distance is known exactly for %d of %s (%s).", s.Exact, phrase.Counted(s.Total, "row"), phrase.Percent(s.Exact, s.Total))
 	}
-	if there := rowsOfClasses(r.Rows, r.Options.To); there > 0 {
-		p.paragraph("The class sought already wins in %s, which count as attacked, and not in medians.", phrase.Counted(there, "row"))
+	if s.InTarget > 0 {
+		p.paragraph("The class sought already wins in %s, which count as attacked, and not in medians.", phrase.Counted(s.InTarget, "row"))
 	}
 	if s.NotRun > 0 {
 		p.paragraph("The run stopped before %s, where nothing is proved.", phrase.Counted(s.NotRun, "row"))
@@ -67,16 +75,6 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 	if len(r.Skipped) > 0 {
 		p.paragraph("%s had to be skipped, and nothing is proved there.", phrase.Counted(len(r.Skipped), "row"))
 	}
-}
-
-func rowsOfClasses(rows []tubular.Row, names []string) int {
-	n := 0
-	for _, row := range rows {
-		if slices.Contains(names, row.ClassName) {
-			n++
-		}
-	}
-	return n
 }
 
 func (p *page) auditRadii(r *tubular.AuditResult) {
@@ -104,59 +102,6 @@ func bar(n tubular.Counts) string {
 	}
 	proved, open := width*n.Proved/n.Total, width*(n.Proved+n.Undecided)/n.Total
 	return strings.Repeat("█", proved) + strings.Repeat("░", open-proved) + strings.Repeat("·", width-open)
-}
-
-// auditClasses shows the last few radii, and of many classes the weakest.
-func (p *page) auditClasses(r *tubular.AuditResult) {
-	const mostClasses, mostRadii = 12, 3
-	s := &r.Summary
-	radii := s.At[max(0, len(s.At)-mostRadii):]
-	if len(r.Options.Eps)+len(r.Options.Require) == 0 && len(s.At) > mostRadii {
-		radii = s.At[len(s.At)-mostRadii-1:][:mostRadii] // at the last, most rows are lost anyway
-	}
-	classes := slices.DeleteFunc(slices.Clone(s.ByClass), func(c tubular.ClassGroup) bool { return c.Total == 0 })
-	if len(classes) == 0 || len(radii) == 0 {
-		return
-	}
-	title := "By class"
-	if !r.Data.Labelled {
-		title = "By predicted class"
-	}
-	if len(classes) > mostClasses {
-		title += fmt.Sprintf(": the %d weakest of %d", mostClasses, len(classes))
-		proved := radii[0].ByClass
-		slices.SortStableFunc(classes, func(a, b tubular.ClassGroup) int {
-			return proved[a.Class].Proved*b.Total - proved[b.Class].Proved*a.Total
-		})
-		classes = classes[:mostClasses]
-	}
-	lines := [][]string{{"class", "rows", "right", "median distance"}}
-	for i, at := range radii {
-		lines[0] = append(lines[0], "at "+phrase.Radius(at.Eps))
-		if i == 0 {
-			lines[0][len(lines[0])-1] = "proved at " + phrase.Radius(at.Eps)
-		}
-	}
-	for _, c := range classes {
-		lines = append(lines, classLine(c, radii))
-	}
-	p.heading("%s", title)
-	lines = withoutEmptyColumns(lines)
-	p.table(lines[0], lines[1:])
-}
-
-func classLine(c tubular.ClassGroup, radii []tubular.AtRadius) []string {
-	line := []string{c.ClassName, strconv.Itoa(c.Total), "", ""}
-	if c.Correct != nil {
-		line[2] = phrase.Percent(*c.Correct, c.Total-c.Skipped)
-	}
-	if c.Median != nil {
-		line[3] = phrase.DistanceSpan(*c.Median)
-	}
-	for _, at := range radii {
-		line = append(line, phrase.Percent(at.ByClass[c.Class].Proved, c.Total))
-	}
-	return line
 }
 
 func (p *page) auditFragile(r *tubular.AuditResult) {

@@ -42,9 +42,10 @@ type app struct {
 	files     runFiles
 	tables    []*tubular.Data
 
-	interrupted <-chan struct{}
-	bar         *progressBar
-	stopTimer   context.CancelFunc
+	watchdog  watchdog
+	streaming bool // a long run has begun to print its rows
+	bar       *progressBar
+	stopTimer context.CancelFunc
 }
 
 // Main runs the program and returns its exit code.
@@ -55,21 +56,24 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	context.AfterFunc(ctx, stop)
 	signal.Ignore(syscall.SIGPIPE)
 
-	a := &app{stdin: stdin, stdout: ignoreClosing(stdout), stderr: stderr, interrupted: ctx.Done(), stopTimer: func() {}}
+	a := &app{stdin: stdin, stdout: ignoreClosing(stdout), stderr: stderr, watchdog: watchdog{abandoned: make(chan struct{})}, stopTimer: func() {}}
 	a.files = newRunFiles(args, stdout)
-	defer a.closeTables()
 	root := a.rootCommand()
 	root.SetArgs(shieldFormula(args))
-	err := root.ExecuteContext(ctx)
-	a.stopTimer()
-	a.endProgress()
+	context.AfterFunc(ctx, func() { a.watchdog.abandonAfter(signalGrace) })
+	err := a.watchdog.watch(func() error {
+		defer a.closeTables()
+		defer a.endProgress()
+		defer func() { a.stopTimer() }()
+		return root.ExecuteContext(ctx)
+	})
 	if err != nil {
 		fmt.Fprintln(stderr, "tubular:", printableLines(withFlags(err.Error())))
 	}
 	switch {
 	case ctx.Err() != nil:
 		return exitInterrupted
-	case errors.Is(err, errUnproved):
+	case errors.Is(err, errUnproved), errors.Is(err, errAbandoned):
 		return exitUnproved
 	case err != nil:
 		return exitBadInput
@@ -110,7 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 	addGroup(root, "The boundary itself:", a.geometryCommand())
 
-	addGroup(root, "Stored results:", a.withHTML(a.mergeCommand()), a.reportCommand())
+	addGroup(root, "Stored results:", a.compareCommand(), a.withHTML(a.mergeCommand()), a.reportCommand())
 	return root
 }
 
@@ -141,13 +145,27 @@ func (a *app) prepare(cmd *cobra.Command, args []string) error {
 		ctx, cancel := context.WithTimeout(cmd.Context(), a.timeLimit)
 		a.stopTimer = cancel
 		cmd.SetContext(ctx)
+		context.AfterFunc(ctx, func() { a.watchdog.abandonAfter(timeLimitGrace) })
 	}
 	return nil
 }
 
-// run returns the settings of a long call, with a progress bar that counts unit.
+// run returns the settings of a long call that stops as soon as it is told to,
+// with a progress bar that counts unit.
 func (a *app) run(unit string) tubular.Run {
-	return tubular.Run{Threads: a.threads, Shard: tubular.Shard(a.shard), Progress: a.startProgress(unit)}
+	a.watchdog.underWay()
+	return a.runAfterSetUp(unit)
+}
+
+// runAfterSetUp is run for a call that cannot stop until it first reports progress.
+func (a *app) runAfterSetUp(unit string) tubular.Run {
+	move := a.startProgress(unit)
+	return tubular.Run{Threads: a.threads, Shard: tubular.Shard(a.shard), Progress: func(done, total int) {
+		a.watchdog.underWay()
+		if move != nil {
+			move(done, total)
+		}
+	}}
 }
 
 // warn writes one warning to standard error.

@@ -33,6 +33,22 @@ func writeCSV(w io.Writer, result tubular.Result) error {
 	return errors.New("--csv is for results that have rows: those of audit, distance and predict")
 }
 
+// streamCSV prints more rows of an audit or a distance run that is under way.
+func (a *app) streamCSV(result tubular.Result, rows []tubular.Row) error {
+	var columns []rowColumn
+	switch r := result.(type) {
+	case *tubular.DistanceResult:
+		columns = rowColumns(&r.RowSet, &r.Options)
+	case *tubular.AuditResult:
+		columns = auditColumns(r)
+	}
+	if a.streaming {
+		return writeRows(a.stdout, columns, rows)
+	}
+	a.streaming = true
+	return writeColumns(a.stdout, columns, rows)
+}
+
 // A csvColumn gives one cell of each row.
 type csvColumn[Row any] struct {
 	name string
@@ -40,11 +56,18 @@ type csvColumn[Row any] struct {
 }
 
 func writeColumns[Row any](w io.Writer, columns []csvColumn[Row], rows []Row) error {
-	out, cells := csv.NewWriter(w), make([]string, len(columns))
+	header := make([]string, len(columns))
 	for j, c := range columns {
-		cells[j] = textCell(c.name)
+		header[j] = textCell(c.name)
 	}
-	err := out.Write(cells)
+	if err := csv.NewWriter(w).WriteAll([][]string{header}); err != nil {
+		return err
+	}
+	return writeRows(w, columns, rows)
+}
+
+func writeRows[Row any](w io.Writer, columns []csvColumn[Row], rows []Row) (err error) {
+	out, cells := csv.NewWriter(w), make([]string, len(columns))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		for j, c := range columns {
 			cells[j] = c.cell(&rows[i])

@@ -33,10 +33,12 @@ standard input.`,
 			if err != nil {
 				return err
 			}
+			restore := a.streamRows(&f.options, true)
 			result, err := tubular.Distance(cmd.Context(), m, data, f.options)
 			if err != nil {
 				return err
 			}
+			restore(&result.RowSet)
 			return errors.Join(a.writeWitnesses(f.witnesses, data, &result.RowSet, result.Partial), a.showDistance(result))
 		},
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 // emit writes a command's result: as JSON if that was asked for, or else as
 // the page that text composes. It also writes --html. Every command ends here.
 func (a *app) emit(result tubular.Result, text func(*page)) error {
+	a.watchdog.underWay()
 	a.endProgress()
 	if result.Head().Partial {
 		a.warn("stopped early: the result holds, but is partial")
@@ -24,13 +24,13 @@ func (a *app) emit(result tubular.Result, text func(*page)) error {
 
 func (a *app) print(result tubular.Result, text func(*page)) error {
 	if a.csv {
+		if a.streaming {
+			return nil // every row has been printed
+		}
 		return writeCSV(a.stdout, result)
 	}
 	if a.json {
-		out := json.NewEncoder(a.stdout)
-		out.SetIndent("", "  ")
-		out.SetEscapeHTML(false)
-		return out.Encode(result)
+		return a.printJSON(result)
 	}
 	var p page
 	text(&p)

@@ -52,7 +52,7 @@ func (a *app) zerosCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			f.options.Threads, f.options.Figures = a.threads, a.wantsFigures()
+			f.options.Run, f.options.Figures = a.run("cells"), a.wantsFigures()
 			r, err := tubular.Zeros(cmd.Context(), []tubular.Subject{subject}, f.options)
 			if err != nil {
 				return err
@@ -82,7 +82,7 @@ func (a *app) smoothCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			f.options.Threads, f.options.Figures = a.threads, a.wantsFigures()
+			f.options.Run, f.options.Figures = a.run("cells"), a.wantsFigures()
 			r, err := tubular.Smooth(cmd.Context(), subject, f.options)
 			if err != nil {
 				return err

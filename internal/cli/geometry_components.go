@@ -33,7 +33,7 @@ func (a *app) componentsCommand() *cobra.Command {
 			if err := a.files.write(out); err != nil {
 				return err
 			}
-			f.options.Threads, f.options.Figures = a.threads, a.wantsFigures()
+			f.options.Run, f.options.Figures = a.run("cells"), a.wantsFigures()
 			r, err := tubular.Components(cmd.Context(), subject, f.options)
 			if err != nil {
 				return err

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -122,23 +121,10 @@ func (a *app) loadData(path string, s tubular.Subject, o tubular.DataOptions) (*
 		data *tubular.Data
 		err  error
 	)
-	read := make(chan struct{})
-	go func() { // a pipe may stay open for ever, and Ctrl-C must still work
-		defer close(read)
-		if path == "-" {
-			data, err = tubular.ReadData("standard input", a.stdin, s, o)
-		} else {
-			data, err = tubular.LoadData(path, s, o)
-		}
-	}()
-	select {
-	case <-read:
-	case <-a.interrupted:
-		select {
-		case <-read:
-		case <-time.After(2 * time.Second):
-			return nil, errors.New("interrupted before the data was read")
-		}
+	if path == "-" {
+		data, err = tubular.ReadData("standard input", a.stdin, s, o)
+	} else {
+		data, err = tubular.LoadData(path, s, o)
 	}
 	if err != nil {
 		return nil, err

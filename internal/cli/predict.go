@@ -39,7 +39,7 @@ or sigmoid; a single output z is shown as 0 and z.`,
 			return a.emit(result, func(p *page) { p.predictions(result) })
 		},
 	}
-	cmd.Flags().Var((*rowsFlag)(&o.Rows), "rows", "only rows A to B, from 0, with B excluded")
+	addRowsFlag(cmd, &o.Rows, &o.RowList)
 	a.addCSVFlag(cmd)
 	model.add(cmd)
 	table.add(cmd)

@@ -72,5 +72,6 @@ func (a *app) writeHTML(result tubular.Result) error {
 	if a.html.path == "" {
 		return nil
 	}
+	a.watchdog.underWay()
 	return writeFile(a.html.path, func(w io.Writer) error { return report.Write(w, result, a.html.options) })
 }

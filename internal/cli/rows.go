@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -21,6 +20,8 @@ type rowFlags struct {
 	metric    metricFlags
 	options   tubular.DistanceOptions
 	witnesses string
+	// keep, if not nil, names the columns whose text is needed.
+	keep func(*tubular.Model) []string
 }
 
 func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
@@ -33,7 +34,8 @@ func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 	flags.StringVar((*string)(&o.Norm), "norm", "2", "the `NORM`: 2, or inf for the largest change in any feature")
 	flags.Var((*namesFlag)(&o.To), "to", "measure to where one of these `CLASSES` wins")
 	f.model.add(cmd)
-	flags.Var((*rowsFlag)(&o.Rows), "rows", "only rows A to B, from 0, with B excluded")
+	addRowsFlag(cmd, &o.Rows, &o.RowList)
+	flags.StringVar(&o.Resume, "resume", "", "keep finished rows in this `FILE`, and skip them when run again")
 	flags.StringVar(&f.data.Labels, "labels", "", "read the true classes from this `FILE`")
 	f.data.add(cmd)
 	a.addShardFlag(cmd)
@@ -41,12 +43,15 @@ func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 
 // loadRows reads MODEL and DATA, and completes f.options.
 func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Data, error) {
-	if err := a.declareWitnesses(f.witnesses); err != nil {
+	if err := cmp.Or(a.declareWitnesses(f.witnesses), a.files.write(f.options.Resume)); err != nil {
 		return nil, nil, err
 	}
 	m, err := f.model.load(args[0])
 	if err != nil {
 		return nil, nil, err
+	}
+	if f.keep != nil {
+		f.data.Keep = f.keep(m)
 	}
 	data, err := a.loadData(args[1], m, f.data.DataOptions)
 	if err != nil {
@@ -60,7 +65,7 @@ func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Dat
 	spellings := map[string]tubular.Norm{"l2": tubular.NormEuclidean, "linf": tubular.NormMax, "max": tubular.NormMax}
 	norm := strings.ToLower(string(o.Norm))
 	o.Norm = cmp.Or(spellings[norm], tubular.Norm(norm))
-	o.Witnesses, o.Run = f.witnesses != "", a.run("rows")
+	o.Witnesses, o.Run = f.witnesses != "", a.runAfterSetUp("rows")
 	return m, data, nil
 }
 
@@ -75,35 +80,6 @@ func (a *app) warnSkipped(skipped []tubular.SkippedRow) {
 	if len(skipped) > len(shown) {
 		a.warn("skipped %d more; --json lists them all", len(skipped)-len(shown))
 	}
-}
-
-// A rowsFlag is A:B, where either end may be left out, or one row's number.
-type rowsFlag tubular.RowRange
-
-func (f *rowsFlag) Type() string { return "A:B" }
-
-func (f *rowsFlag) String() string {
-	if *f == (rowsFlag{}) {
-		return ""
-	}
-	return fmt.Sprintf("%d:%d", f.Start, f.End)
-}
-
-func (f *rowsFlag) Set(s string) error {
-	first, last, isRange := strings.Cut(s, ":")
-	start, errStart := strconv.Atoi(cmp.Or(first, "0"))
-	end, errEnd := strconv.Atoi(cmp.Or(last, "0"))
-	if !isRange {
-		end = start + 1
-	}
-	switch {
-	case s == "" || errStart != nil || errEnd != nil || start < 0:
-		return errors.New("give A:B, such as 0:100; rows count from 0")
-	case last != "" && end <= start:
-		return errors.New("that holds no row: B is excluded, so it must be above A")
-	}
-	*f = rowsFlag{Start: start, End: end}
-	return nil
 }
 
 // A domainFlag is a box whose ends may be infinite. The largest float stands

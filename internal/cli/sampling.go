@@ -87,6 +87,6 @@ func (a *app) loadSampling(cmd *cobra.Command, f *samplingFlags, args []string) 
 		o.Skip = append(o.Skip, tubular.Rung(kind))
 	}
 	o.Metric, err = a.metric(f.metric, s, f.data.DataOptions)
-	o.Samples, o.Run = int64(f.samples), a.run("samples")
+	o.Samples, o.Run = int64(f.samples), a.runAfterSetUp("samples")
 	return s, o, err
 }

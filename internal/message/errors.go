@@ -86,3 +86,11 @@ func (e *InternalError) Unwrap() error { return e.Err }
 
 // Internal returns an [InternalError].
 func Internal(err error) error { return &InternalError{err} }
+
+// A MismatchError says that results, shards or kept rows do not belong together.
+type MismatchError struct {
+	Err error
+}
+
+func (e *MismatchError) Error() string { return e.Err.Error() }
+func (e *MismatchError) Unwrap() error { return e.Err }

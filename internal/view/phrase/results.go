@@ -3,6 +3,7 @@ package phrase
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -75,6 +76,9 @@ func Outcome(need tubular.RequirementOutcome, effort tubular.Effort) string {
 	if need.Class != "" {
 		what += " of class " + need.Class
 	}
+	if need.Column != "" {
+		what += " with " + need.Column + "=" + need.Value
+	}
 	what += " at ε = " + Radius(need.Eps)
 	counts := fmt.Sprintf("%d of %d proved, %d needed", need.Proved, need.Total, need.Needed)
 	switch {
@@ -96,6 +100,24 @@ func Outcome(need tubular.RequirementOutcome, effort tubular.Effort) string {
 		text += "; --effort max may settle it"
 	}
 	return text
+}
+
+// Population says what an audit's count at one radius means for the population, and on what assumption.
+func Population(r *tubular.AuditResult, at tubular.AtRadius) string {
+	const parts = 1000 // of which the share is a whole number, rounded down
+	claim := "keeps its class"
+	if r.Options.To != nil {
+		claim = "stays clear of " + strings.Join(r.Options.To, " and ")
+	}
+	if r.Data.Labelled {
+		claim = "is correct and " + claim
+	}
+	assumed := "the rows are an independent sample"
+	if r.Options.ScaleBy != "" && !slices.ContainsFunc(r.Files, func(f tubular.File) bool { return f.Role == "scale" }) {
+		assumed += " and their spreads are taken as fixed"
+	}
+	return fmt.Sprintf("If %s, at least %s of the population %s within ε = %s, with confidence %s.",
+		assumed, Percent(int(at.Population.Lower*parts), parts), claim, Radius(at.Eps), Exactly(at.Population.Confidence))
 }
 
 // WithError prints an estimate and its standard error.
