@@ -11,11 +11,11 @@ type Matrix[T Float] struct {
 	Data               []T
 }
 
-// Mat and Mat32 are the matrices of each precision.
-type (
-	Mat   = Matrix[float64]
-	Mat32 = Matrix[float32]
-)
+// Mat is a matrix of float64.
+type Mat = Matrix[float64]
+
+// Mat32 is a matrix of float32.
+type Mat32 = Matrix[float32]
 
 // NewMatrix returns an r×c matrix of zeros.
 func NewMatrix[T Float](r, c int) Matrix[T] {

@@ -31,7 +31,7 @@ var avx2 = &set{
 
 // Transposes and piecewise polynomials wait on memory, so avx512 has none of its own.
 // Wide instructions lower the clock of some processors, so small tasks avoid them:
-// least is where BenchmarkVector and BenchmarkSymmetric begin to gain.
+// least is about where Dot and Cholesky begin to gain, when timed with it at 0.
 var avx512 = &set{
 	name: "avx512",
 	double: routines[float64]{
@@ -48,8 +48,8 @@ var avx512 = &set{
 	least: 96, narrow: avx2,
 }
 
-// wideTiling suits vectors of 64 bytes. A block takes 384 KiB, and its shape was
-// chosen with BenchmarkPacked on a level-2 cache of 1 MiB.
+// wideTiling suits vectors of 64 bytes. A block takes 384 KiB. With a level-2
+// cache of 1 MiB, blocks of 2 to 16 panels and 192 to 576 KiB are about as fast.
 func wideTiling(lanes int) tiling {
 	return tiling{lanes: lanes, tileRows: 8, tallRows: 8, panelWidth: 3 * lanes, blockPanels: 8, blockDepth: 256}
 }

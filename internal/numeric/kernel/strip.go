@@ -60,7 +60,7 @@ func (t *tiling) stripHeight(left, cols int) int {
 // mulAdd returns a·b + c, rounded in the same way wherever it is called. Left to
 // itself the compiler fuses in some loops and not in others, and an element
 // would then depend on which loop it fell to.
-func mulAdd[T Float](a, b, c T) T { return T(a*b) + c }
+func mulAdd[T Float](a, b, c T) T { return T(a*b) + c } //nolint:unconvert // the conversion forbids fusing
 
 func (s *strip[T]) runGo() {
 	for j := 0; j < s.cols; j += portableLanes {
