@@ -44,3 +44,24 @@ func ExampleAudit() {
 	fmt.Println("90% proved at a tenth of a standard deviation:", result.Summary.Requirements[0].Met)
 	// Output: 90% proved at a tenth of a standard deviation: true
 }
+
+func ExampleSolver() {
+	model, err := tubular.Load("testdata/zoo/trained/iris-tanh-8.onnx", tubular.ModelOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	solver, err := tubular.NewSolver(model, nil, tubular.DistanceOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, flower := range [][]float64{{5.1, 3.5, 1.4, 0.2}, {6.0, 2.7, 4.9, 1.6}} {
+		row, err := solver.Solve(context.Background(), flower)
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println("safe from an error of 0.2 cm:", row.Proved(0.2))
+	}
+	// Output:
+	// safe from an error of 0.2 cm: true
+	// safe from an error of 0.2 cm: false
+}

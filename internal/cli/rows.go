@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,26 +79,6 @@ func (a *app) warnSkipped(skipped []tubular.SkippedRow) {
 	if len(skipped) > len(shown) {
 		a.warn("skipped %d more; --json lists them all", len(skipped)-len(shown))
 	}
-}
-
-// A domainFlag is a box whose ends may be infinite. The largest float stands
-// for such an end, since no input lies beyond it.
-type domainFlag tubular.Box
-
-var largestFloat = strconv.FormatFloat(math.MaxFloat64, 'g', -1, 64)
-
-func (f *domainFlag) Type() string { return (*boxFlag)(f).Type() }
-
-func (f *domainFlag) String() string {
-	return strings.ReplaceAll((*boxFlag)(f).String(), largestFloat, "inf")
-}
-
-func (f *domainFlag) Set(s string) error {
-	items, err := splitList(s)
-	if err != nil {
-		return err
-	}
-	return (*boxFlag)(f).Set(strings.ReplaceAll(strings.ToLower(strings.Join(items, ",")), "inf", largestFloat))
 }
 
 // rowName is a row's number, with its ID if it has one.

@@ -199,7 +199,9 @@ func (f *boxFlag) String() string {
 	return phrase.Joined(*f, ",", func(r tubular.Range) string { return phrase.Exactly(r.Lo) + ":" + phrase.Exactly(r.Hi) })
 }
 
-func (f *boxFlag) Set(s string) error {
+func (f *boxFlag) Set(s string) error { return f.add(s, parseNumber) }
+
+func (f *boxFlag) add(s string, parseEnd func(string) (float64, error)) error {
 	items, err := splitList(s)
 	if err != nil {
 		return err
@@ -210,13 +212,28 @@ func (f *boxFlag) Set(s string) error {
 			return fmt.Errorf("%q is not a range LO:HI, such as -1:1", item)
 		}
 		var r tubular.Range
-		if r.Lo, err = parseNumber(lo); err != nil {
+		if r.Lo, err = parseEnd(lo); err != nil {
 			return err
 		}
-		if r.Hi, err = parseNumber(hi); err != nil {
+		if r.Hi, err = parseEnd(hi); err != nil {
 			return err
 		}
 		*f = append(*f, r)
 	}
 	return nil
+}
+
+// A domainFlag is a box whose ends may be infinite.
+type domainFlag tubular.Box
+
+func (f *domainFlag) Type() string   { return (*boxFlag)(f).Type() }
+func (f *domainFlag) String() string { return (*boxFlag)(f).String() }
+
+func (f *domainFlag) Set(s string) error {
+	return (*boxFlag)(f).add(s, func(end string) (float64, error) {
+		if x, err := strconv.ParseFloat(strings.TrimSpace(strings.ReplaceAll(end, "−", "-")), 64); err == nil && math.IsInf(x, 0) {
+			return x, nil
+		}
+		return parseNumber(end)
+	})
 }
