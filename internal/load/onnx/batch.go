@@ -36,6 +36,7 @@ func lowerGraph(g *protoGraph, s *source) *Model {
 	try := func(rows int, hasAxis bool) error {
 		return catch(func() {
 			b := newBatch(g, s, rows, hasAxis)
+			b.checkSize()
 			var r reading
 			m, r = b.lower()
 			b.check(m, r)
@@ -143,7 +144,7 @@ func (g *protoGraph) uses(ops ...string) bool {
 // checkLastRow refuses a graph in which later rows read earlier ones, as the first
 // cannot show. It runs the graph again, so it is kept for operators that shift elements.
 func (b *batch) checkLastRow(r reading) {
-	if b.rows == 1 || !b.graph.uses("Slice", "Pad", "Split", "Gather", "Transpose", "Einsum") {
+	if b.rows == 1 || !b.graph.uses("Slice", "Pad", "Split", "Gather", "Transpose", "Einsum", "ScatterND", "ScatterElements", "GatherElements", "Resize") {
 		return
 	}
 	_, _, outputs := b.runFormulas(b.rows - 1)
@@ -174,9 +175,7 @@ func (b *batch) lower() (*Model, reading) {
 		Inputs: b.inputs, InputType: b.inputs[0].Type, Precision: run.precision, Labels: r.classNames(),
 		Head: r.head, Meaning: r.meaning, Reading: r.description, Squash: r.squash, Warnings: r.warnings,
 	}
-	if l.assemble(r, m); r.head != Raw && !m.Net.Elementwise() {
-		unsupported("it multiplies two different values that depend on the input, as a gate or attention does; %s", adviceLayers)
-	}
+	l.assemble(r, m)
 	if r.saturates {
 		m.Warnings = append(m.Warnings, fmt.Sprintf("the class is chosen among values that saturate: where two round to the same %v, "+
 			"a runtime takes the first. Distances are proved for the real function, so a runtime may change class sooner. "+

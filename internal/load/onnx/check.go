@@ -11,7 +11,10 @@ import (
 
 // checkScales are the sizes of the points at which a network is compared with
 // its graph: small ones keep units unsaturated, and large ones reach far kinks.
-var checkScales = []float64{0.05, 1, 30}
+var checkScales = []float64{1, 0.05, 30}
+
+// checkedOnce is the number of weights from which one size must do: each takes a tenth of a second.
+const checkedOnce = 1 << 23
 
 // randomRows returns a batch of points of the given size.
 func (b *batch) randomRows(rng *rand.Rand, scale float64) [][]float64 {
@@ -52,7 +55,11 @@ func (b *batch) check(m *Model, r reading) {
 	try := func(points [][]float64) {
 		outputs := b.evaluate(points)
 		for row, x := range points {
-			err := catch(func() { compared += r.compare(m, x, r.row(outputs, row, b.rows)) })
+			output := r.row(outputs, row, b.rows)
+			err := catch(func() { compared += r.compare(m, x, output, evaluated) })
+			if err != nil { // rounding may explain it
+				err = catch(func() { compared += r.compare(m, x, output, enclosed) })
+			}
 			if err != nil && row > 0 { // only the first row was lowered
 				err = errMixed
 			}
@@ -61,8 +68,10 @@ func (b *batch) check(m *Model, r reading) {
 			}
 		}
 	}
-	for _, scale := range checkScales {
-		try(b.randomRows(rng, scale))
+	for i, scale := range checkScales {
+		if i == 0 || compared == 0 || m.Net.Weights() < checkedOnce {
+			try(b.randomRows(rng, scale))
+		}
 	}
 	// Logarithms and roots of features need positive ones.
 	for i := 0; i < len(checkScales) && compared == 0; i++ {
@@ -73,11 +82,21 @@ func (b *batch) check(m *Model, r reading) {
 	}
 }
 
-// estimate returns a network's scores at x, and how far a plain evaluation may
-// be from them. The enclosure's width stands in for that evaluation's rounding.
-func estimate(net *graph.Graph, x []float64) (scores []scalar, slack float64) {
+// An estimator returns a network's scores at x, and how far a plain evaluation
+// of the graph may be from them.
+type estimator func(net *graph.Graph, x []float64) (scores []scalar, slack float64)
+
+const agreement = 4e-7 // relative to the largest score
+
+func evaluated(net *graph.Graph, x []float64) ([]scalar, float64) {
+	scores := graph.NewPass(net).Forward(net, x)
+	return mapped(scores, number), agreement * (1 + graph.MaxAbs(scores))
+}
+
+// enclosed lets the enclosure's width stand in for the rounding of both evaluations.
+func enclosed(net *graph.Graph, x []float64) (scores []scalar, slack float64) {
 	for _, s := range graph.NewEncloser(net).Scores(net, x) {
-		scores, slack = append(scores, number(s.Mid())), max(slack, 4e-7*(1+s.Mag())+400*s.Width())
+		scores, slack = append(scores, number(s.Mid())), max(slack, agreement*(1+s.Mag())+400*s.Width())
 	}
 	return scores, slack
 }
@@ -86,7 +105,7 @@ func isNumber(a scalar) bool { return math.Abs(a.x) <= math.MaxFloat64 }
 
 // compare refuses unless the networks explain the graph's output at x, and
 // returns the number of values that could be compared.
-func (r reading) compare(m *Model, x []float64, output []scalar) (compared int) {
+func (r reading) compare(m *Model, x []float64, output []scalar, estimate estimator) (compared int) {
 	scores, slack := estimate(m.Net, x)
 	if slack < math.MaxFloat64 && r.head != Raw {
 		compared = r.compareClass(scores, slack, output)

@@ -24,9 +24,12 @@ type source struct {
 	dir      string // the model's folder; empty if the model came as bytes
 	files    []File
 	bytes    int
+	numbers  int // that the files store
 	external map[string][]byte
 	// frugality is how many times the budget is halved; only fuzzing sets it.
 	frugality int
+	// asLarge lowers a small model as a large one is lowered; only tests set it.
+	asLarge bool
 }
 
 // add records a file and charges it to the limit on size.

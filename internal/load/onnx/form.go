@@ -12,6 +12,7 @@ import (
 // with the inputs first. Forms are immutable and may share their entries.
 type form struct {
 	entries []entry // sorted by source, none exactly zero unless it is partial
+	parts   []part  // rows of filters, to be added to the entries
 	bias    ball
 	depth   int  // activations on the longest path to it, zero weights included
 	partial bool // it may be undefined at some inputs, so no entry is ever dropped
@@ -22,16 +23,20 @@ type entry struct {
 	weight ball
 }
 
-func (f *form) equal(g *form) bool { return f.bias == g.bias && slices.Equal(f.entries, g.entries) }
+func (f *form) equal(g *form) bool {
+	return f.bias == g.bias && slices.Equal(f.entries, g.entries) && slices.Equal(f.parts, g.parts)
+}
 
 // base is a value that elementwise operators take as their variable t.
 type base struct {
 	form
-	serial int    // the order in which the graph computed it
-	op     string // the operator that did
+	serial  int    // the order in which the graph computed it
+	op      string // the operator that did
+	outputs []output
 
 	// What later steps may need to know of its origin.
 	stored   []storedWeight // if it is exact weights times rescaled inputs
+	row      *part          // if it is one row of a filter
 	summands []*varying     // if it is their plain sum
 	shares   []scalar       // the summands over their sum, once asked for
 	origin   *origin        // if it is a difference, a quotient or an extreme
@@ -75,10 +80,10 @@ type layerKey struct {
 	op    graph.Op // instead of act
 }
 
-// unitKey identifies a unit: an atom, taken at a base.
-type unitKey struct {
-	base *base
+// output is the value of the unit that an atom is, at some base.
+type output struct {
 	atom *atom
+	form *form
 }
 
 // linear is a polynomial as a combination of its terms that vary, with their coefficients enclosed.
@@ -96,6 +101,8 @@ func (l *lowering) linearOf(p *poly) *linear {
 	out, rest := &linear{}, p
 	if p.degree == 1 {
 		rest = l.absorb(p)
+	} else if p.degree == 2 {
+		rest = l.completed(p)
 	}
 	for _, m := range slices.Backward(rest.terms) {
 		factors := m.varying()
@@ -144,6 +151,9 @@ func (l *lowering) formOf(b *base, p *poly) *form {
 		return l.baseForm(b)
 	}
 	parts := l.linearOf(p)
+	if len(parts.terms) == 1 && parts.weights[0] == (ball{mid: 1}) && parts.bias.isZero() {
+		return l.monomialForm(b, parts.terms[0])
+	}
 	forms := mapped(parts.terms, func(factors []factor) *form { return l.monomialForm(b, factors) })
 	if b.partial && len(forms) == 0 {
 		return l.combination([]ball{{}}, []*form{l.baseForm(b)}, parts.bias)
@@ -170,42 +180,79 @@ func (l *lowering) atomForm(b *base, a *atom) *form {
 	if a.act == activation.Log && a.arg == l.t && b.share != nil && b.share.group.binary() {
 		return l.formFor(l.unary(function{name: "Log"}, l.shareValue(b.share))) // a softplus, which cannot underflow
 	}
-	key := unitKey{b, a}
-	if l.outputs[key] == nil {
-		arg := l.formOf(b, a.arg)
-		l.outputs[key] = l.newUnit(unit{layerKey: layerKey{depth: arg.depth + 1, act: a.function(), dev: a.dev}, arg: arg, base: b, gain: l.linearOf(a.arg).gain})
+	if i := slices.IndexFunc(b.outputs, func(o output) bool { return o.atom == a }); i >= 0 {
+		return b.outputs[i].form
 	}
-	return l.outputs[key]
+	l.budget.folding.spend(len(b.outputs))
+	arg := l.formOf(b, a.arg)
+	f := l.newUnit(unit{layerKey: layerKey{depth: arg.depth + 1, act: a.function(), dev: a.dev}, arg: arg, base: b, gain: l.linearOf(a.arg).gain})
+	b.outputs = append(b.outputs, output{a, f})
+	return f
 }
 
 // newUnit adds a unit, and returns its value.
 func (l *lowering) newUnit(u unit) *form {
 	l.budget.units.spend(1)
-	l.units = append(l.units, u)
+	l.units = append(l.units, &u)
 	source := l.features + len(l.units) - 1
 	return &form{entries: []entry{{source, ball{mid: 1}}}, depth: u.depth, partial: u.arg.partial || slices.ContainsFunc(u.more, func(f *form) bool { return f.partial })}
 }
 
 // combination returns Σ weights[i]·forms[i] + bias.
 func (l *lowering) combination(weights []ball, forms []*form, bias ball) *form {
-	out := &form{bias: bias}
+	out, parts := &form{bias: bias}, 0
 	for i, f := range forms {
 		out.bias, out.depth = out.bias.add(weights[i].mul(f.bias)), max(out.depth, f.depth)
-		out.partial = out.partial || f.partial
+		out.partial, parts = out.partial || f.partial, parts+len(f.parts)
 	}
-	if len(forms) == 1 && weights[0] == (ball{mid: 1}) {
-		out.entries = forms[0].entries
-		return out
+	switch {
+	case len(forms) == 1 && weights[0] == ball{mid: 1}:
+		out.entries, out.parts = forms[0].entries, forms[0].parts
+	case parts > maxParts:
+		out.entries = l.merged(weights, forms, true, out.partial)
+	default:
+		out.entries = l.merged(weights, forms, false, out.partial)
+		for i := 0; i < len(forms) && parts > 0; i++ {
+			out.addParts(weights[i], forms[i].parts)
+		}
 	}
-	// slot[source] is one more than the source's place in sums, or 0.
+	return out
+}
+
+func (f *form) addParts(weight ball, parts []part) {
+	for _, p := range parts {
+		p.weight = weight.mul(p.weight)
+		if i := slices.IndexFunc(f.parts, func(q part) bool { return q.block == p.block && q.row == p.row }); i >= 0 {
+			p.weight = p.weight.add(f.parts[i].weight)
+			f.parts = slices.Delete(f.parts, i, i+1)
+		}
+		if !p.weight.isZero() || f.partial {
+			f.parts = append(f.parts, p)
+		}
+	}
+}
+
+// growSlots makes a slot for every source. All are 0 between uses.
+func (l *lowering) growSlots() {
 	l.slot = append(l.slot, make([]int32, l.features+len(l.units)-len(l.slot))...)
+}
+
+// merged returns the entries of Σ weights[i]·forms[i]: with those of the forms'
+// parts if unroll is set, and with those that are zero if keep is.
+func (l *lowering) merged(weights []ball, forms []*form, unroll, keep bool) []entry {
+	l.growSlots() // slot[source] is one more than the source's place in sums
 	sums := l.sums[:0]
 	for i, f := range forms {
 		if weights[i].isZero() && !f.partial {
 			continue
 		}
-		l.budget.folding.spend(len(f.entries))
-		for _, e := range f.entries {
+		entries := f.entries
+		if unroll && len(f.parts) > 0 {
+			l.unrolled = slices.AppendSeq(l.unrolled[:0], f.all())
+			entries = l.unrolled
+		}
+		l.budget.folding.spend(len(entries))
+		for _, e := range entries {
 			w := weights[i].mul(e.weight)
 			if at := l.slot[e.source]; at > 0 {
 				sums[at-1].weight = sums[at-1].weight.add(w)
@@ -218,9 +265,8 @@ func (l *lowering) combination(weights []ball, forms []*form, bias ball) *form {
 	for _, e := range sums {
 		l.slot[e.source] = 0
 	}
-	l.sums = slices.DeleteFunc(sums, func(e entry) bool { return e.weight.isZero() && !out.partial })
+	l.sums = slices.DeleteFunc(sums, func(e entry) bool { return e.weight.isZero() && !keep })
 	l.budget.weights.spend(len(l.sums))
 	slices.SortFunc(l.sums, func(a, b entry) int { return cmp.Compare(a.source, b.source) })
-	out.entries = slices.Clone(l.sums)
-	return out
+	return slices.Clone(l.sums)
 }

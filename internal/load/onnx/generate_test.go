@@ -117,7 +117,7 @@ func (d twinDraft) probability(depth int) twin {
 			return d.sigmoid(z)
 		}
 	}
-	switch p, several := d.probability(depth-1), d.sigmoid(d.logits(3)); d.rng.IntN(7) {
+	switch p, several := d.probability(depth-1), d.sigmoid(d.logits(3)); d.rng.IntN(8) {
 	case 0:
 		return d.clamp(p)
 	case 1:
@@ -128,6 +128,9 @@ func (d twinDraft) probability(depth int) twin {
 		return d.mean(p, d.probability(depth-1))
 	case 4:
 		return d.affine(p, -1, 1)
+	case 5:
+		q := d.probability(depth - 1)
+		return p.meet(q, d.node("Mul", p.name, q.name), func(a, b float64) float64 { return a * b })
 	default:
 		q := d.probability(depth - 1)
 		return p.meet(q, d.node("Min", p.name, q.name), math.Min)
@@ -145,6 +148,8 @@ func (d twinDraft) distribution(n int) twin {
 		return d.normalised(d.exp(z))
 	case 3:
 		return d.mean(d.softmax(z), d.softmax(d.logits(n)))
+	case 4:
+		return d.mean(d.normalised(d.sigmoid(z)), d.normalised(d.sigmoid(d.logits(n))))
 	default:
 		return d.softmax(z)
 	}

@@ -155,6 +155,7 @@ func (g *protoGraph) schedule() {
 // markLive finds the nodes that read the values of an input, directly or not.
 func (g *protoGraph) markLive() {
 	live := map[string]bool{}
+	g.live = live
 	for _, p := range g.inputs {
 		live[p.name] = true
 	}
@@ -180,4 +181,29 @@ func mapped[S, T any](xs []S, f func(S) T) []T {
 		out[i] = f(x)
 	}
 	return out
+}
+
+// dropEchoes drops the text inputs that reach no output together with a number,
+// and the outputs that come from them alone. ML.NET passes a row's true label through so.
+func (g *protoGraph) dropEchoes() {
+	isText := func(p port) bool { return p.typ == typeString }
+	text, numeric := map[string]bool{}, map[string]bool{}
+	for _, p := range g.inputs {
+		text[p.name], numeric[p.name] = isText(p), !isText(p)
+	}
+	for _, n := range g.nodes {
+		for _, from := range []map[string]bool{text, numeric} {
+			reads := slices.ContainsFunc(n.inputs, func(name string) bool { return name != "" && from[name] })
+			for _, name := range n.outputs {
+				from[name] = reads
+			}
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(g.outputs), func(p port) bool { return text[p.name] && !numeric[p.name] })
+	if len(kept) == 0 || len(kept) == len(g.outputs) || slices.ContainsFunc(kept, func(p port) bool { return text[p.name] }) {
+		return
+	}
+	g.outputs = kept
+	g.schedule()
+	g.inputs = slices.DeleteFunc(g.inputs, isText)
 }

@@ -175,9 +175,6 @@ type scikitCase struct {
 func TestScikitLearnHeadsMatchONNXRuntime(t *testing.T) {
 	for _, c := range readCases[scikitCase](t, "scikit") {
 		t.Run(c.Name, func(t *testing.T) {
-			if c.Name == "calibrated ensemble of 3" {
-				t.Skip("it needs products")
-			}
 			compare := func(o Options, want func(row int) int) {
 				m, err := o.Parse(c.Name, c.Model)
 				if err != nil {

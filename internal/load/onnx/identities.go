@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/numeric/activation"
@@ -58,6 +59,10 @@ func (s *algebra) function(f function, u *poly) *poly {
 		if u.degree == 0 {
 			return s.constant(u.value().sqrt())
 		}
+	case "Power":
+		if u.degree == 0 {
+			return s.apply(activation.Power(f.alpha), u)
+		}
 	}
 	return nil
 }
@@ -66,7 +71,8 @@ func (s *algebra) function(f function, u *poly) *poly {
 var namesakes = map[string]activation.Func{
 	"Atan": activation.Arctan, "Erf": activation.Erf, "Gelu": activation.GELU,
 	"HardSwish": activation.HardSwish, "Mish": activation.Mish, "Sigmoid": activation.Sigmoid,
-	"Softsign": activation.Softsign, "Tanh": activation.Tanh,
+	"Softsign": activation.Softsign, "Tanh": activation.Tanh, "Sin": activation.Sin, "Cos": activation.Cos,
+	"Floor": activation.Floor, "Ceil": activation.Ceil, "Round": activation.Round, "Sign": activation.Sign,
 }
 
 // relu turns a ReLU of a falling ReLU into a clip (1).
@@ -266,6 +272,26 @@ func (s *algebra) absorb(p *poly) *poly {
 		}
 	}
 	return p
+}
+
+// completed returns c·(a + k)² + d for a quadratic in one atom (21), unless d is
+// so large that digits would cancel. That saves a skip connection too.
+func (s *algebra) completed(p *poly) *poly {
+	atoms := p.varyingAtoms()
+	if len(atoms) != 1 {
+		return p
+	}
+	q, c0 := s.split(p, atoms[0])
+	c2, c1 := s.split(q, atoms[0])
+	if c2.sign() == 0 || c1 == s.zero {
+		return p
+	}
+	shift := s.div(c1, s.scale(2, c2))
+	d := s.sub(c0, s.mul(c2, s.mul(shift, shift)))
+	if !(math.Abs(d.value().mid) <= 1+math.Abs(c0.value().mid)) {
+		return p
+	}
+	return s.add(d, s.mul(c2, s.apply(activation.Square, s.add(s.of(atoms[0]), shift))))
 }
 
 // mirrored names the activations with f(v) − v = f(−v).

@@ -14,7 +14,8 @@ const (
 	maxNodes     = 100_000 // after local functions are inlined
 	maxNesting   = 32      // local functions calling local functions
 	maxRank      = 16
-	maxElements  = 1 << 25 // in one tensor, and in all stored ones
+	maxElements  = 1 << 27 // in one tensor
+	maxUnpacked  = 1 << 25 // stored numbers that are integers, in small tensors or in lists
 	maxFeatures  = 1 << 20
 	maxText      = 1 << 12 // bytes in a name or label
 	maxClasses   = 10_000
@@ -24,13 +25,15 @@ const (
 // budget is what one pass over a graph may still spend. It is charged before
 // the memory is allocated or the work is done.
 type budget struct {
+	asLarge  bool      // see source
+	filtered allowance // multiply-adds of one evaluation that filters make
 	stored   allowance // numbers read from the files
 	computed allowance // elements of the tensors that nodes produce
 	weights  allowance // coefficients of the affine maps tracked
 	final    allowance // entries of the matrices built
 	values   allowance // affine values, the inputs among them
 	units    allowance // activations
-	work     allowance // multiply-adds of one evaluation
+	work     allowance // its other steps
 	folding  allowance // multiply-adds to compose affine maps
 	algebra  allowance // terms of the normal forms built
 }
@@ -39,26 +42,29 @@ type budget struct {
 type allowance struct {
 	what        string
 	limit, used int
+	rows        int // if not 0, the limit is for each of so many rows
 }
 
 // budget returns the limits for one pass.
 func (s *source) budget() *budget {
 	allow := func(limit int, what string) allowance { return allowance{what: what, limit: limit >> s.frugality} }
 	return &budget{
-		stored:   allow(maxElements, "stored numbers"),
-		computed: allow(1<<24+s.bytes, "computed tensor elements"),
+		asLarge:  s.asLarge,
+		stored:   allow(maxUnpacked, "stored numbers outside its large floating-point tensors"),
+		computed: allow(1<<24+4*min(s.numbers, maxUnpacked), "computed tensor elements"), // weights get transposed and cast
 		weights:  allow(1<<25, "weights in its unrolled affine maps"),
-		final:    allow(1<<25, "weights once convolutions are unrolled"),
+		final:    allow(1<<28, "distinct weights"),
 		values:   allow(1<<22, "affine values"),
-		units:    allow(1<<21, "units"),
-		work:     allow(1<<30, "multiply-adds for one batch"),
+		units:    allow(1<<22, "units"),
+		filtered: allow(1<<34, "multiply-adds for one batch"),
+		work:     allow(1<<30, "steps for one batch, outside its convolutions and large matrices"),
 		folding:  allow(1<<30, "multiply-adds to fold its affine layers together"),
 		algebra:  allow(1<<21, "terms in elementwise formulas"),
 	}
 }
 
 func (a *allowance) spend(n int) {
-	if n > a.limit-a.used {
+	if n > a.limit*max(a.rows, 1)-a.used {
 		refuse("%w: it needs more than %d %s", errTooLarge, a.limit, a.what)
 	}
 	a.used += n

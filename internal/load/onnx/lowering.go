@@ -11,20 +11,25 @@ import (
 // function of one affine value, or part of a head; see docs/proofs/lowering.md.
 type lowering struct {
 	*algebra
-	budget   *budget
-	node     *node
-	features int
-	units    []unit
-	bases    int
+	budget     *budget
+	node       *node
+	features   int
+	units      []*unit
+	multiplies bool // a product is among them
+	bases      int
 
-	outputs   map[unitKey]*form
 	linears   map[*poly]*linear
 	constants map[scalar]*poly
 	results   map[step]*poly
 	branches  map[[3]*poly]*poly
 
-	slot []int32 // scratch for combination
-	sums []entry
+	outers   map[*poly]peeled
+	rescaled map[rescaledKey]*rescaled
+
+	// Scratch space.
+	slot           []int32
+	sums, unrolled []entry
+	key            []byte
 }
 
 // step is an elementwise operation on normal forms. The elements of a tensor
@@ -50,8 +55,8 @@ func (*choice) varies() bool { return true }
 func newLowering(b *budget, features int) *lowering {
 	return &lowering{
 		algebra: newAlgebra(&b.algebra), budget: b, features: features, node: &node{op: "input"},
-		outputs: map[unitKey]*form{}, linears: map[*poly]*linear{}, constants: map[scalar]*poly{}, results: map[step]*poly{},
-		branches: map[[3]*poly]*poly{},
+		linears: map[*poly]*linear{}, constants: map[scalar]*poly{}, results: map[step]*poly{},
+		branches: map[[3]*poly]*poly{}, outers: map[*poly]peeled{}, rescaled: map[rescaledKey]*rescaled{},
 	}
 }
 
@@ -116,8 +121,6 @@ func (l *lowering) unary(f function, a scalar) scalar {
 		return constantBall(a).sqrt().scalar()
 	case f.name == "Round" && l.meaningOf(a) == Probability:
 		return l.argmax([]scalar{number(0.5), a})
-	case f.name == "Round":
-		roundsInput()
 	}
 	if p, ok := l.undone(f, a); ok {
 		return p
@@ -129,11 +132,7 @@ func (l *lowering) unary(f function, a scalar) scalar {
 	if result := l.remembered(step{f: f, p: p}, func() *poly { return l.function(f, p) }); result != nil {
 		return l.at(b, result)
 	}
-	d, ok := domains[f.name]
-	if !ok {
-		unsupported("it is not supported with these attributes; %s", adviceLayers)
-	}
-	return l.onDomain(d, l.at(b, p))
+	return l.onDomain(f, l.at(b, p))
 }
 
 // undone returns p if f(a) is exp(log p). The logarithm is an atom only where p is proved positive.
@@ -164,7 +163,7 @@ func (l *lowering) binary(op operation, a, b scalar) scalar {
 	}
 	long := len(p.terms)+len(q.terms) > maxTerms/4
 	switch {
-	case t != nil && s != t, long && op <= opSub:
+	case t != nil && s != t, long && op <= opSub, op == opMul && len(p.terms)*len(q.terms) > maxTerms/2 && a.varies() && b.varies():
 		return l.acrossBases(op, a, b)
 	case op == opMax || op == opMin:
 		if value, ok := l.boundedExtreme(op, a, b); ok {
@@ -277,6 +276,8 @@ func (l *lowering) power(a, b scalar) scalar {
 			return l.binary(opDiv, number(1), result)
 		}
 		return result
+	case b.s == nil && a.varies():
+		return l.unary(function{name: "Power", alpha: constantBall(b).mid}, a)
 	}
 	return l.unary(function{name: "Exp"}, l.binary(opMul, b, l.unary(function{name: "Log"}, a)))
 }
@@ -312,7 +313,7 @@ func (l *lowering) dot(as, bs []scalar) scalar {
 func (l *lowering) noteOrigin(sum *base, weights []ball, values []*varying, bias ball) {
 	stored, plain, narrowed := sum.depth == 0 && (sum.serial-l.features)*l.features <= maxLattice, bias.isZero(), false
 	for i, v := range values {
-		stored = stored && weights[i].rad == 0 && len(v.flat.entries) == 1
+		stored = stored && weights[i].rad == 0 && len(v.flat.entries) == 1 && len(v.flat.parts) == 0
 		plain, narrowed = plain && weights[i] == ball{mid: 1}, narrowed || v.base.narrowed
 	}
 	if stored || plain {

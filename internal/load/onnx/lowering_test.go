@@ -233,7 +233,7 @@ func convNet() []byte {
 	return d.bytes(d.node("MatMul", d.node("Tanh", d.node("MatMul", h, random(0.02, 4096, 100))), random(0.1, 100, 10)))
 }
 
-func TestConvolutionsStaySparse(t *testing.T) {
+func TestConvolutionsKeepTheirKernels(t *testing.T) {
 	m, err := Parse("conv", convNet())
 	if err != nil {
 		t.Fatal(err)
@@ -242,7 +242,7 @@ func TestConvolutionsStaySparse(t *testing.T) {
 		t.Errorf("%d units", m.Net.Units())
 	}
 	for i, fan := range []int{27, 144} {
-		if w := m.Net.Layers[i].Terms[0].W; w.IsDense() || w.Fan != fan {
+		if w := m.Net.Layers[i].Terms[0].W; w.IsDense() || w.Fan != fan || distinctWeights(w) > 9*16*fan {
 			t.Errorf("layer %d stores %d weights a row, want %d", i, w.Fan, fan)
 		}
 	}

@@ -15,6 +15,13 @@ type arithmetic interface {
 	binary(op operation, a, b scalar) scalar
 	// dot returns Σ as[i]·bs[i]. It keeps neither slice.
 	dot(as, bs []scalar) scalar
+	// affine sets out to f·xs + bias, for a bias that is constant or nil. It keeps no slice.
+	affine(out []scalar, f *filter, xs, bias []scalar)
+	// condense returns xs, prepared for an affine map that reads each so many times to
+	// make so many outputs. With no outputs, they are about to be read one by one.
+	condense(xs []scalar, outputs, reads int) []scalar
+	// largest returns the maximum of a window.
+	largest(as []scalar) scalar
 	// shares returns the parts, or their exponentials, over a common norm.
 	shares(norm norm, parts []scalar) []scalar
 	// sign is 1 or −1 if a has that sign at every input, and otherwise 0.
@@ -56,12 +63,14 @@ const (
 type machine struct {
 	arithmetic
 	budget    *budget
+	live      map[string]bool
 	precision Type // the narrowest float type that a varying value has had
 }
 
 // run returns the graph's outputs for the given inputs.
 func (m *machine) run(g *protoGraph, inputs []*tensor) []*tensor {
 	values := maps.Clone(g.stored)
+	m.live = g.live
 	for i, p := range g.inputs {
 		values[p.name] = inputs[i]
 		m.notePrecision(inputs[i])
@@ -99,7 +108,7 @@ func (m *machine) run(g *protoGraph, inputs []*tensor) []*tensor {
 		if values[p.name] == nil {
 			refuse("the output %q is not supported", p.name)
 		}
-		return values[p.name]
+		return values[p.name].unpacked(m.budget)
 	})
 }
 
@@ -142,7 +151,7 @@ type call struct {
 // optional returns input i, or nil if it is left out.
 func (c *call) optional(i int) *tensor {
 	if i < len(c.inputs) {
-		return c.inputs[i]
+		return c.inputs[i].unpacked(c.budget)
 	}
 	return nil
 }
@@ -153,6 +162,17 @@ func (c *call) in(i int) *tensor {
 	}
 	return c.inputs[i]
 }
+
+// packed is real for an operator that can do without the tensor's data.
+func (c *call) packed(i int) *tensor {
+	if i < len(c.inputs) && c.inputs[i] != nil && c.inputs[i].raw != nil {
+		return c.inputs[i]
+	}
+	return c.real(i)
+}
+
+// liveInput reports whether input i may depend on the values of the model's input.
+func (c *call) liveInput(i int) bool { return c.live[c.node.inputs[i]] }
 
 // real returns input i, which must hold floating-point numbers.
 func (c *call) real(i int) *tensor {
@@ -268,6 +288,17 @@ func (c *call) apply(typ Type, t *tensor, f func(scalar) scalar) *tensor {
 
 // combine returns f of each pair of elements, with broadcasting.
 func (c *call) combine(typ Type, s, t *tensor, f func(a, b scalar) scalar) *tensor {
+	if slices.Equal(s.shape, t.shape) && !slices.ContainsFunc(s.data, isChoice) && !slices.ContainsFunc(t.data, isChoice) {
+		out := c.alloc(typ, s.shape)
+		for i, a := range s.data {
+			if b := t.data[i]; isForeign(a) || isForeign(b) {
+				out.data[i] = scalar{s: foreign{}}
+			} else {
+				out.data[i] = f(a, b)
+			}
+		}
+		return out
+	}
 	return c.build(typ, broadcast(s.shape, t.shape), func(pos []int) scalar {
 		return c.each(s.spread(pos), func(a scalar) scalar {
 			return c.each(t.spread(pos), func(b scalar) scalar { return f(a, b) })

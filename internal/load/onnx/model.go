@@ -113,10 +113,12 @@ func (s *source) decode(path string, data []byte) *protoGraph {
 	s.add(path, data)
 	data = s.decompress(data)
 	checkFormat(data)
-	g, functions := (&decoder{budget: s.budget(), external: s.readExternal}).model(data)
-	s.external = nil
+	d := &decoder{budget: s.budget(), external: s.readExternal}
+	g, functions := d.model(data)
+	s.external, s.numbers = nil, d.packed+d.budget.stored.used
 	g.inline(functions)
 	g.schedule()
+	g.dropEchoes()
 	return g
 }
 

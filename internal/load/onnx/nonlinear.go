@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
@@ -44,24 +45,32 @@ func (l *lowering) partial(a scalar) bool {
 	return ok && v.base.partial
 }
 
-// domain is an activation that is not defined everywhere.
-type domain struct {
-	act   activation.Func
-	holds func(span) bool
+// withDomain returns the activation of an operator that is not defined everywhere.
+func withDomain(f function) activation.Func {
+	switch f.name {
+	case "Log":
+		return activation.Log
+	case "Sqrt":
+		return activation.Sqrt
+	case "Reciprocal":
+		return activation.Reciprocal
+	case "Power":
+		return activation.Power(f.alpha)
+	}
+	unsupported("it is not supported with these attributes; %s", adviceLayers)
+	return nil
 }
 
-var domains = map[string]domain{
-	"Log":        {activation.Log, span.positive},
-	"Sqrt":       {activation.Sqrt, func(s span) bool { return s.Lo >= 0 }},
-	"Reciprocal": {activation.Reciprocal, span.nonzero},
-}
-
-// onDomain applies such an activation. Unless a is proved to lie in the domain,
+// onDomain applies such an operator. Unless a is proved to lie in the domain,
 // the result is a partial value, which no later step can cancel.
-func (l *lowering) onDomain(d domain, a scalar) scalar {
+func (l *lowering) onDomain(op function, a scalar) scalar {
+	act, s := withDomain(op), l.span(a)
+	if square, ok := l.argument(activation.Sqrt, a); ok && act == activation.Reciprocal && s.positive() {
+		act, a = activation.Rsqrt, square
+	}
 	v := l.real(a)
-	value := l.at(v.base, l.apply(d.act, v.f))
-	if d.holds(l.span(a)) {
+	value := l.at(v.base, l.apply(act, v.f))
+	if s.positive() || act == activation.Reciprocal && s.negative() || activation.Defined(act, s.I) {
 		return value
 	}
 	f := *l.formFor(value)
@@ -82,12 +91,13 @@ func (l *lowering) times(a, b scalar) scalar {
 
 // productForm returns f·g, as a unit unless one of them is a constant.
 func (l *lowering) productForm(f, g *form, at *base) *form {
-	if len(g.entries) == 0 {
+	if g.size() == 0 {
 		f, g = g, f
 	}
-	if len(f.entries) == 0 {
+	if f.size() == 0 {
 		return l.combination([]ball{f.bias}, []*form{g}, ball{})
 	}
+	l.multiplies = true
 	return l.newUnit(unit{layerKey: layerKey{depth: max(f.depth, g.depth) + 1, op: graph.Product{}}, arg: f, more: []*form{g}, base: at})
 }
 
@@ -96,7 +106,7 @@ func (l *lowering) quotient(a, b scalar) scalar {
 	if p, ok := l.shareOfSum(b, func(term scalar) bool { return same(term, a) }); ok {
 		return p
 	}
-	if v := l.real(b); v.f == l.t && !v.base.pending && len(v.base.entries) == 0 {
+	if v := l.real(b); v.f == l.t && !v.base.pending && v.base.size() == 0 {
 		return l.binary(opDiv, a, v.base.bias.scalar())
 	}
 	value := l.binary(opMul, a, l.reciprocalOf(b))
@@ -125,4 +135,35 @@ func (l *lowering) extreme(op operation, a, b scalar) scalar {
 		e.narrow(covered)
 	}
 	return l.at(e, l.t)
+}
+
+// widestWindow is the most operands of one maximum. Its bounds take time that
+// grows with their square, so a wider window is a tree of them.
+const widestWindow = 16
+
+// largest takes the maximum before a rising activation that all the values share.
+// That of two is a ReLU, which is exact and can be split.
+func (l *lowering) largest(as []scalar) scalar {
+	as = slices.DeleteFunc(slices.Clone(as), func(a scalar) bool { return a == number(math.Inf(-1)) })
+	switch {
+	case slices.ContainsFunc(as, isForeign):
+		return scalar{s: foreign{}}
+	case len(as) == 0:
+		return number(math.Inf(-1))
+	case len(as) == 1:
+		return as[0]
+	case len(as) == 2 || !slices.ContainsFunc(as, scalar.varies):
+		return l.binary(opMax, as[0], l.largest(as[1:]))
+	}
+	if m, inner, ok := l.sharedMap(as); ok && m.act != nil && m.neverFalls() {
+		top := l.real(l.largest(inner))
+		return l.at(top.base, l.add(l.mul(m.gain, l.apply(m.act, top.f)), m.offset))
+	}
+	if len(as) > widestWindow {
+		return l.largest(mapped(slices.Collect(slices.Chunk(as, widestWindow)), l.largest))
+	}
+	forms, top := mapped(as, l.formFor), l.newBase(&form{})
+	depth := slices.MaxFunc(forms, func(f, g *form) int { return f.depth - g.depth }).depth
+	top.form = *l.newUnit(unit{layerKey: layerKey{depth: depth + 1, op: graph.Maximum(len(as))}, arg: forms[0], more: forms[1:], base: top})
+	return l.at(top, l.t)
 }

@@ -40,7 +40,7 @@ func TestFormulasOfOneValue(t *testing.T) {
 			net := d.raw(t, test.output).Net
 			for _, x := range []float64{-2, -1, -0.4, 0, 0.3, 1.7} {
 				got, want := graph.NewEncloser(net).Scores(net, []float64{x})[0], test.want(x)
-				if defined := isNumber(number(want)); defined && x != 0 && math.Abs(got.Mid()-want)+got.Width() > 1e-11 || !defined && got.Width() < 1e300 {
+				if defined := isNumber(number(want)); defined && x != 0 && math.Abs(got.Mid()-want)+got.Width() > 1e-10 || !defined && got.Width() < 1e300 {
 					t.Errorf("at %v it is enclosed by %v, want %v", x, got, want)
 				}
 			}

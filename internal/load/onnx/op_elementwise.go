@@ -19,10 +19,25 @@ func elementwise(op operation) func(*call) *tensor {
 			if op != opPow && c.in(i).typ != typ {
 				refuse("its inputs are of types %v and %v", typ, c.in(i).typ)
 			}
-			out = c.combine(typ, out, c.in(i), func(a, b scalar) scalar { return c.typed(typ, op, a, b) })
+			out = c.combine(typ, out, c.aligned(out, c.in(i)), func(a, b scalar) scalar { return c.typed(typ, op, a, b) })
 		}
 		return out
 	}
+}
+
+// aligned returns the second operand with its axes where the attribute "axis"
+// puts them among the first's, as before operator set 7.
+func (c *call) aligned(first, second *tensor) *tensor {
+	if c.node.opset >= 7 || !c.flag("broadcast") {
+		return second
+	}
+	after := first.rank() - second.rank() - c.int("axis", first.rank()-second.rank())
+	if after < 0 || after > first.rank()-second.rank() {
+		refuse("shape %v does not fit shape %v at that axis", second.shape, first.shape)
+	}
+	second = second.reshaped(slices.Concat(second.shape, slices.Repeat([]int{1}, after))...)
+	second.mustSpread(first.shape)
+	return second
 }
 
 // typed is a real operation for a floating-point type, and otherwise an
@@ -175,7 +190,7 @@ func (c *call) cast(to Type) *tensor {
 		if to == typeBool && a.varies() && c.sign(a) != 0 { // as when a sum of probabilities is tested for 0
 			return number(1)
 		} else if to == typeBool {
-			return c.stepped(t.typ, a, func(x float64) float64 { return truth(x > 0).x - truth(x < 0).x }, math.Abs)
+			return c.stepped(t.typ, a, signOf, math.Abs)
 		}
 		return c.stepped(t.typ, a, math.Trunc, func(x float64) float64 { return integer(to, x).x })
 	})
@@ -212,12 +227,14 @@ func (c *call) castConstant(to, from Type, a scalar) scalar {
 	return ballOf(interval.I{Lo: to.cast(computed.Lo), Hi: to.cast(computed.Hi)}).scalar()
 }
 
+func signOf(x float64) float64 { return truth(x > 0).x - truth(x < 0).x }
+
 func rounding(round func(float64) float64) func(*call) *tensor {
 	return func(c *call) *tensor {
 		t := c.real(0)
 		return c.apply(t.typ, t, func(a scalar) scalar {
-			if a.varies() && c.node.op == "Round" { // it may turn a probability into a label
-				return c.unary(function{name: "Round"}, a)
+			if a.varies() {
+				return c.unary(function{name: c.node.op}, a)
 			}
 			return c.stepped(t.typ, a, round, func(x float64) float64 { return x })
 		})
@@ -261,7 +278,8 @@ func undecided(a scalar) {
 func comparison(i, j int, opposite bool) func(*call) *tensor {
 	return func(c *call) *tensor {
 		typ := c.in(0).typ
-		return c.combine(typeBool, c.in(i), c.in(j), func(a, b scalar) scalar {
+		operands := []*tensor{c.in(0), c.aligned(c.in(0), c.in(1))}
+		return c.combine(typeBool, operands[i], operands[j], func(a, b scalar) scalar {
 			if !a.varies() && !b.varies() {
 				return truth((c.order(typ, a, b) > 0) != opposite)
 			}

@@ -2,7 +2,7 @@ package onnx
 
 import "slices"
 
-// The operators of this file pad, enlarge and rearrange images.
+// The operators of this file pad and rearrange images.
 
 // padModes give the source of index p, which lies outside an axis of size n > 0.
 var padModes = map[string]func(p, n int) int{
@@ -49,35 +49,6 @@ func pad(c *call) *tensor {
 }
 
 func negative(i int) bool { return i < 0 }
-
-// resize repeats each element a whole number of times along each axis.
-func resize(c *call) *tensor {
-	c.ignore("cubic_coeff_a", "exclude_outside", "extrapolation_value", "antialias") // for other modes
-	t, rule := c.in(0), c.string("coordinate_transformation_mode", "half_pixel")+" "+c.string("nearest_mode", "round_prefer_floor")
-	repeats := []string{"asymmetric floor", "half_pixel round_prefer_floor", "half_pixel round_prefer_ceil"}
-	beyond := func() {
-		refuse("only enlarging by whole factors with the nearest value is supported; resize the data beforehand and export the rest")
-	}
-	if c.node.opset < 11 || c.string("mode", "nearest") != "nearest" || !slices.Contains(repeats, rule) ||
-		c.string("keep_aspect_ratio_policy", "stretch") != "stretch" || len(t.data) == 0 {
-		beyond()
-	}
-	sizes := c.optional(3)
-	if sizes == nil {
-		sizes = c.in(2)
-	}
-	mustCount("scales or sizes", sizes.data, t.rank())
-	shape := make([]int, t.rank())
-	for i, a := range sizes.data {
-		if sizes.typ.IsFloat() {
-			a = number(a.exact() * float64(t.shape[i]))
-		}
-		if shape[i] = a.index(); shape[i] < 1 || shape[i]%t.shape[i] != 0 {
-			beyond()
-		}
-	}
-	return c.remap(t, shape, scalar{}, func(axis, p int) int { return p / (shape[axis] / t.shape[axis]) })
-}
 
 func depthToSpace(c *call) *tensor {
 	t, b, mode := c.in(0), c.int("blocksize", 0), c.string("mode", "DCR")

@@ -15,10 +15,44 @@ func strided(buf, data []scalar, first, step int) []scalar {
 }
 
 func matMul(c *call) *tensor {
-	a, b := c.real(0), c.real(1)
+	a, b := c.real(0), c.packed(1)
 	if a.rank() == 0 || b.rank() == 0 {
 		refuse("it multiplies a scalar")
 	}
+	if last := a.rank() - 1; b.rank() == 2 && a.shape[last] == b.shape[0] && c.filters(1, len(a.data)*b.shape[1]) {
+		rows := a.reshaped(size(a.shape[:last]), b.shape[0])
+		return c.timesFilter(rows, linesOf(rows, false), linesOf(b, true), nil).reshaped(resized(a.shape, last, b.shape[1])...)
+	}
+	return c.matMul(a, c.in(1))
+}
+
+// timesFilter multiplies each of the lines of a by those of input 1, and adds a bias unless that is nil.
+func (c *call) timesFilter(a *tensor, rows, cols lines, bias *tensor) *tensor {
+	out := c.alloc(a.typ, []int{rows.count, cols.count})
+	if c.sized(out, len(out.data)*rows.length) {
+		return out
+	}
+	f := c.filterOf(c.packed(1), "", cols.count, cols.length, func(i, j int) int { return i*cols.apart + j*cols.step })
+	a, row := c.condensed(a, len(out.data), len(out.data)*rows.length), make([]scalar, rows.length)
+	for r := range rows.count {
+		var shifts []scalar
+		if bias != nil {
+			shifts = mapped(upTo(cols.count), func(k int) scalar { return bias.spread([]int{r, k}) })
+		}
+		c.filtered(out.data[r*cols.count:][:cols.count], f, strided(row, a.data, r*rows.apart, rows.step), shifts)
+	}
+	return out
+}
+
+// operands prepares the two factors of a sum of products.
+func (c *call) operands(a, b *tensor, outputs, work int) (*tensor, *tensor) {
+	if c.liveInput(0) && c.liveInput(1) && work > 2*max(len(a.data), len(b.data)) {
+		outputs = 0 // each product would repeat its operands' weights
+	}
+	return c.condensed(a, outputs, work), c.condensed(b, outputs, work)
+}
+
+func (c *call) matMul(a, b *tensor) *tensor {
 	var rows, cols []int // the axes of the result that are not batch axes
 	if a.rank() == 1 {
 		a = a.reshaped(1, a.shape[0])
@@ -38,6 +72,7 @@ func matMul(c *call) *tensor {
 	batch := broadcast(aBatch, bBatch)
 	shape, r := slices.Concat(batch, []int{m, n}), len(batch)
 	c.budget.work.spend(size(shape) * k)
+	a, b = c.operands(a, b, size(shape), size(shape)*k)
 	column := c.alloc(b.typ, []int{k}).data
 	return c.build(a.typ, shape, func(pos []int) scalar {
 		row := a.data[(spreadOffset(aBatch, pos[:r])*m+pos[r])*k:][:k]
@@ -59,7 +94,7 @@ func linesOf(t *tensor, columns bool) lines {
 }
 
 func gemm(c *call) *tensor {
-	a, b, bias := c.real(0), c.real(1), c.optional(2)
+	a, b, bias := c.real(0), c.packed(1), c.optional(2)
 	rows, cols := linesOf(a, c.flag("transA")), linesOf(b, !c.flag("transB"))
 	alpha, beta := number(c.float("alpha", 1)), number(c.float("beta", 1))
 	if c.node.opset < 7 {
@@ -73,7 +108,11 @@ func gemm(c *call) *tensor {
 		bias = c.alloc(a.typ, nil)
 	}
 	bias.mustSpread(shape)
+	if alpha.x == 1 && beta.x == 1 && c.filters(1, size(shape)*k) {
+		return c.timesFilter(a, rows, cols, bias)
+	}
 	c.budget.work.spend(size(shape) * k)
+	a, b = c.operands(a, c.in(1), size(shape), size(shape)*k)
 	row, col := c.alloc(a.typ, []int{k + 1}).data, c.alloc(a.typ, []int{k + 1}).data
 	return c.build(a.typ, shape, func(pos []int) scalar {
 		strided(row[:k], a.data, pos[0]*rows.apart, rows.step)
@@ -159,27 +198,4 @@ func einsumSizes(subscripts []string, operands []*tensor) (sizes, uses map[rune]
 		}
 	}
 	return sizes, uses, dots
-}
-
-func batchNorm(c *call) *tensor {
-	c.ignore("momentum")
-	if len(c.node.outputs) > 1 || c.flag("training_mode") || c.node.opset < 7 && !c.flag("is_test") {
-		trainingMode()
-	}
-	t, epsilon := c.real(0), number(c.float("epsilon", 1e-5))
-	if c.int("spatial", 1) != 1 || t.rank() < 2 {
-		refuse("only normalisation by channel is supported")
-	}
-	for i := 1; i <= 4; i++ {
-		values := c.real(i).data
-		mustCount(c.node.inputs[i], values, t.shape[1])
-	}
-	scale, bias, mean, variance := c.in(1).data, c.in(2).data, c.in(3).data, c.in(4).data
-	gain := mapped(upTo(t.shape[1]), func(k int) scalar {
-		return c.binary(opDiv, scale[k], c.unary(function{name: "Sqrt"}, c.binary(opAdd, variance[k], epsilon)))
-	})
-	return c.build(t.typ, t.shape, func(pos []int) scalar {
-		k := pos[1]
-		return c.binary(opAdd, c.binary(opMul, c.binary(opSub, t.at(pos), mean[k]), gain[k]), bias[k])
-	})
 }

@@ -49,10 +49,16 @@ func imputer(c *call) *tensor {
 }
 
 func normalizer(c *call) *tensor {
-	if c.string("norm", "MAX") != string(normL1) {
-		refuse("%s", adviceNorm)
+	var out *tensor
+	switch by := c.string("norm", "MAX"); by {
+	case "L1":
+		out = c.normalise(c.table(), 1, normL1)
+	case "L2":
+		out = c.overNorm(c.table(), 1, (*call).length)
+	default:
+		unsupported("runtimes differ on the norm %q; normalise the data beforehand and export the rest", by)
 	}
-	out := c.normalise(c.table(), 1, normL1).reshaped(c.in(0).shape...)
+	out = out.reshaped(c.in(0).shape...)
 	out.typ = Float32
 	return out
 }
@@ -82,8 +88,11 @@ func zipMap(c *call) *tensor {
 func linearClassifier(c *call) []*tensor {
 	c.ignore("multi_class") // how the model was trained
 	t, weights, intercepts := c.table(), c.attr("coefficients", Float32), c.attr("intercepts", Float32)
-	if weights == nil || intercepts == nil || len(intercepts.data) < 2 {
+	if weights == nil || intercepts == nil || len(intercepts.data) == 0 {
 		refuse("it needs coefficients and an intercept for each class, as skl2onnx writes them")
+	}
+	if len(intercepts.data) == 1 {
+		return c.oneRowClassifier(t, weights, intercepts.data[0])
 	}
 	rows, features, classes := t.shape[0], t.shape[1], len(intercepts.data)
 	mustCount("coefficients", weights.data, classes*features)
@@ -115,6 +124,21 @@ func linearClassifier(c *call) []*tensor {
 		refuse("the post_transform %q is not supported", transform)
 	}
 	return []*tensor{c.take(labels.reshaped(classes), winners, 0), scores}
+}
+
+// oneRowClassifier gives the second label where its one score is positive. Runtimes
+// differ on the two scores that they make of it, so those are not supported.
+func (c *call) oneRowClassifier(t, weights *tensor, intercept scalar) []*tensor {
+	c.ignore("post_transform")
+	features, labels := t.shape[1], c.classLabels("classlabels_ints", 2)
+	mustCount("coefficients", weights.data, features)
+	if len(c.node.outputs) > 1 && c.node.outputs[1] != "" {
+		unsupported("runtimes differ on the scores of a classifier with one row of coefficients; keep its label alone")
+	}
+	winners := c.build(typeInt64, t.shape[:1], func(pos []int) scalar {
+		return c.argmax([]scalar{number(0), c.binary(opAdd, c.dot(t.data[pos[0]*features:][:features], weights.data), intercept)})
+	})
+	return []*tensor{c.take(labels.reshaped(2), winners, 0)}
 }
 
 func linearRegressor(c *call) *tensor {

@@ -1,6 +1,9 @@
 package onnx
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // The operators of this file move elements without computing with them.
 
@@ -195,7 +198,9 @@ func slice(c *call) *tensor {
 		a = wrap(a, t.rank())
 		n := t.shape[a]
 		start, end := clampIndex(starts[i], n, 0, n), clampIndex(ends[i], n, 0, n)
-		if strides[i] < 0 {
+		if strides[i] < 0 && ends[i] == math.MaxInt32 {
+			refuse("runtimes differ on a negative step towards the largest integer; end the slice at the smallest instead")
+		} else if strides[i] < 0 {
 			start, end = clampIndex(starts[i], n, 0, n-1), clampIndex(ends[i], n, -1, n-1)
 		}
 		shape[a], first[a], step[a] = steps(start, end, strides[i]), start, strides[i]

@@ -1,6 +1,9 @@
 package onnx
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // window is the geometry of a convolution or pooling over the spatial axes.
 type window struct {
@@ -68,7 +71,9 @@ func (c *call) slide(w *window, ceil bool) {
 			refuse("auto_pad %q is not supported", auto)
 		}
 		room := w.before[i] + n + w.after[i] - w.span(i)
-		if room < 0 {
+		if room < 0 && ceil && room > -stride {
+			room = 0 // one window overhangs
+		} else if room < 0 {
 			refuse("the kernel %v is larger than the padded input %v", w.kernel, w.in)
 		}
 		w.out[i] = room/stride + 1
@@ -108,7 +113,7 @@ func (w *window) taps(pos []int, buf []tap) (taps []tap, padded int) {
 
 // kernelOf returns the window of a convolution, and its number of groups.
 func (c *call) kernelOf(t, weights *tensor) (*window, int) {
-	if weights.rank() != t.rank() || t.rank() < 3 || len(weights.data) == 0 {
+	if weights.rank() != t.rank() || t.rank() < 3 || size(weights.shape) == 0 {
 		refuse("weights of shape %v do not fit an input of shape %v", weights.shape, t.shape)
 	}
 	if stated := c.ints("kernel_shape"); stated != nil && !slices.Equal(stated, weights.shape[2:]) {
@@ -122,31 +127,54 @@ func (c *call) kernelOf(t, weights *tensor) (*window, int) {
 }
 
 func conv(c *call) *tensor {
-	t, weights := c.real(0), c.real(1)
+	t, weights := c.real(0), c.packed(1)
 	w, groups := c.kernelOf(t, weights)
 	c.slide(w, false)
 	ins := weights.shape[1]
 	return c.convolve(w, groups, ins, weights.shape[0]/groups, func(_, out, in int) int { return out*ins + in })
 }
 
-func convTranspose(c *call) *tensor {
-	t, weights := c.real(0), c.real(1)
-	w, groups := c.kernelOf(t, weights)
-	if auto := c.string("auto_pad", "NOTSET"); auto != "NOTSET" {
-		refuse("auto_pad %q is not supported here; export with explicit pads", auto)
+// spread sets the output size of a transposed convolution, and the padding if it is automatic.
+func (c *call) spread(w *window) {
+	auto, wanted := c.string("auto_pad", "NOTSET"), c.ints("output_shape")
+	if !slices.Contains([]string{"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}, auto) || auto != "NOTSET" && slices.Max(w.before)+slices.Max(w.after) > 0 {
+		refuse("auto_pad %q is not supported, or cannot be combined with pads", auto)
+	}
+	if len(wanted) == len(w.in)+2 {
+		wanted = wanted[2:]
+	} else if wanted != nil {
+		mustCount("output_shape", wanted, len(w.in))
+	} else if auto != "NOTSET" && auto != "VALID" {
+		wanted = mapped(upTo(len(w.in)), func(i int) int { return w.in[i] * w.strides[i] })
 	}
 	w.transposed = true
 	for i, extra := range c.spatial("output_padding", len(w.in), 0) {
-		w.out[i] = (w.in[i]-1)*w.strides[i] + w.span(i) + extra - w.before[i] - w.after[i]
+		full := (w.in[i]-1)*w.strides[i] + w.span(i) + extra
+		if wanted != nil {
+			total := full - wanted[i]
+			if total < 0 {
+				refuse("runtimes differ on an output that is larger than its kernel reaches; export with explicit pads")
+			}
+			if w.before[i], w.after[i] = total-total/2, total/2; auto == "SAME_UPPER" {
+				w.before[i], w.after[i] = w.after[i], w.before[i]
+			}
+		}
+		w.out[i] = full - w.before[i] - w.after[i]
 	}
+}
+
+func convTranspose(c *call) *tensor {
+	t, weights := c.real(0), c.packed(1)
+	w, groups := c.kernelOf(t, weights)
+	c.spread(w)
 	ins, outs := weights.shape[0]/groups, weights.shape[1]
 	return c.convolve(w, groups, ins, outs, func(group, out, in int) int { return (group*ins+in)*outs + out%outs })
 }
 
-// convolve applies groups that each map ins channels to outs. filter numbers
+// convolve applies groups that each map ins channels to outs. kernelAt numbers
 // the kernel that leads from a group's input channel to an output channel.
-func (c *call) convolve(w *window, groups, ins, outs int, filter func(group, out, in int) int) *tensor {
-	t, weights, bias := c.in(0), c.in(1), c.optional(2)
+func (c *call) convolve(w *window, groups, ins, outs int, kernelAt func(group, out, in int) int) *tensor {
+	t, weights, bias := c.in(0), c.packed(1), c.optional(2)
 	if t.shape[1] != groups*ins {
 		refuse("weights of shape %v in %d groups do not fit an input of shape %v", weights.shape, groups, t.shape)
 	}
@@ -154,32 +182,61 @@ func (c *call) convolve(w *window, groups, ins, outs int, filter func(group, out
 		bias = c.alloc(t.typ, []int{groups * outs})
 	}
 	mustCount("B", bias.data, groups*outs)
-	shape := slices.Concat([]int{t.shape[0], groups * outs}, w.out)
+	result := c.alloc(t.typ, slices.Concat([]int{t.shape[0], groups * outs}, w.out))
 	area, kernel, plane := size(w.in), size(w.kernel), size(w.out)
-	c.budget.work.spend(size(shape) * ins * kernel)
-	result := c.alloc(t.typ, shape)
+	c.budget.work.spend(plane * kernel)
+	work := len(result.data) * ins * kernel
+	t, whole := c.condensed(t, len(result.data), work), c.filters(1, work)
+	if whole && c.sized(result, work) {
+		return result
+	}
 	var taps []tap
-	var xs, ws []scalar
+	patch, values := make([]scalar, ins*kernel), make([]scalar, outs)
 	for p, pos := range positions(w.out) {
 		taps, _ = w.taps(pos, taps)
-		for channel := range t.shape[0] * groups * outs {
-			out, group := channel%(groups*outs), channel/outs%groups
-			xs, ws = append(xs[:0], bias.data[out]), append(ws[:0], number(1))
-			for in := range ins {
-				image, filter := t.data[(channel/outs*ins+in)*area:], weights.data[filter(group, out, in)*kernel:]
-				for _, tap := range taps {
-					xs, ws = append(xs, image[tap.input]), append(ws, filter[tap.kernel])
-				}
+		for image := range t.shape[0] * groups {
+			group, xs := image%groups, patch[:len(taps)*ins]
+			for i, tap := range taps {
+				strided(xs[i*ins:][:ins], t.data, image*ins*area+tap.input, area)
 			}
-			result.data[channel*plane+p] = c.dot(xs, ws)
+			index := func(out, j int) int { return kernelAt(group, group*outs+out, j%ins)*kernel + taps[j/ins].kernel }
+			if shifts := bias.data[group*outs:][:outs]; whole && len(xs) > 0 {
+				c.filtered(values, c.filterOf(weights, tapsKey(group, taps), outs, len(xs), index), xs, shifts)
+			} else {
+				c.bySums(values, weights, index, xs, shifts)
+			}
+			for out, a := range values {
+				result.data[(image*outs+out)*plane+p] = a
+			}
 		}
 	}
 	return result
 }
 
+// tapsKey names the part of a kernel that the taps use.
+func tapsKey(group int, taps []tap) string {
+	key := binary.AppendUvarint(nil, uint64(group))
+	for _, t := range taps {
+		key = binary.AppendUvarint(key, uint64(t.kernel))
+	}
+	return string(key)
+}
+
+// bySums is filtered for weights that are few, or not constant.
+func (c *call) bySums(out []scalar, weights *tensor, index func(i, j int) int, xs, bias []scalar) {
+	c.budget.work.spend(len(out) * len(xs))
+	values, row := append(slices.Clone(xs), scalar{}), slices.Repeat([]scalar{number(1)}, len(xs)+1)
+	for i := range out {
+		for j := range xs {
+			row[j] = weights.element(index(i, j))
+		}
+		values[len(xs)] = bias[i]
+		out[i] = c.dot(values, row)
+	}
+}
+
 // pool applies f to the elements under each window.
-func (c *call) pool(f func(as []scalar, padded int) scalar) *tensor {
-	t := c.real(0)
+func (c *call) pool(t *tensor, f func(as []scalar, padded int) scalar) *tensor {
 	w := c.window(t, c.ints("kernel_shape"))
 	c.slide(w, c.flag("ceil_mode"))
 	shape := slices.Concat(t.shape[:2], w.out)
@@ -197,7 +254,8 @@ func (c *call) pool(f func(as []scalar, padded int) scalar) *tensor {
 
 func averagePool(c *call) *tensor {
 	countPadding, whole := c.flag("count_include_pad"), size(c.ints("kernel_shape"))
-	return c.pool(func(as []scalar, padded int) scalar {
+	t := c.real(0)
+	return c.pool(c.condensed(t, len(t.data), len(t.data)), func(as []scalar, padded int) scalar {
 		if countPadding && padded < whole && c.node.opset < 19 {
 			refuse("runtimes differ on what a window that overhangs the padding is divided by; export with operator set 19 or later")
 		}
@@ -210,5 +268,5 @@ func averagePool(c *call) *tensor {
 
 func maxPool(c *call) *tensor {
 	c.ignore("storage_order") // of the indices, which are not supported
-	return c.pool(func(as []scalar, _ int) scalar { return folding(opMax)(c, as) })
+	return c.pool(c.real(0), func(as []scalar, _ int) scalar { return c.largest(as) })
 }

@@ -38,6 +38,9 @@ var operators = map[string]operator{
 	"Pad":             one(4, pad),
 	"Range":           one(3, rangeOp),
 	"Reshape":         one(2, reshape),
+	"GatherElements":  one(2, gatherElements),
+	"ScatterElements": one(3, scatterElements),
+	"ScatterND":       one(3, scatterND),
 	"Shape":           one(1, shapeOp),
 	"Size":            one(1, sizeOp),
 	"Slice":           one(5, slice),
@@ -63,6 +66,7 @@ var operators = map[string]operator{
 	"Floor":            one(1, rounding(math.Floor)),
 	"Ceil":             one(1, rounding(math.Ceil)),
 	"Round":            one(1, rounding(math.RoundToEven)),
+	"Sign":             one(1, rounding(signOf)),
 	"Greater":          one(2, comparison(0, 1, false)),
 	"GreaterOrEqual":   one(2, comparison(1, 0, true)),
 	"Less":             one(2, comparison(1, 0, false)),
@@ -94,6 +98,8 @@ var operators = map[string]operator{
 	"Relu":        one(1, pointwise),
 	"Selu":        one(1, pointwise),
 	"Sigmoid":     one(1, pointwise),
+	"Sin":         one(1, pointwise),
+	"Cos":         one(1, pointwise),
 	"Softplus":    one(1, pointwise),
 	"Softsign":    one(1, pointwise),
 	"Sqrt":        one(1, pointwise),
@@ -101,30 +107,35 @@ var operators = map[string]operator{
 	"Tanh":        one(1, pointwise),
 
 	// Linear maps, pooling and heads.
-	"MatMul":             one(2, matMul),
-	"Gemm":               one(3, gemm),
-	"Einsum":             one(2, einsum),
-	"BatchNormalization": one(5, batchNorm),
-	"Conv":               one(3, conv),
-	"ConvTranspose":      one(3, convTranspose),
-	"AveragePool":        one(1, averagePool),
-	"MaxPool":            one(1, maxPool),
-	"GlobalAveragePool":  one(1, globalPool((*call).mean)),
-	"GlobalMaxPool":      one(1, globalPool(folding(opMax))),
-	"ReduceSum":          one(2, reduction(13, (*call).total)),
-	"ReduceMean":         one(2, reduction(18, (*call).mean)),
-	"ReduceMax":          one(2, reduction(18, folding(opMax))),
-	"ReduceMin":          one(2, reduction(18, folding(opMin))),
-	"ReduceProd":         one(2, reduction(18, folding(opMul))),
-	"ReduceLogSumExp":    one(2, reduction(18, (*call).logSumExp)),
-	"ReduceL1":           one(2, reduction(18, (*call).taxicab)),
-	"ReduceSumSquare":    one(2, reduction(18, (*call).sumOfSquares)),
-	"ReduceL2":           one(2, reduction(18, (*call).length)),
-	"ArgMax":             one(1, argExtreme(opMax)),
-	"ArgMin":             one(1, argExtreme(opMin)),
-	"TopK":               {2, topOne},
-	"Softmax":            one(1, softmax),
-	"LogSoftmax":         one(1, softmax),
+	"MatMul":                one(2, matMul),
+	"Gemm":                  one(3, gemm),
+	"Einsum":                one(2, einsum),
+	"BatchNormalization":    one(5, batchNorm),
+	"LayerNormalization":    one(3, layerNorm),
+	"RMSNormalization":      one(2, layerNorm),
+	"GroupNormalization":    one(3, groupNorm),
+	"InstanceNormalization": one(3, groupNorm),
+	"LpNormalization":       one(1, lpNormalization),
+	"Conv":                  one(3, conv),
+	"ConvTranspose":         one(3, convTranspose),
+	"AveragePool":           one(1, averagePool),
+	"MaxPool":               one(1, maxPool),
+	"GlobalAveragePool":     one(1, globalPool((*call).mean)),
+	"GlobalMaxPool":         one(1, globalPool((*call).largest)),
+	"ReduceSum":             one(2, reduction(13, (*call).total)),
+	"ReduceMean":            one(2, reduction(18, (*call).mean)),
+	"ReduceMax":             one(2, reduction(18, folding(opMax))),
+	"ReduceMin":             one(2, reduction(18, folding(opMin))),
+	"ReduceProd":            one(2, reduction(18, folding(opMul))),
+	"ReduceLogSumExp":       one(2, reduction(18, (*call).logSumExp)),
+	"ReduceL1":              one(2, reduction(18, (*call).taxicab)),
+	"ReduceSumSquare":       one(2, reduction(18, (*call).sumOfSquares)),
+	"ReduceL2":              one(2, reduction(18, (*call).length)),
+	"ArgMax":                one(1, argExtreme(opMax)),
+	"ArgMin":                one(1, argExtreme(opMin)),
+	"TopK":                  {2, topOne},
+	"Softmax":               one(1, softmax),
+	"LogSoftmax":            one(1, softmax),
 
 	// What scikit-learn pipelines use.
 	"ai.onnx.ml:ArrayFeatureExtractor": one(2, arrayFeatureExtractor),
@@ -140,8 +151,7 @@ var operators = map[string]operator{
 const (
 	adviceFloat   = "export the floating-point model, before its activations are quantised"
 	adviceNumeric = "export the numeric part of the pipeline, and encode the data beforehand"
-	adviceLayers  = "rebuild that part from affine layers, pooling and elementwise activations, or export the model without it"
-	adviceNorm    = "it divides by a statistic of its own input; use batch normalisation, or normalise the data beforehand and export the rest"
+	adviceLayers  = "rebuild that part from affine layers, pooling, normalisation, products and elementwise activations, or export the model without it"
 )
 
 // advice says what to do about unsupported operators, by a part of the name.
@@ -154,9 +164,8 @@ var advice = []struct {
 	{[]string{"Encoder", "Vectorizer", "CategoryMapper", "OneHot", "String", "Binarizer"}, adviceNumeric},
 	{[]string{"Tree"}, "a tree's output jumps, so use a verifier for tree ensembles"},
 	{[]string{"SVM"}, "kernel machines are not networks; export a LinearSVC, LogisticRegression or MLPClassifier"},
-	{[]string{"Normalization", "LRN"}, adviceNorm},
-	{[]string{"LSTM", "GRU", "Attention"}, "its gates multiply values that depend on the input; export a feed-forward model"},
-	{[]string{"RNN", "Loop", "Scan", "If"}, "export by tracing, with loops unrolled and shapes fixed"},
+	{[]string{"Attention"}, "export with operator set 22 or earlier, which spells attention out"},
+	{[]string{"LSTM", "GRU", "RNN", "Loop", "Scan", "If"}, "export by tracing, with loops unrolled and shapes fixed"},
 }
 
 // checkOperators refuses the first node that has no operator here.
@@ -193,8 +202,8 @@ func (g *protoGraph) checkWeights() {
 				continue
 			}
 			checked[name] = true
-			for i, a := range t.data {
-				if math.IsNaN(a.x) || math.IsInf(a.x, 0) && !bound {
+			for i := range size(t.shape) {
+				if a := t.element(i); math.IsNaN(a.x) || math.IsInf(a.x, 0) && !bound {
 					refuse("%v: element %d of the weight %q is %v", n, i, name, a.x)
 				}
 			}

@@ -22,16 +22,36 @@ func (l *lowering) outermost(a scalar) (m outerMap, inner scalar, ok bool) {
 	if !ok || v.f.degree != 1 {
 		return m, a, false
 	}
-	f := l.absorb(v.f)
-	atoms := f.varyingAtoms()
-	if len(atoms) != 1 || atoms[0].dev != 0 {
+	outer, known := l.outers[v.f]
+	if !known {
+		outer = l.peel(v.f)
+		l.outers[v.f] = outer
+	}
+	if outer.inner == nil {
 		return m, a, false
 	}
-	m.gain, m.offset = l.split(f, atoms[0])
-	if inner = l.at(v.base, l.t); atoms[0] != l.variable {
-		m.act, inner = atoms[0].function(), l.at(v.base, atoms[0].arg)
+	return outer.outerMap, l.at(v.base, outer.inner), true
+}
+
+// peeled is a polynomial as a map of an inner one, which is nil if it is not.
+type peeled struct {
+	outerMap
+	inner *poly
+}
+
+func (l *lowering) peel(f *poly) (p peeled) {
+	f = l.absorb(f)
+	atoms := f.varyingAtoms()
+	if len(atoms) != 1 || atoms[0].dev != 0 {
+		return p
 	}
-	return m, inner, m.gain.sign() != 0
+	if p.gain, p.offset = l.split(f, atoms[0]); p.gain.sign() == 0 {
+		return p
+	}
+	if p.inner = l.t; atoms[0] != l.variable {
+		p.act, p.inner = atoms[0].function(), atoms[0].arg
+	}
+	return p
 }
 
 // at returns the map's value and slope, in plain arithmetic.
@@ -66,6 +86,12 @@ func (m outerMap) direction(s span) int {
 		return -m.gain.sign()
 	}
 	return 0
+}
+
+// neverFalls reports whether the map is proved to rise or stay level, on the whole line.
+func (m outerMap) neverFalls() bool {
+	_, _, clamp := clampEnds(m.act)
+	return clamp && m.gain.sign() > 0 || m.direction(anyValue) > 0 && activation.Defined(m.act, anyValue.I)
 }
 
 // stage is one map between the scores and the output.

@@ -3,6 +3,8 @@ package onnx
 import (
 	"cmp"
 	"math"
+
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // plain is float64 arithmetic, with each function written as the operator
@@ -25,6 +27,12 @@ func (f function) at(x float64) float64 {
 		return max(0, x) + min(0, f.alpha*math.Expm1(x/f.alpha))
 	case "Clip":
 		return min(max(x, f.alpha), f.beta)
+	case "Cos":
+		return math.Cos(x)
+	case "Sin":
+		return math.Sin(x)
+	case "Power":
+		return math.Pow(x, f.alpha)
 	case "Elu":
 		return max(0, x) + f.alpha*math.Expm1(min(0, x))
 	case "Erf":
@@ -95,6 +103,27 @@ func (plain) dot(as, bs []scalar) scalar {
 		sum += a.x * bs[i].x
 	}
 	return number(sum)
+}
+
+func (plain) affine(out []scalar, f *filter, xs, bias []scalar) {
+	sums := make([]float64, len(out))
+	kernel.MulVec(sums, f.val, mapped(xs, func(a scalar) float64 { return a.x }))
+	for i, b := range bias {
+		sums[i] += b.x
+	}
+	for i, sum := range sums {
+		out[i] = number(sum)
+	}
+}
+
+func (plain) condense(xs []scalar, _, _ int) []scalar { return xs }
+
+func (plain) largest(as []scalar) scalar {
+	top := math.Inf(-1)
+	for _, a := range as {
+		top = max(top, a.x)
+	}
+	return number(top)
 }
 
 func (p plain) shares(by norm, parts []scalar) []scalar {

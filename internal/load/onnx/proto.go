@@ -15,6 +15,7 @@ type protoGraph struct {
 	inputs   []port
 	outputs  []port
 	stored   map[string]*tensor
+	live     map[string]bool // the values that may depend on those of the input
 	opsets   map[string]int
 	defaults map[string]*attribute // a function's default attributes
 }
@@ -72,6 +73,7 @@ type attribute struct {
 type decoder struct {
 	budget   *budget
 	external func(location string) []byte
+	packed   int // numbers in tensors that keep their bytes
 	items    int // nodes, ports, attributes and names so far
 }
 

@@ -32,9 +32,7 @@ func TestLookalikesAreRefused(t *testing.T) {
 		"shifted ELU": {func(d *draft) string {
 			return where(d, 0.1, "x", d.node("Sub", d.node("Exp", "x"), d.number(1)))
 		}, jump},
-		"step":  {func(d *draft) string { return d.dense(where(d, 0, d.number(1), d.number(0)), 2, 1, 2, 3, 4) }, "jumps"},
-		"floor": {func(d *draft) string { return d.node("Floor", "x") }, "jump"},
-		"round": {func(d *draft) string { return d.node("Round", d.node("Tanh", "x")) }, "jump"},
+		"step": {func(d *draft) string { return d.dense(where(d, 0, d.number(1), d.number(0)), 2, 1, 2, 3, 4) }, "jumps"},
 		"cast to integers": {func(d *draft) string {
 			return d.nodeWith("Cast", []string{"x"}, intAttr("to", int(typeInt32)))
 		}, "jump"},

@@ -164,7 +164,7 @@ func (l *lowering) opposite(as []scalar) bool {
 		return false
 	}
 	sum := l.formFor(l.binary(opAdd, as[0], as[1]))
-	return len(sum.entries) == 0 && sum.bias.isZero()
+	return sum.size() == 0 && sum.bias.isZero()
 }
 
 // common returns the first operands, if every element is the same operation with

@@ -3,6 +3,7 @@ package onnx
 import (
 	"math"
 
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
@@ -127,7 +128,7 @@ func (l *lowering) baseSpan(b *base) span {
 
 func (l *lowering) formSpan(f *form) span {
 	sum := f.bias.span()
-	for _, e := range f.entries {
+	for e := range f.all() {
 		if sum = sum.add(e.weight.span().mul(l.sourceSpan(e.source))); sum.whole() {
 			return anyValue
 		}
@@ -139,12 +140,17 @@ func (l *lowering) sourceSpan(source int) span {
 	if source < l.features {
 		return anyValue
 	}
-	u := &l.units[source-l.features]
+	u := l.units[source-l.features]
 	if u.span == nil {
 		s := l.formSpan(u.arg)
-		if u.op != nil {
+		switch u.op.(type) {
+		case graph.Product:
 			s = s.mul(l.formSpan(u.more[0]))
-		} else {
+		case graph.Maximum:
+			for _, f := range u.more {
+				s = s.max(l.formSpan(f))
+			}
+		default:
 			s = s.through(u.act, u.dev)
 		}
 		u.span = &s

@@ -45,7 +45,12 @@ func TestSpellingsMatchONNXRuntime(t *testing.T) {
 			if m.Head != s.Head {
 				t.Fatalf("head %q, want %q", m.Head, s.Head)
 			}
-			got := mapped(m.Own.Hidden(), func(l graph.Layer) string { return l.Act.Name() })
+			got := mapped(m.Own.Hidden(), func(l graph.Layer) string {
+				if l.Op != nil {
+					return "op"
+				}
+				return l.Act.Name()
+			})
 			if s.Layers != nil && !slices.Equal(slices.Sorted(slices.Values(got)), slices.Sorted(strings.FieldsSeq(*s.Layers))) {
 				t.Errorf("layers %v, want %s", got, *s.Layers)
 			}

@@ -68,17 +68,35 @@ func (d *decoder) tensor(msg []byte) (string, *tensor) {
 		if h.external {
 			h.raw = d.externalBytes(h.place, n*types[h.typ].size)
 		}
+		if h.raw == nil && (h.typ == Float32 || h.typ == Float64) {
+			h.raw = packedFloats(msg, h.typ, n)
+		}
 		if h.raw != nil && h.typ != typeString {
 			t = d.raw(h.raw, h.typ, n)
 		} else {
 			t = d.repeated(msg, dataField(h.typ), h.typ)
 		}
-		if len(t.data) != n {
+		if t.raw == nil && len(t.data) != n {
 			refuse("its shape %v needs %d values, but the file holds %d", h.shape, n, len(t.data))
 		}
 		t.shape = h.shape
 	})
 	return h.name, t
+}
+
+// packedFloats returns a tensor's data field if that is one run of n numbers,
+// which is laid out as raw data are.
+func packedFloats(msg []byte, typ Type, n int) (run []byte) {
+	for f := range fields(msg) {
+		if f.num != dataField(typ) {
+			continue
+		}
+		if run != nil || f.kind != protowire.BytesType || len(f.data) != n*types[typ].size {
+			return nil
+		}
+		run = f.data
+	}
+	return run
 }
 
 // dataField is the field of a TensorProto that holds values of the type.
@@ -102,6 +120,10 @@ func (d *decoder) raw(data []byte, typ Type, n int) *tensor {
 	width := types[typ].size
 	if len(data) != n*width {
 		refuse("%d values of %v need %d bytes, but the file holds %d", n, typ, n*width, len(data))
+	}
+	if typ.IsFloat() && n >= smallMatrix {
+		d.packed += n
+		return &tensor{typ: typ, raw: data}
 	}
 	d.budget.stored.spend(n)
 	t := &tensor{typ: typ, data: make([]scalar, n)}

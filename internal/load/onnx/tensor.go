@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"encoding/binary"
 	"iter"
 	"math"
 	"slices"
@@ -69,6 +70,10 @@ type tensor struct {
 	shape  []int
 	data   []scalar
 	labels []scalar // the keys that ZipMap gave the last axis
+
+	// A large stored tensor keeps its bytes, and has no data until an operator needs them.
+	raw     []byte
+	filters map[filterKey]*filter
 }
 
 // size returns the number of elements of a shape, refusing absurd ones. An
@@ -83,7 +88,7 @@ func size(shape []int) int {
 			refuse("the shape %v has a negative size", shape)
 		}
 		if d > maxElements/n {
-			refuse("a tensor of shape %v is too large: the limit is %d elements", shape, maxElements)
+			refuse("%w: a tensor of shape %v has more than %d elements", errTooLarge, shape, maxElements)
 		}
 		n *= max(d, 1)
 	}
@@ -91,6 +96,32 @@ func size(shape []int) int {
 		return 0
 	}
 	return n
+}
+
+// element returns element i, also of a tensor that has no data yet.
+func (t *tensor) element(i int) scalar {
+	switch {
+	case t.data != nil:
+		return t.data[i]
+	case t.typ == Float32:
+		return number(float64(math.Float32frombits(binary.LittleEndian.Uint32(t.raw[4*i:]))))
+	case t.typ == Float64:
+		return number(math.Float64frombits(binary.LittleEndian.Uint64(t.raw[8*i:])))
+	}
+	return number(t.typ.fromBits(uint64(binary.LittleEndian.Uint16(t.raw[2*i:]))))
+}
+
+// unpacked gives t its data, and returns it.
+func (t *tensor) unpacked(b *budget) *tensor {
+	if t != nil && t.data == nil && t.raw != nil {
+		b.computed.spend(size(t.shape))
+		data := make([]scalar, size(t.shape))
+		for i := range data {
+			data[i] = t.element(i)
+		}
+		t.data = data
+	}
+	return t
 }
 
 func (t *tensor) rank() int { return len(t.shape) }

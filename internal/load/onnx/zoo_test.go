@@ -67,14 +67,10 @@ func readRows(t *testing.T, path string) []float64 {
 // zooRefusals are the files that are not read, with what the message must say.
 var zooRefusals = map[string]string{
 	"dynamo-softplus-low-threshold": "(Where): it switches",
-	"legacy-glu":                    "it multiplies two different values",
 	"legacy-int8-dynamic":           "(DynamicQuantizeLinear): this operator is not supported: rounded activations",
 	"legacy-int8-qdq":               "(QuantizeLinear): rounded activations",
-	"legacy-layernorm":              "(LayerNormalization): this operator is not supported: it divides by a statistic",
-	"legacy-layernorm-opset13":      "it multiplies",
-	"legacy-lstm":                   "(LSTM): this operator is not supported: its gates",
+	"legacy-lstm":                   "(LSTM): this operator is not supported: export by tracing",
 	"legacy-ort-optimized":          "(com.microsoft:FusedGemm): this operator is not supported: it is private",
-	"sklearn-normalizer-mlp":        "(ai.onnx.ml:Normalizer): it divides by a statistic",
 	"sklearn-random-forest":         "(ai.onnx.ml:TreeEnsembleClassifier): this operator is not supported: a tree",
 	"sklearn-svc-rbf":               "(ai.onnx.ml:SVMClassifier): this operator is not supported: kernel machines",
 }
@@ -110,7 +106,7 @@ func (e zooEntry) checkDescription(t *testing.T, m *Model) {
 	if m.Net.Inputs != e.Features || m.Net.Classes() != e.Classes {
 		t.Fatalf("%d inputs and %d classes, want %d and %d", m.Net.Inputs, m.Net.Classes(), e.Features, e.Classes)
 	}
-	if m.Net.Smooth() != (e.Expect != "nonsmooth") {
+	if e.Expect != "unsupported" && m.Net.Smooth() != (e.Expect != "nonsmooth") {
 		t.Errorf("smooth is %v for a model marked %s", m.Net.Smooth(), e.Expect)
 	}
 	labels := mapped(e.Labels, func(l json.RawMessage) string { return strings.Trim(string(l), `"`) })

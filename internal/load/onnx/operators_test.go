@@ -1,0 +1,98 @@
+package onnx
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/testenv"
+)
+
+// Each graph is lowered by sums, and again as a large one is: with filters, and without folding.
+func TestOperatorsMatchONNXRuntime(t *testing.T) {
+	for _, c := range readCases[spelling](t, "operators") {
+		t.Run(c.Name, func(t *testing.T) {
+			for _, large := range []bool{false, true} {
+				m, err := (&source{options: Options{Raw: true}, asLarge: large}).load(c.Name, func() []byte { return c.Model })
+				if err != nil {
+					t.Fatal(err)
+				}
+				for i, x := range c.Rows {
+					got := forward(m.Net, x...)
+					if !slices.EqualFunc(got, c.Outputs[i], func(a, b float64) bool { return math.Abs(a-b) <= 2e-5*(1+math.Abs(b)) }) {
+						t.Errorf("large: %v, row %d: outputs %.4v, want %.4v", large, i, got, c.Outputs[i])
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestValidModelsLoad(t *testing.T) {
+	load := func(name string) (*Model, error) { return Load(testenv.Data(t, "faults/models/"+name+".onnx")) }
+	for name, test := range map[string]struct{ x, scores []float64 }{
+		"legacy-broadcast": {[]float64{1, 1, 1}, []float64{2, 3, 4}},
+		"pool-ceil-big":    {[]float64{1, 2, 4, 3}, []float64{2, 4}},
+		"linclf-one-row":   {[]float64{1, 2, 3}, []float64{0, 5}},
+		"small-cnn-64":     {make([]float64, 3*64*64), make([]float64, 10)},
+	} {
+		m, err := load(name)
+		if err != nil {
+			t.Error(err)
+		} else if got := forward(m.Net, test.x...); !near(got, test.scores, 1e-12) {
+			t.Errorf("%s: scores %v, want %v", name, got, test.scores)
+		}
+	}
+	_, err := load("slice-negstep-intmax")
+	wantRefusal(t, err, "runtimes differ")
+}
+
+func TestLegacyBroadcastAlongAnAxis(t *testing.T) {
+	d := newDraft(1, 2, 2)
+	d.opset = 6
+	m := d.raw(t, d.nodeWith("Add", []string{"x", d.tensor(Float64, []float64{1, 2}, 2)}, intAttr("broadcast", 1), intAttr("axis", 1)))
+	if got := forward(m.Net, 0, 0, 0, 0); !near(got, []float64{1, 1, 2, 2}, 0) {
+		t.Errorf("outputs %v", got)
+	}
+}
+
+func TestLabelsPassedThroughAreDropped(t *testing.T) {
+	m, err := Load(testenv.Shared(t, "faults/models/mlnet-multiclass.onnx"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m.Net.Inputs != 8 || m.Head != Softmax || strings.Join(m.Labels, " ") != "1 2 3 4 5 6 7 8 9 10" {
+		t.Errorf("%d inputs, head %q, labels %q", m.Net.Inputs, m.Head, m.Labels)
+	}
+}
+
+// Loading ends by comparing the network with a plain evaluation of the file.
+func TestLargeModelsLoad(t *testing.T) {
+	for _, pattern := range []string{
+		"robustness/cifar-resnet-20.onnx", "tables/adult-l*.onnx", "competition/ml4acopf/onnx/*", "competition/vit/onnx/pgd*",
+	} {
+		paths, _ := filepath.Glob(filepath.Join(testenv.Shared(t, ""), pattern))
+		if len(paths) == 0 {
+			t.Errorf("nothing matches %s", pattern)
+		}
+		for _, path := range paths {
+			if _, err := (Options{Raw: true}).Load(path); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+}
+
+// distinctWeights counts the weights that a matrix stores.
+func distinctWeights(w *graph.Matrix) (n int) {
+	seen := map[*float64]bool{}
+	for _, b := range w.Blocks {
+		if len(b.W.Data) > 0 && !seen[&b.W.Data[0]] {
+			seen[&b.W.Data[0]], n = true, n+len(b.W.Data)
+		}
+	}
+	return n
+}
