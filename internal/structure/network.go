@@ -62,6 +62,9 @@ func networkFormat(net *graph.Graph) *pfaffian.Format {
 				values[i] = values[i].Join(values[t.From])
 			}
 		}
+		if l.Op != nil {
+			return nil // the rule knows no product or maximum
+		}
 		if l.Act != nil {
 			chain, analytic := l.Act.Chain()
 			analytic = analytic && len(l.Act.Kinks()) == 0 // the theorems need a chain on the whole line
