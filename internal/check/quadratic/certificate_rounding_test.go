@@ -29,7 +29,7 @@ func chain(depth int, w float64) *graph.Graph {
 func checkWithin(net *graph.Graph, cert *Certificate, radius float64) (float64, *Checker, Scope) {
 	f := graph.NewFrame(net, nil)
 	c, scope := NewChecker(f), scopeOf(f, net, radius)
-	return c.Check(net, cert, scope), c, scope
+	return c.Check(net, lead, cert, scope), c, scope
 }
 
 // Adding one huge thing to both scores leaves the margin as it was, but not its rounding.
@@ -47,7 +47,7 @@ func TestCheckPaysForCancellation(t *testing.T) {
 			w, mu := 0.5+rng.Float64(), 0.5+rng.Float64()
 			net, cert := chain(1, w), NewCertificate(1)
 			add(net.Output())
-			cert.Rival, cert.Mu, cert.Price[0], cert.Anchor[0] = 1, mu, -mu, rng.Float64()
+			cert.Mu, cert.Price[0], cert.Anchor[0] = mu, -mu, rng.Float64()
 			least := -mu * mu * w * w / 2
 			if bound, _, _ := checkWithin(net, cert, 3); bound > least || bound < least-0.5 {
 				t.Fatalf("%s: proved %v, and the least value is %v", name, bound, least)
@@ -66,7 +66,7 @@ func TestCheckPaysForDrift(t *testing.T) {
 		"tension":   {Curve: []float64{0, 0.98}, Slope: []float64{1, 0}, Tension: []float64{100, 0}},
 	} {
 		depth := len(cert.Curve)
-		cert.Rival, cert.Mu, cert.Price, cert.Anchor = 1, 1, make([]float64, depth), make([]float64, depth)
+		cert.Mu, cert.Price, cert.Anchor = 1, make([]float64, depth), make([]float64, depth)
 		net := chain(depth, 1)
 		net.Layers[0].BiasRad = []float64{rad}
 		if bound, _, _ := checkWithin(net, cert, 2); bound > -0.5-rad || math.IsInf(bound, -1) {
@@ -87,7 +87,7 @@ func TestCheckMultipliesRadiusBySize(t *testing.T) {
 		net, cert := chain(1, c.weight), NewCertificate(1)
 		net.Layers[0].Bias[0], net.Layers[0].Dev = c.bias, c.dev
 		net.Output().Terms[0].W = graph.Dense(2, 1, []float64{0, 0}, []float64{0, 1})
-		cert.Rival, cert.Mu, cert.Anchor[0], cert.Slope[0] = 1, 1, c.anchor, c.slope
+		cert.Mu, cert.Anchor[0], cert.Slope[0] = 1, c.anchor, c.slope
 		if bound, _, _ := checkWithin(net, cert, 1); bound > -999.5 || math.IsInf(bound, -1) {
 			t.Errorf("%s: proved %v, and the value can be −999.5", name, bound)
 		}
@@ -117,10 +117,10 @@ func TestVariancesLeaveTheFormPositive(t *testing.T) {
 func TestConfineKeepsTheWholeReach(t *testing.T) {
 	for _, rad := range []float64{0, 0.5} {
 		net, cert := chain(1, 1), NewCertificate(1)
-		net.Layers[0].BiasRad, cert.Rival = []float64{rad}, 1
+		net.Layers[0].BiasRad = []float64{rad}
 		_, c, scope := checkWithin(net, cert, 1)
-		if !c.Confine(scope) || scope.Lo[0] > -1-rad || scope.Hi[0] < 1+rad {
-			t.Errorf("a unit that reaches ±%v was confined to %v, %v", 1+rad, scope.Lo, scope.Hi)
+		if !c.Confine(scope) || scope.Z[0].Lo > -1-rad || scope.Z[0].Hi < 1+rad {
+			t.Errorf("a unit that reaches ±%v was confined to %v", 1+rad, scope.Z)
 		}
 	}
 }
@@ -129,7 +129,7 @@ func TestDistanceIsRoundedDown(t *testing.T) {
 	rng := rand.New(rand.NewPCG(8, 8))
 	for range 100 {
 		bound := rng.Float64()
-		if d := precise.F(Distance(bound, Scope{Radius: 2})); precise.Mul(d, d).Cmp(precise.F(2*bound)) > 0 {
+		if d := precise.F(Distance(bound)); precise.Mul(d, d).Cmp(precise.F(2*bound)) > 0 {
 			t.Fatalf("%v exceeds the root of twice %v", d, bound)
 		}
 	}

@@ -109,7 +109,7 @@ func wildCertificate(rng *rand.Rand, top float64) (*graph.Graph, *Certificate) {
 		testnet.AddSkips(rng, net, 1)
 		n := net.Units()
 		cert := &Certificate{
-			Rival: 1, Mu: rng.Float64(), Price: testnet.Normal(rng, n, 0.1), Anchor: testnet.Normal(rng, n, 0.3),
+			Mu: rng.Float64(), Price: testnet.Normal(rng, n, 0.1), Anchor: testnet.Normal(rng, n, 0.3),
 			Curve: testnet.Normal(rng, n, 1), Slope: testnet.Normal(rng, n, 0.5), Slack: 1e-6,
 		}
 		for range n {
@@ -161,14 +161,19 @@ func TestFormIsNotProvedByRounding(t *testing.T) {
 	}
 }
 
-func scopeOf(f *graph.Frame, net *graph.Graph, radius float64) Scope {
-	scope := Scope{Radius: radius}
-	for _, layer := range relax.New(f).Ranges(net, question.Region{Radius: radius}, nil) {
-		for _, z := range layer {
-			scope.Lo, scope.Hi = append(scope.Lo, z.Lo), append(scope.Hi, z.Hi)
-		}
+// lead is that of class 0 over class 1.
+var lead = graph.Margin{Plus: 0, Minus: 1}
+
+// tangents proposes the mean of the slopes at a span's ends.
+func tangents(dst []float64, _ int, over []relax.Span) {
+	for k, p := range over {
+		dst[k], dst[len(over)+k] = (p.DLo+p.DHi)/2, -(p.DLo+p.DHi)/2
 	}
-	return scope
+}
+
+func scopeOf(f *graph.Frame, net *graph.Graph, radius float64) Scope {
+	z, _ := relax.NewPlan(f).NewRelaxer().Ranges(net, question.Region{Radius: radius}, nil, relax.Advisor{Slopes: tangents}, nil)
+	return Scope{Radius: radius, Z: z.Flat()}
 }
 
 func TestCheckAndConfineHoldWhateverIsProposed(t *testing.T) {
@@ -178,13 +183,13 @@ func TestCheckAndConfineHoldWhateverIsProposed(t *testing.T) {
 		net, cert := wildCertificate(rng, 0.2+0.79*rng.Float64())
 		f, pass := graph.NewFrame(net, nil), graph.NewPass(net)
 		whole, scope, c := scopeOf(f, net, 1), scopeOf(f, net, 1), NewChecker(f)
-		bound := c.Check(net, cert, scope)
+		bound := c.Check(net, lead, cert, scope)
 		left := c.Confine(scope)
 		if math.IsInf(bound, 0) {
 			t.Fatalf("case %d: nothing was proved", i)
 		}
-		for k := range scope.Lo {
-			if scope.Lo[k] > whole.Lo[k] {
+		for k := range scope.Z {
+			if scope.Z[k].Lo > whole.Z[k].Lo {
 				narrowed++
 			}
 		}
@@ -202,7 +207,7 @@ func TestCheckAndConfineHoldWhateverIsProposed(t *testing.T) {
 			}
 			ties++
 			for k, z := range pass.Z[0][:net.Units()] {
-				if !left || z < scope.Lo[k] || z > scope.Hi[k] {
+				if !left || z < scope.Z[k].Lo || z > scope.Z[k].Hi {
 					t.Fatalf("case %d: a tie with unit %d at %v was cut off", i, k, z)
 				}
 			}
@@ -232,10 +237,10 @@ func TestCheckPaysForRadiiAndDeviation(t *testing.T) {
 		}}
 		c.edit(net)
 		cert := NewCertificate(1)
-		cert.Rival, cert.Mu, cert.Price[0], cert.Anchor[0] = 1, 1, -1, 3
+		cert.Mu, cert.Price[0], cert.Anchor[0] = 1, -1, 3
 		f := graph.NewFrame(net, nil)
 		scope := scopeOf(f, net, 1.5)
-		if got := Distance(NewChecker(f).Check(net, cert, scope), scope); got >= c.want || got < 1-100*(1-c.want)-1e-10 {
+		if got := Distance(NewChecker(f).Check(net, lead, cert, scope)); got >= c.want || got < 1-100*(1-c.want)-1e-10 {
 			t.Errorf("%s: proved %v, and the distance can be %v", c.name, got, c.want)
 		}
 	}
@@ -249,14 +254,14 @@ func TestCheckRefusesNonsense(t *testing.T) {
 		"huge anchor":      func(c *Certificate, _ Scope) { c.Anchor[0] = 1e200 },
 		"negative mu":      func(c *Certificate, _ Scope) { c.Mu = -1 },
 		"negative tension": func(c *Certificate, _ Scope) { c.Tension[len(c.Tension)-1] = -1 },
-		"infinite range":   func(_ *Certificate, s Scope) { s.Hi[0] = math.Inf(1) },
-		"NaN range":        func(_ *Certificate, s Scope) { s.Lo[0] = math.NaN() },
+		"infinite range":   func(_ *Certificate, s Scope) { s.Z[0].Hi = math.Inf(1) },
+		"NaN range":        func(_ *Certificate, s Scope) { s.Z[0].Lo = math.NaN() },
 	} {
 		net, cert := wildCertificate(rng, 0.5)
 		f := graph.NewFrame(net, nil)
 		scope := scopeOf(f, net, 1)
 		spoil(cert, scope)
-		if bound := NewChecker(f).Check(net, cert, scope); !math.IsInf(bound, -1) || Distance(bound, scope) != 0 {
+		if bound := NewChecker(f).Check(net, lead, cert, scope); !math.IsInf(bound, -1) || Distance(bound) != 0 {
 			t.Errorf("%s gave the bound %v", name, bound)
 		}
 	}

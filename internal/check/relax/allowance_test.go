@@ -25,13 +25,6 @@ func sumOfProducts(x ...float64) *big.Rat {
 	return sum
 }
 
-// started returns a relaxer that has made a pass over n.
-func started(n *graph.Graph, region question.Region) *Relaxer {
-	r := New(graph.NewFrame(n, nil))
-	r.Ranges(n, region, nil)
-	return r
-}
-
 // holding returns a relaxer whose batch is the one function constant + a·v.
 func holding(region question.Region, constant float64, a []float64) *Relaxer {
 	zeros := make([]float64, len(a))
@@ -49,13 +42,13 @@ func holding(region question.Region, constant float64, a []float64) *Relaxer {
 func TestInputTermsAllowForTheirRounding(t *testing.T) {
 	for reader := range 3 {
 		w, b, out := [][]float64{{1, 1}, {1, 1}, {1, 1}}, make([]float64, 3), make([]float64, 3)
-		z, m := Ranges{make([]interval.I, 3)}, [][]Multiplier{make([]Multiplier, 3)}
+		z, m := Ranges{make([]interval.I, 3)}, []Multiplier{{Unit: 0}, {Unit: 1}, {Unit: 2}}
 		w[reader], b[reader], out[reader] = []float64{1, 0}, 2, 1
-		z[0][reader], m[0][reader].Slope = interval.I{Lo: 1, Hi: 3}, [2]float64{1, -1}
-		m[0][(reader+1)%3].Push, m[0][(reader+2)%3].Push = 0x1p60, -0x1p60
-		r := started(margin(activation.ReLU, w, b, out, 0), question.Region{Norm: question.LInf, Radius: 1})
+		z[0][reader], m[reader].Slope = interval.I{Lo: 1, Hi: 3}, [2]float64{1, -1}
+		m[(reader+1)%3].Push, m[(reader+2)%3].Push = 0x1p60, -0x1p60
+		r := started(testnet.Margin(activation.ReLU, w, b, out, 0), question.Region{Norm: question.LInf, Radius: 1})
 		// The step (−1, 1) keeps every unit in its range, and has the margin 1.
-		if bound := r.Tuned(z, Goal{Layer: 1, Plus: 0, Minus: 1}, m).At(1); bound > 1 {
+		if bound := r.tunedLead(z, m...).At(1); bound > 1 {
 			t.Errorf("the bound %v exceeds the margin 1", bound)
 		}
 	}
@@ -71,7 +64,7 @@ func TestBiasesAllowForTheSumOfConstants(t *testing.T) {
 		out.Terms = append(out.Terms, graph.Term{From: l, W: graph.Dense(2, 1, []float64{-share, 0}, nil)})
 	}
 	n.Layers = append(n.Layers, out)
-	bound := started(n, question.Region{Radius: 1}).Margins(0, []int{1})[0].At(1)
+	bound := started(n, question.Region{Radius: 1}).lead()
 	if rat(bound).Cmp(sumOfProducts(1, 1.5, -depth, share)) > 0 {
 		t.Errorf("the bound %v exceeds the margin", bound)
 	}
@@ -85,7 +78,7 @@ func TestShiftsLeaveRoomForTheirUse(t *testing.T) {
 			x[i] = math.Ldexp(x[i], rng.IntN(40))
 		}
 		w, bias, slope, floor := x[0], x[1], x[2], x[3]
-		r := started(margin(activation.Tanh, [][]float64{{w}}, []float64{bias}, []float64{1}, 0), question.Region{Radius: 1})
+		r := started(testnet.Margin(activation.Tanh, [][]float64{{w}}, []float64{bias}, []float64{1}, 0), question.Region{Radius: 1})
 		shift, steep := r.newLine(0, 0, 1, slope, floor).shift, math.Abs(slope)
 		// The shift goes into a long sum, and the slope into one product.
 		most := sumOfProducts(1, floor, slope, bias, -steep, r.state[0].slack[0], -r.gamma, math.Abs(shift), -0x1p-53*steep, math.Abs(w))
@@ -133,10 +126,10 @@ func TestAnOverflowedBoundCutsNothing(t *testing.T) {
 	}
 	n.Layers = append(n.Layers, out)
 	r := started(n, question.Region{Radius: 1})
-	z, m := NewRanges(n), []Multiplier{{Slope: [2]float64{1, -1}}}
+	z, slope := NewRanges(n), [2]float64{1, -1}
 	z.Set(r.z)
-	r.Tuned(z, Goal{Layer: 2, Plus: 0, Minus: 1}, [][]Multiplier{m, m})
-	if _, ok := r.Narrow(); !ok || r.cut.active {
+	r.tunedLead(z, Multiplier{Slope: slope}, Multiplier{Layer: 1, Slope: slope})
+	if r.Narrow(chords).Empty() || r.cut.active {
 		t.Errorf("the cut %v + a·v ≤ 0 is used, though the margin is negative everywhere", r.cut.offset)
 	}
 }
@@ -144,7 +137,7 @@ func TestAnOverflowedBoundCutsNothing(t *testing.T) {
 // A table only proposes, so it may point at a kink or out of its piece.
 func TestFloorsHoldWhateverTheTablesSay(t *testing.T) {
 	rng := rand.New(rand.NewPCG(14, 14))
-	for _, act := range activations() {
+	for _, act := range testnet.Activations() {
 		for _, sign := range []float64{1, -1} {
 			c := newCurve(testnet.Sloppy{Func: act, Side: sign}, sign)
 			for _, b := range c.bowls {
@@ -155,18 +148,18 @@ func TestFloorsHoldWhateverTheTablesSay(t *testing.T) {
 			for range 150 {
 				p, s := randomSpan(rng, c.act), sign*1.5*rng.Float64()
 				if got, want := floorOf(c, p, s), sampledFloor(c, p, s); got > want {
-					t.Fatalf("%v·%s on [%v, %v], slope %v: floor %v, sampled %v", sign, act.Name(), p.lo, p.hi, s, got, want)
+					t.Fatalf("%v·%s on [%v, %v], slope %v: floor %v, sampled %v", sign, act.Name(), p.Lo, p.Hi, s, got, want)
 				}
 			}
 		}
 	}
 }
 
-// A unit that is linear where it is used has no stray but for rounding.
+// A unit that is linear where it is used has no residual but for rounding.
 func TestFitsAllowForTheirRounding(t *testing.T) {
 	rng := rand.New(rand.NewPCG(15, 15))
 	for range 200 {
-		r := started(margin(activation.Tanh, [][]float64{{1}}, []float64{0}, []float64{1}, 0), question.Region{Radius: 1})
+		r := started(testnet.Margin(activation.Tanh, [][]float64{{1}}, []float64{0}, []float64{1}, 0), question.Region{Radius: 1})
 		lo, a := 1+rng.Float64(), 1+rng.Float64()
 		hi := interval.Up(lo)
 		r.begin(2)
@@ -174,8 +167,16 @@ func TestFitsAllowForTheirRounding(t *testing.T) {
 		r.step.row(0)[0], r.step.row(1)[0], r.consts[0], r.consts[1] = a, -a, lo, -hi
 		r.batch = append(r.batch[:0], 0)
 		r.fitBatch(0)
-		if p := &r.state[0].pool; max(p.centre[0]-lo, hi-p.centre[0]) > p.stray[0] {
-			t.Fatalf("%v ± %v does not hold [%v, %v]", p.centre[0], p.stray[0], lo, hi)
+		if p := &r.state[0].pool; max(p.centre[0]-lo, hi-p.centre[0]) > p.residual[0] {
+			t.Fatalf("%v ± %v does not hold [%v, %v]", p.centre[0], p.residual[0], lo, hi)
 		}
+	}
+}
+
+// The box leaves out 0. Its first term overflows downward, and the others outweigh it.
+func TestAnOverflowedBoxProvesNothing(t *testing.T) {
+	region := question.Region{Norm: question.LInf, Radius: 10, Lo: []float64{2, -1.5, -1.5}, Hi: []float64{3, 0, 0}}
+	if bound := holding(region, 0, []float64{1e308, 1e308, 1e308}).cone(0).At(10); bound > -1e308 {
+		t.Errorf("the bound is %v, and the least value −1e308", bound)
 	}
 }

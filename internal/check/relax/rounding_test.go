@@ -78,9 +78,8 @@ func TestBoundsHoldExactlyWhenHugeWeightsCancel(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 5))
 	for i := range 400 {
 		n := cancelling(rng)
-		r := New(graph.NewFrame(n, nil))
-		ranges := r.Ranges(n, question.Region{Norm: testnet.Norm(i%2 == 0), Radius: 1}, nil)
-		bound := r.Margins(0, []int{1})[0].At(1)
+		r := started(n, question.Region{Norm: testnet.Norm(i%2 == 0), Radius: 1})
+		ranges, bound := r.z, r.lead()
 		for _, v := range []float64{-1, 1} {
 			z := exactly(n, []float64{v})
 			if margin := new(big.Rat).Sub(z[2][0], z[2][1]); rat(bound).Cmp(margin) > 0 {
@@ -109,9 +108,8 @@ func TestLongSumsThatLoseEveryTerm(t *testing.T) {
 	n := &graph.Graph{Inputs: inputs, Layers: []graph.Layer{
 		testnet.Layer(graph.Input, nil, [][]float64{w, make([]float64, inputs)}, 0, 0),
 	}}
-	r := New(graph.NewFrame(n, nil))
-	r.Ranges(n, question.Region{Norm: question.LInf, Radius: 1}, nil)
-	if bound, least := r.Margins(0, []int{1})[0].At(1), exactly(n, corner)[0][0]; rat(bound).Cmp(least) > 0 {
+	r := started(n, question.Region{Norm: question.LInf, Radius: 1})
+	if bound, least := r.lead(), exactly(n, corner)[0][0]; rat(bound).Cmp(least) > 0 {
 		t.Errorf("the bound %v exceeds the margin %v", bound, least.FloatString(20))
 	}
 }
@@ -121,19 +119,19 @@ func TestHugePushesAllowForTheirRounding(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 6))
 	for range 200 {
 		w, at := 1+rng.Float64(), float64(rng.IntN(1000))
-		n := margin(activation.ReLU, [][]float64{{w}, {w}}, []float64{at, at}, []float64{1, 0}, 0)
-		r, push := New(graph.NewFrame(n, nil)), 0x1p45*(1+rng.Float64())
-		m := [][]Multiplier{{{Slope: [2]float64{1, -1}, Push: push}, {Push: -push}}}
+		n := testnet.Margin(activation.ReLU, [][]float64{{w}, {w}}, []float64{at, at}, []float64{1, 0}, 0)
+		push := 0x1p45 * (1 + rng.Float64())
+		m := []Multiplier{{Slope: [2]float64{1, -1}, Push: push}, {Unit: 1, Push: -push}}
 		z := Ranges{{interval.Point(at), interval.Point(at)}}
 		n.Layers[0].BiasRad = []float64{0, 0}
-		r.Ranges(n, question.Region{Radius: 1}, nil)
-		cone := r.Tuned(z, Goal{Layer: 1, Plus: 0, Minus: 1}, m)
+		r := started(n, question.Region{Radius: 1})
+		cone := r.tunedLead(z, m...)
 		if cone.At(0) > at {
 			t.Fatalf("the bound %v exceeds the margin %v", cone.At(0), at)
 		}
 		// With the bias uncertain, the pushes may not be taken to contradict each other.
 		n.Layers[0].Bias[0], n.Layers[0].BiasRad[0] = at+0x1p-20, 0x1p-20
-		if cone = r.Tuned(z, Goal{Layer: 1, Plus: 0, Minus: 1}, m); cone.At(0) > at {
+		if cone = r.tunedLead(z, m...); cone.At(0) > at {
 			t.Fatalf("with a bias radius, the bound %v exceeds the margin %v", cone.At(0), at)
 		}
 	}

@@ -171,7 +171,7 @@ func (r *Relaxer) cone(i int) Cone {
 	boxed, slope := r.support.Split(r.step.row(i), r.step.units)
 	r.work += int64(len(r.step.units)) * r.support.work
 	loss := interval.Up(boxed + 3*r.tiny)
-	if !finite(r.consts[i]) {
+	if !finite(r.consts[i]) || !finite(boxed) {
 		return Cone{Const: math.Inf(-1)}
 	}
 	return Cone{Const: interval.Down(r.consts[i] - loss), Slope: slope * (1 + 2*r.gamma)}

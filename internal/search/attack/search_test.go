@@ -16,19 +16,10 @@ import (
 
 type rows = [][]float64
 
-// begin starts a search from x0, against every other class unless q names rivals.
-func begin(net *graph.Graph, x0 []float64, q Query) *Search {
-	q.Class = graph.Best(graph.NewPass(net).Forward(net, x0))
-	if q.Rivals == nil {
-		for c := range net.Classes() {
-			if c != q.Class {
-				q.Rivals = append(q.Rivals, c)
-			}
-		}
-	}
-	f := graph.NewFrame(net, nil)
-	s := New(f)
-	s.Begin(f.At(x0), q)
+// begin starts a search from x0 for a change to any other class, or to one of those listed.
+func begin(net *graph.Graph, x0 []float64, region question.Region, to ...int) *Search {
+	s := New(graph.NewFrame(net, nil))
+	s.Begin(testnet.Ask(net, x0, region, to...))
 	return s
 }
 
@@ -58,32 +49,36 @@ func TestKnownDistances(t *testing.T) {
 	maxBox := question.Region{Norm: question.LInf, Lo: box.Lo, Hi: box.Hi}
 	// Class 2 must pass class 1 too, so it first wins at the corner (1, 2).
 	corner := linear(rows{{0, 0}, {-2, 1}, {0, 0.5}}, 1e-9, 0, -1)
+	type query struct {
+		question.Region
+		to []int
+	}
 	for name, c := range map[string]struct {
 		net  *graph.Graph
 		x0   []float64
-		q    Query
+		q    query
 		want float64
 	}{
-		"zero gradient":      {oneInput(activation.Tanh, one, []float64{800}, 0), []float64{25}, Query{}, 25},
-		"deep saturation":    {oneInput(activation.Tanh, one, one, 0.5), []float64{1e6}, Query{}, 1e6 + math.Atanh(0.5)},
-		"large softplus":     {oneInput(activation.Softplus, one, one, -1000), []float64{2000}, Query{}, 1000},
-		"dead unit":          {oneInput(activation.ReLU, one, one, -1), []float64{-7}, Query{}, 8},
-		"dip from the left":  {dip, []float64{-3}, Query{}, 1.693336},
-		"dip from the right": {dip, one, Query{}, 1.341025},
-		"middle root":        {roots, []float64{0.125}, Query{}, 0.125},
-		"outer root":         {roots, one, Query{}, 0.469362},
-		"not the runner-up":  {three, []float64{0}, Query{}, 0.5},
-		"plane":              {plane, []float64{0, 0}, Query{}, 2},
-		"maximum norm":       {plane, []float64{0, 0}, Query{Region: question.Region{Norm: question.LInf}}, 10.0 / 7},
-		"box":                {plane, []float64{0, 0}, Query{Region: box}, math.Sqrt(5)},
-		"both":               {plane, []float64{0, 0}, Query{Region: maxBox}, 2},
-		"corner":             {corner, []float64{0, 0}, Query{Rivals: []int{2}, Outright: true}, math.Sqrt(5)},
-		"never outright":     {three, []float64{0}, Query{Rivals: []int{1}, Outright: true}, inf},
-		"constant":           {oneInput(activation.Tanh, one, []float64{0}, 1), one, Query{}, inf},
-		"bounded away":       {oneInput(activation.Tanh, one, one, 2), one, Query{}, inf},
-		"outside the box":    {plane, []float64{0, 0}, Query{Region: question.Region{Lo: []float64{0, 0}, Hi: []float64{1, 1}}}, inf},
+		"zero gradient":      {oneInput(activation.Tanh, one, []float64{800}, 0), []float64{25}, query{}, 25},
+		"deep saturation":    {oneInput(activation.Tanh, one, one, 0.5), []float64{1e6}, query{}, 1e6 + math.Atanh(0.5)},
+		"large softplus":     {oneInput(activation.Softplus, one, one, -1000), []float64{2000}, query{}, 1000},
+		"dead unit":          {oneInput(activation.ReLU, one, one, -1), []float64{-7}, query{}, 8},
+		"dip from the left":  {dip, []float64{-3}, query{}, 1.693336},
+		"dip from the right": {dip, one, query{}, 1.341025},
+		"middle root":        {roots, []float64{0.125}, query{}, 0.125},
+		"outer root":         {roots, one, query{}, 0.469362},
+		"not the runner-up":  {three, []float64{0}, query{}, 0.5},
+		"plane":              {plane, []float64{0, 0}, query{}, 2},
+		"maximum norm":       {plane, []float64{0, 0}, query{Region: question.Region{Norm: question.LInf}}, 10.0 / 7},
+		"box":                {plane, []float64{0, 0}, query{Region: box}, math.Sqrt(5)},
+		"both":               {plane, []float64{0, 0}, query{Region: maxBox}, 2},
+		"corner":             {corner, []float64{0, 0}, query{to: []int{2}}, math.Sqrt(5)},
+		"never outright":     {three, []float64{0}, query{to: []int{1}}, inf},
+		"constant":           {oneInput(activation.Tanh, one, []float64{0}, 1), one, query{}, inf},
+		"bounded away":       {oneInput(activation.Tanh, one, one, 2), one, query{}, inf},
+		"outside the box":    {plane, []float64{0, 0}, query{Region: question.Region{Lo: []float64{0, 0}, Hi: []float64{1, 1}}}, inf},
 	} {
-		s := begin(c.net, c.x0, c.q)
+		s := begin(c.net, c.x0, c.q.Region, c.q.to...)
 		if fast := s.Run(t.Context(), Fast); (fast.Step == nil) != (c.want == inf) {
 			t.Errorf("%s: the fast level gives %v", name, fast.Length)
 		}
@@ -115,7 +110,7 @@ func TestStepsCrossAndOnlyGetShorter(t *testing.T) {
 			testnet.AddSkips(rng, net, 1)
 		}
 		region := randomRegion(rng, net.Inputs)
-		s := begin(net, testnet.Normal(rng, net.Inputs, 1), Query{Region: region})
+		s := begin(net, testnet.Normal(rng, net.Inputs, 1), region)
 		last := math.Inf(1)
 		check := func(r Result) {
 			if r.Length > last*(1+1e-10) {
@@ -125,7 +120,7 @@ func TestStepsCrossAndOnlyGetShorter(t *testing.T) {
 				return
 			}
 			scores := graph.NewPass(net).Forward(s.net, r.Step)
-			if g := scores[s.home[0]] - scores[r.Rival]; math.Abs(g) > 1e-7 || math.Abs(region.Length(r.Step)/r.Length-1) > 1e-9 {
+			if g := s.goal[r.Clause][0].At(scores); math.Abs(g) > 1e-7 || math.Abs(region.Length(r.Step)/r.Length-1) > 1e-9 {
 				t.Fatalf("case %d: margin %v at a step of length %v, said to be %v", i, g, region.Length(r.Step), r.Length)
 			}
 			for k, lo := range region.Lo {
@@ -136,7 +131,7 @@ func TestStepsCrossAndOnlyGetShorter(t *testing.T) {
 		}
 		for level := range Max {
 			check(s.Run(t.Context(), level))
-			check(s.From(t.Context(), s.rivals[rng.IntN(len(s.rivals))], testnet.Normal(rng, net.Inputs, 0.2)))
+			check(s.From(t.Context(), rng.IntN(len(s.goal)), testnet.Normal(rng, net.Inputs, 0.2)))
 		}
 		if !math.IsInf(last, 1) {
 			found++
@@ -151,11 +146,11 @@ func TestWinnerIsStationary(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	for i := range 40 {
 		net := testnet.Random(rng, activation.Tanh, 2, []int{6, 200}[i%2], 40, 20, 5)
-		s := begin(net, testnet.Normal(rng, net.Inputs, 1), Query{})
+		s := begin(net, testnet.Normal(rng, net.Inputs, 1), question.Region{})
 		r := s.Run(t.Context(), Local)
 		pass, grad := graph.NewPass(net), make([]float64, net.Inputs)
 		pass.Forward(s.net, r.Step)
-		pass.Backward(s.net, graph.Margin{Plus: s.home[0], Minus: r.Rival}, grad)
+		pass.Backward(s.net, s.goal[r.Clause][0], grad)
 		residual := slices.Clone(r.Step)
 		kernel.Axpy(r.Length/graph.Norm(grad), grad, residual)
 		if rho := graph.Norm(residual) / r.Length; rho > 5e-8 || s.gram != (i%2 == 1) {
@@ -169,12 +164,12 @@ func TestPlaneAgainstBruteForce(t *testing.T) {
 	for i := range 30 {
 		net := testnet.Random(rng, []activation.Func{activation.Tanh, activation.ReLU}[i%2], 4, 2, 8, 8, 3)
 		region := question.Region{Norm: testnet.Norm(i%3 == 0)}
-		s := begin(net, testnet.Normal(rng, 2, 1), Query{Region: region})
+		s := begin(net, testnet.Normal(rng, 2, 1), region)
 		length, pass := min(s.Run(t.Context(), Max).Length, 5), graph.NewPass(net)
 		for a := -1.0; a <= 1; a += 0.02 {
 			for b := -1.0; b <= 1; b += 0.02 {
 				v := []float64{a * length, b * length}
-				if region.Length(v) < 0.999*length && graph.Best(pass.Forward(s.net, v)) != s.home[0] {
+				if region.Length(v) < 0.999*length && graph.Best(pass.Forward(s.net, v)) != s.goal[0][0].Plus {
 					t.Fatalf("case %d: the search gives %v, but %v crosses", i, length, v)
 				}
 			}
@@ -185,28 +180,27 @@ func TestPlaneAgainstBruteForce(t *testing.T) {
 func TestRowsDoNotAffectEachOtherOrAllocate(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	f := graph.NewFrame(testnet.Random(rng, activation.Tanh, 6, 200, 40, 20, 2), nil)
-	run := func(s *Search, net *graph.Graph, class int) Result {
-		s.Begin(net, Query{Class: class, Rivals: []int{1 - class}})
+	run := func(s *Search, q question.Question) Result {
+		s.Begin(q)
 		return s.Run(t.Context(), Normal)
 	}
 	used := New(f)
 	for range 10 {
-		net := f.At(testnet.Normal(rng, 200, 1))
-		class := graph.Best(graph.NewPass(net).Forward(net, make([]float64, 200)))
-		if a, b := run(used, net, class), run(New(f), net, class); a.Step == nil || !slices.Equal(a.Step, b.Step) {
+		q := testnet.Ask(f.Net, testnet.Normal(rng, 200, 1), question.Region{})
+		if a, b := run(used, q), run(New(f), q); a.Step == nil || !slices.Equal(a.Step, b.Step) {
 			t.Fatalf("lengths %v and %v", a.Length, b.Length)
 		}
-		if n := testing.AllocsPerRun(1, func() { run(used, net, class) }); n > 1 {
+		if n := testing.AllocsPerRun(1, func() { run(used, q) }); n > 1 {
 			t.Errorf("%v allocations", n)
 		}
-		used.From(t.Context(), 1-class, testnet.Normal(rng, 200, 0.1))
+		used.From(t.Context(), 0, testnet.Normal(rng, 200, 0.1))
 	}
 }
 
 func TestStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	s := begin(oneInput(activation.Tanh, []float64{1}, []float64{1}, 2), []float64{1}, Query{})
+	s := begin(oneInput(activation.Tanh, []float64{1}, []float64{1}, 2), []float64{1}, question.Region{})
 	if s.Run(ctx, Max); s.work > 5 {
 		t.Errorf("%d passes after the end", s.work)
 	}
@@ -223,7 +217,7 @@ func TestCancellingUnits(t *testing.T) {
 			first[j] = first[inputs+j] * (1 + 1e-7*rng.NormFloat64())
 		}
 		net.Layers[0].Bias[0], second[0], second[1] = net.Layers[0].Bias[1], 1e7, -1e7
-		s := begin(net, testnet.Normal(rng, inputs, 0.1), Query{})
+		s := begin(net, testnet.Normal(rng, inputs, 0.1), question.Region{})
 		r := s.Run(t.Context(), Local)
 		if r.Step == nil {
 			t.Fatalf("case %d: no crossing", i)

@@ -38,16 +38,17 @@ func TestStrictWitnessesFlipInSinglePrecision(t *testing.T) {
 	for i := range 40 {
 		net := testnet.Random(rng, []activation.Func{activation.Tanh, activation.ReLU}[i%2], 3, 100, 20, 10, 4)
 		// The ends are not float32 values, and round outward.
-		rules := check.WitnessRules{MaxNorm: i%3 == 0, Lo: slices.Repeat([]float64{-1.1}, 100), Hi: slices.Repeat([]float64{1.1}, 100)}
+		space := question.Space{Norm: testnet.Norm(i%3 == 0), Lo: slices.Repeat([]float64{-1.1}, 100), Hi: slices.Repeat([]float64{1.1}, 100)}
 		x0 := testnet.Normal(rng, 100, 1)
 		for j, v := range x0 {
 			x0[j] = min(max(v, -1.1), 1.1)
 		}
-		f, region := graph.NewFrame(net, nil), question.Region{Norm: testnet.Norm(rules.MaxNorm)}
-		region.Lo, region.Hi = f.Box(x0, rules.Lo, rules.Hi)
-		s := begin(net, x0, Query{Region: region})
-		class, runtime := s.home[0], NewRuntime(f, rules, single)
-		near, ok := check.NewWitnesser(f, rules).Prove(x0, class, s.Run(t.Context(), Local).Step)
+		p := check.NewProblem(net, space)
+		l, _ := p.NewChecker().Open(x0, question.ClassChange{}, nil)
+		s, class, runtime := New(p.Frame), l.Question().Goal[0][0].Plus, NewRuntime(p, nil, single)
+		s.Begin(l.Question())
+		ok := Offer(l, s.Run(t.Context(), Local).Step)
+		near := l.Witness()
 		if !ok {
 			t.Fatalf("case %d: no witness", i)
 		}
@@ -63,24 +64,24 @@ func TestStrictWitnessesFlipInSinglePrecision(t *testing.T) {
 				t.Fatalf("case %d: %v is no float32 of the domain", i, v)
 			}
 		}
-		if runtime.Fragile(x0, class) || !runtime.Fragile(near.Point, near.Class) {
+		if runtime.Fragile(x0, class) || !runtime.Fragile(near.Point, s.goal[near.Clause][0].Minus) {
 			t.Errorf("case %d: the row is called fragile, or a point of the boundary is not", i)
 		}
 	}
 }
 
 func TestStrictWitnessOfWholeNumbers(t *testing.T) {
-	f := graph.NewFrame(linear(rows{{0, 0}, {3, 4}}, 0, -10), nil)
+	p := check.NewProblem(linear(rows{{0, 0}, {3, 4}}, 0, -10), question.Space{})
 	whole := Arithmetic{Round: math.RoundToEven, Unit: single.Unit}
-	got, ok := NewRuntime(f, check.WitnessRules{}, whole).Strict([]float64{0, 0}, 0, []float64{1.2, 1.6})
+	got, ok := NewRuntime(p, nil, whole).Strict([]float64{0, 0}, 0, []float64{1.2, 1.6})
 	if !ok || !slices.Equal(got.Point, []float64{1, 2}) {
 		t.Errorf("got %v, %v", got, ok)
 	}
 }
 
 func TestNoStrictWitnessWhereTheClassesOnlyTouch(t *testing.T) {
-	f := graph.NewFrame(oneInput(activation.ReLU, []float64{1, -1}, []float64{1, 1}, 0), nil)
-	if got, ok := NewRuntime(f, check.WitnessRules{}, single).Strict([]float64{1}, 1, []float64{0}); ok {
+	p := check.NewProblem(oneInput(activation.ReLU, []float64{1, -1}, []float64{1, 1}, 0), question.Space{})
+	if got, ok := NewRuntime(p, nil, single).Strict([]float64{1}, 1, []float64{0}); ok {
 		t.Errorf("got %v", got)
 	}
 }
@@ -91,7 +92,7 @@ func TestRowsBeyondTheCeilingAreNeverFragile(t *testing.T) {
 	for i := range 30 {
 		net := testnet.Random(rng, []activation.Func{activation.Tanh, activation.ReLU, activation.GELU}[i%3], 2, 20, 10, 6, 3)
 		x0 := testnet.Normal(rng, 20, math.Pow(10, float64(i%4-1)))
-		s, runtime := begin(net, x0, Query{}), NewRuntime(graph.NewFrame(net, nil), check.WitnessRules{}, single)
+		s, runtime := begin(net, x0, question.Region{}), NewRuntime(check.NewProblem(net, question.Space{}), nil, single)
 		step := s.Run(t.Context(), Local).Step
 		for short := 1.0; short > 1e-9 && step != nil; short /= 3 {
 			x := slices.Clone(x0)

@@ -98,7 +98,7 @@ func TestSoundnessOnBaselines(t *testing.T) {
 			}
 			solver := New(net, Options{}).NewSolver()
 			for i, x := range rows[:min(count, len(rows))] {
-				r, err := solver.Solve(t.Context(), x)
+				r, err := solver.Solve(t.Context(), x, nil)
 				if err != nil || r.Class != b.Class[i] || r.Lower > b.Upper[i] || r.Point == nil {
 					t.Fatalf("row %d: class %d from %v to %v (%v), but class %d ends within %v", i, r.Class, r.Lower, r.Upper, err, b.Class[i], b.Upper[i])
 				}

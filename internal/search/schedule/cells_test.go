@@ -6,6 +6,7 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -19,7 +20,7 @@ func speck() *graph.Graph {
 }
 
 func TestSubdivisionFindsWhatNoGradientShows(t *testing.T) {
-	got, err := New(speck(), Options{MaxNorm: true}).NewSolver().Solve(t.Context(), []float64{0, 0})
+	got, err := New(speck(), Options{Space: question.Space{Norm: question.LInf}}).NewSolver().Solve(t.Context(), []float64{0, 0}, nil)
 	want := 7 - math.Sqrt(math.Ln2)/50
 	if err != nil || got.Status != Exact || got.Lower > want || got.Upper < want {
 		t.Errorf("%+v, %v, want %v", got, err, want)
@@ -32,11 +33,11 @@ func TestSubdivisionClearsADomain(t *testing.T) {
 		testnet.Layer(graph.Input, activation.Gaussian, [][]float64{{1}, {1}}, -2, 2),
 		testnet.Layer(0, nil, [][]float64{{0, 0}, {1, 1}}, 0, -1.01),
 	}}
-	got, err := New(net, Options{Lo: []float64{-9}, Hi: []float64{9}}).NewSolver().Solve(t.Context(), []float64{0})
+	got, err := New(net, Options{Space: question.Space{Lo: []float64{-9}, Hi: []float64{9}}}).NewSolver().Solve(t.Context(), []float64{0}, nil)
 	if err != nil || got.Status != NoBoundary {
 		t.Errorf("within the domain: %+v, %v", got, err)
 	}
-	got, err = New(net, Options{}).NewSolver().Solve(t.Context(), []float64{0})
+	got, err = New(net, Options{}).NewSolver().Solve(t.Context(), []float64{0}, nil)
 	if err != nil || got.Point != nil || got.Lower < 1e6 {
 		t.Errorf("on the whole line: %+v, %v", got, err)
 	}

@@ -30,7 +30,7 @@ func marginNet(bias float64, waves ...wave) *graph.Graph {
 
 func solve(t testing.TB, net *graph.Graph, o Options, x ...float64) Result {
 	t.Helper()
-	r, err := New(net, o).NewSolver().Solve(t.Context(), x)
+	r, err := New(net, o).NewSolver().Solve(t.Context(), x, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

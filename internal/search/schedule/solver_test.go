@@ -11,6 +11,7 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -34,16 +35,16 @@ func TestLinearModelsAreExact(t *testing.T) {
 		want float64
 	}{
 		{"Euclidean", Options{}, 2},
-		{"maximum norm", Options{MaxNorm: true}, 10.0 / 7},
-		{"frozen", Options{Scale: []float64{0, 1}}, 2.5},
-		{"scaled", Options{Scale: []float64{4, 1.25}}, 10.0 / 13},
-		{"domain", Options{Lo: []float64{-9, -9}, Hi: []float64{9, 1}}, math.Sqrt(5)},
+		{"maximum norm", Options{Space: question.Space{Norm: question.LInf}}, 10.0 / 7},
+		{"frozen", Options{Space: question.Space{Scale: []float64{0, 1}}}, 2.5},
+		{"scaled", Options{Space: question.Space{Scale: []float64{4, 1.25}}}, 10.0 / 13},
+		{"domain", Options{Space: question.Space{Lo: []float64{-9, -9}, Hi: []float64{9, 1}}}, math.Sqrt(5)},
 	} {
 		if r := solve(t, net, c.o, 0, 0); r.Status != Exact || r.Lower > c.want || r.Upper < c.want {
 			t.Errorf("%s: %+v, want %v", c.name, r, c.want)
 		}
 	}
-	for _, o := range []Options{{Scale: []float64{0, 0}}, {Lo: []float64{-1, -1}, Hi: []float64{1, 1}}} {
+	for _, o := range []Options{{Space: question.Space{Scale: []float64{0, 0}}}, {Space: question.Space{Lo: []float64{-1, -1}, Hi: []float64{1, 1}}}} {
 		if r := solve(t, net, o, 0, 0); r.Status != NoBoundary {
 			t.Errorf("%+v: %+v, want no boundary", o, r)
 		}
@@ -66,10 +67,10 @@ func TestMoreEffortNeverWidens(t *testing.T) {
 
 func TestRowsDoNotDependOnEachOther(t *testing.T) {
 	net, rows := ordinaryNet(2)
-	for _, o := range []Options{{}, {Effort: Max}, {MaxNorm: true}} {
+	for _, o := range []Options{{}, {Effort: Max}, {Space: question.Space{Norm: question.LInf}}} {
 		shared := New(net, o).NewSolver()
 		for _, x := range rows {
-			got, _ := shared.Solve(t.Context(), x)
+			got, _ := shared.Solve(t.Context(), x, nil)
 			if want := solve(t, net, o, x...); !reflect.DeepEqual(got, want) {
 				t.Errorf("%+v: a used solver gave %+v, and a new one %+v", o, got, want)
 			}
@@ -96,7 +97,7 @@ func TestDomainNeverLowersTheProof(t *testing.T) {
 			lo[i] = -10
 		}
 		for effort := Fast; effort <= Normal; effort++ {
-			free, boxed := solve(t, net, Options{Effort: effort}, x...), solve(t, net, Options{Effort: effort, Lo: lo, Hi: hi}, x...)
+			free, boxed := solve(t, net, Options{Effort: effort}, x...), solve(t, net, Options{Effort: effort, Space: question.Space{Lo: lo, Hi: hi}}, x...)
 			if boxed.Lower < free.Lower {
 				t.Errorf("effort %d: the domain lowered %v to %v", effort, free.Lower, boxed.Lower)
 			}
@@ -109,10 +110,10 @@ func TestToCountsOnlyTheClassesGiven(t *testing.T) {
 		testnet.Layer(graph.Input, nil, [][]float64{{0}, {1}, {2}}, 0, -1, -4),
 	}}
 	// Class 2 passes class 0 at 2, but wins only from 3.
-	if r := solve(t, net, Options{To: []int{2}}, 0); r.Nearest != 2 || r.Status != Exact || r.Lower > 3 || r.Upper < 3 {
+	if r := solve(t, net, Options{Target: question.ClassChange{To: []int{2}}}, 0); r.Nearest != 2 || r.Status != Exact || r.Lower > 3 || r.Upper < 3 {
 		t.Errorf("got %+v, want 3", r)
 	}
-	if r := solve(t, net, Options{To: []int{0}}, 0); r.Upper != 0 || r.Lower != 0 {
+	if r := solve(t, net, Options{Target: question.ClassChange{To: []int{0}}}, 0); r.Upper != 0 || r.Lower != 0 {
 		t.Errorf("a row already in the class gave %+v", r)
 	}
 }
@@ -121,7 +122,7 @@ func TestEndedContextGivesNoResult(t *testing.T) {
 	net, rows := ordinaryNet(5)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := New(net, Options{}).NewSolver().Solve(ctx, rows[0]); !errors.Is(err, context.Canceled) {
+	if _, err := New(net, Options{}).NewSolver().Solve(ctx, rows[0], nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

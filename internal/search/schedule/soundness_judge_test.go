@@ -27,7 +27,7 @@ func (t *trap) scale(i int) float64 {
 // rivals lists the classes that count as a change.
 func (t *trap) rivals(class int) (rivals []int) {
 	for c := range t.net.Classes() {
-		if c != class && (len(t.options.To) == 0 || slices.Contains(t.options.To, c)) {
+		if c != class && (len(t.to) == 0 || slices.Contains(t.to, c)) {
 			rivals = append(rivals, c)
 		}
 	}
@@ -53,7 +53,7 @@ func (t *trap) length(v []float64) float64 {
 			free[i] = 0
 		}
 	}
-	return question.Region{Norm: testnet.Norm(t.options.MaxNorm)}.Length(free)
+	return t.options.Norm.Length(free)
 }
 
 // pointAt returns the point that far along v, moved into the domain and never
@@ -86,7 +86,7 @@ func (t *trap) distanceTo(p []float64) *big.Float {
 			return precise.F(math.Inf(1))
 		}
 		v := precise.Quo(precise.Sub(precise.F(p[i]), precise.F(x)), precise.F(t.scale(i)))
-		if square := precise.Mul(v, v); !t.options.MaxNorm {
+		if square := precise.Mul(v, v); t.options.Norm == question.L2 {
 			total.Add(total, square)
 		} else if square.Cmp(total) > 0 {
 			total = square
@@ -189,8 +189,8 @@ func (t *trap) fault(r Result) error {
 		return errors.New("the status is wrong")
 	case r.Status == Tie && r.Point == nil:
 		return nil
-	case slices.Contains(t.options.To, r.Class):
-		if r.Upper != 0 || !j.changesTo(t.options.To) {
+	case slices.Contains(t.to, r.Class):
+		if r.Upper != 0 || !j.changesTo(t.to) {
 			return errors.New("the point is not in a class asked for")
 		}
 		return nil
@@ -244,7 +244,7 @@ func (j *judge) descend(p, grad []float64, stride, radius float64) []float64 {
 	}
 	length := graph.Norm(grad)
 	for i, g := range grad {
-		if j.options.MaxNorm {
+		if j.options.Norm == question.LInf {
 			v[i] = min(max(v[i]-math.Copysign(stride, g), -radius), radius)
 		} else {
 			v[i] -= g / length * stride

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -16,6 +17,7 @@ type trap struct {
 	net     *graph.Graph
 	x       []float64
 	options Options
+	to      []int
 	// planted is nil, or a point that was meant to have another class.
 	planted []float64
 }
@@ -108,7 +110,7 @@ func newTrap(rng *rand.Rand, f family) *trap {
 
 func (t *trap) drawOptions() {
 	o, n := &t.options, t.net.Inputs
-	o.MaxNorm = t.oneIn(3)
+	o.Norm = testnet.Norm(t.oneIn(3))
 	if t.oneIn(3) {
 		spread, frozen := pick(t.rng, 0, 0.5, 3), pick(t.rng, 0, 0, 0.3, 0.8)
 		for range n {
@@ -126,7 +128,8 @@ func (t *trap) drawOptions() {
 		}
 	}
 	if t.oneIn(6) {
-		o.To = t.rng.Perm(t.net.Classes())[:1+t.rng.IntN(t.net.Classes()-1)]
+		t.to = t.rng.Perm(t.net.Classes())[:1+t.rng.IntN(t.net.Classes()-1)]
+		o.Target = question.ClassChange{To: t.to}
 	}
 }
 

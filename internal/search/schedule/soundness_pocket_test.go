@@ -31,7 +31,7 @@ var bumps = []bump{
 func (t *trap) plantPocket() {
 	quick := t.options
 	quick.Effort = Fast
-	obvious, _ := New(t.net, quick).NewSolver().Solve(context.Background(), t.x)
+	obvious, _ := New(t.net, quick).NewSolver().Solve(context.Background(), t.x, nil)
 	radius, aim := obvious.Upper, t.stepTo(obvious.Point)
 	if obvious.Point == nil {
 		radius = 1

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"testing"
 
@@ -70,21 +69,20 @@ func (t *trap) solve(ctx context.Context, p plan) (Result, error) {
 	if t.oneIn(10) {
 		eps = []float64{t.decades(-2, 0), t.decades(-1, 1)}
 	}
-	return s.Decide(ctx, t.x, eps)
+	return s.Decide(ctx, t.x, eps, nil)
 }
 
 func (t *trap) sample(ctx context.Context, s *Solver, x []float64) Result {
-	net := s.frame.At(x)
-	class, sure := graph.Leader(s.encloser.Scores(net, nil))
+	l, sure := s.checker.Open(x, s.options.Target, nil)
 	if !sure {
-		r, _ := s.Solve(ctx, x)
+		r, _ := s.Solve(ctx, x, nil)
 		return r
 	}
-	r := s.newRow(x, net, class, nil)
+	r := s.newRow(l, nil, 0)
 	r.run(ctx, Fast)
-	for _, stage := range slices.Concat(r.stages(Normal), r.stages(Max)) {
-		if t.oneIn(3) && !r.settled() {
-			stage(&impatient{ctx, int(t.decades(0.5, 2.7))})
+	for _, stage := range stages {
+		if stage.effort > Fast && t.oneIn(3) && !r.settled() && stage.suits(r) {
+			stage.run(r, &impatient{ctx, int(t.decades(0.5, 2.7))})
 		}
 	}
 	return r.result()

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -20,15 +21,15 @@ func TestDomainIsUsedByTheQuadraticCertificate(t *testing.T) {
 	for j := range hi {
 		hi[j] = 1
 	}
-	free, boxed := New(net, Options{}).NewSolver(), New(net, Options{Lo: lo, Hi: hi}).NewSolver()
+	free, boxed := New(net, Options{}).NewSolver(), New(net, Options{Space: question.Space{Lo: lo, Hi: hi}}).NewSolver()
 	exact := 0
 	for range rows {
 		x := make([]float64, inputs)
 		for j := range x {
 			x[j] = math.Min(1, math.Max(0, 2*rng.NormFloat64()))
 		}
-		without, _ := free.Solve(context.Background(), x)
-		within, _ := boxed.Solve(context.Background(), x)
+		without, _ := free.Solve(context.Background(), x, nil)
+		within, _ := boxed.Solve(context.Background(), x, nil)
 		if within.Lower > within.Upper || within.Lower < 1.1*without.Upper {
 			t.Errorf("[%v, %v] in the domain, and at most %v without", within.Lower, within.Upper, without.Upper)
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/check/cells"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/kernel"
@@ -13,14 +15,22 @@ import (
 	"github.com/tubular/tubular/internal/testnet"
 )
 
-func proveByCells(t *testing.T, net *graph.Graph, x []float64, rivals []int, region question.Region) CellResult {
+// An outcome is what the search found, and what its ledger holds.
+type outcome struct {
+	Result
+	Lower float64
+}
+
+// proveByCells subdivides the region's steps from x, for a change to one of the rivals.
+func proveByCells(t *testing.T, net *graph.Graph, x []float64, rivals []int, region question.Region) outcome {
 	t.Helper()
-	frame := graph.NewFrame(net, nil)
-	cells := NewCells(frame)
-	if cells == nil {
+	q := testnet.Ask(net, x, region, rivals...)
+	l, _ := check.NewProblem(q.Net, testnet.Space(region)).NewChecker().Open(make([]float64, net.Inputs), q.Goal, nil)
+	if l.Basis() == nil {
 		t.Fatal("subdivision does not apply")
 	}
-	return cells.Prove(t.Context(), CellQuery{Net: frame.At(x), Rivals: rivals, Region: region, Work: 3e8})
+	found := Run(t.Context(), l, region.Radius, 3e8)
+	return outcome{found, min(l.Lower(), region.Radius)}
 }
 
 func TestCellsKnownDistances(t *testing.T) {
@@ -162,7 +172,7 @@ func TestCellsPayForWhatTheBasisOmits(t *testing.T) {
 
 func TestCellsRefuseFullRank(t *testing.T) {
 	net := testnet.Random(rand.New(rand.NewPCG(1, 1)), activation.Tanh, 1, 7, 5, 2)
-	if NewCells(graph.NewFrame(net, nil)) != nil || NewCells(graph.NewFrame(net, []float64{1, 0, 2, 0, 1, 1, 0})) == nil {
+	if cells.NewBasis(graph.NewFrame(net, nil)) != nil || cells.NewBasis(graph.NewFrame(net, []float64{1, 0, 2, 0, 1, 1, 0})) == nil {
 		t.Error("the rank is 5, and 4 with three inputs frozen")
 	}
 }

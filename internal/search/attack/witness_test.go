@@ -1,10 +1,11 @@
-package check
+package attack
 
 import (
 	"math"
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/precise"
@@ -31,12 +32,23 @@ func shrinkToBoundary(f *graph.Frame, x0, step []float64, class int) bool {
 	return hi < 2
 }
 
+// offer puts a step from x0 to a new ledger, and returns the witness and the class that leads there.
+func offer(net *graph.Graph, space question.Space, to []int, x0, step []float64) (w check.Witness, class int, ok bool) {
+	l, _ := check.NewProblem(net, space).NewChecker().Open(x0, question.ClassChange{To: to}, nil)
+	if !Offer(l, step) {
+		return w, -1, false
+	}
+	w = l.Witness()
+	return w, l.Question().Goal[w.Clause][0].Minus, true
+}
+
 func TestWitnessesChangeClassInHighPrecision(t *testing.T) {
 	rng := rand.New(rand.NewPCG(11, 12))
 	acts := []activation.Func{activation.Tanh, activation.GELU, activation.ReLU, activation.Softplus}
 	for done := 0; done < 60; {
 		net := testnet.Random(rng, acts[done%len(acts)], 3, 4, 6, 5, 3)
-		f := graph.NewFrame(net, []float64{0.3, 0, 7, 1})
+		scale := []float64{0.3, 0, 7, 1}
+		f := graph.NewFrame(net, scale)
 		x0, step := testnet.Normal(rng, 4, 1), testnet.Normal(rng, 3, 2)
 		class := graph.Best(graph.NewPass(net).Forward(net, x0))
 		if !shrinkToBoundary(f, x0, step, class) {
@@ -44,8 +56,8 @@ func TestWitnessesChangeClassInHighPrecision(t *testing.T) {
 		}
 		done++
 		region := question.Region{Norm: testnet.Norm(done%2 == 0)}
-		w, ok := NewWitnesser(f, WitnessRules{MaxNorm: region.Norm == question.LInf}).Prove(x0, class, step)
-		if !ok || w.Class == class || testnet.PreciseClass(net, w.Point) != w.Class || w.Point[1] != x0[1] {
+		w, winner, ok := offer(net, question.Space{Norm: region.Norm, Scale: scale}, nil, x0, step)
+		if !ok || winner == class || testnet.PreciseClass(net, w.Point) != winner || w.Point[1] != x0[1] {
 			t.Fatalf("witness %v, %v for class %d at %v", w, ok, class, x0)
 		}
 		squared := precise.F(0)
@@ -65,24 +77,25 @@ func TestWitnessesChangeClassInHighPrecision(t *testing.T) {
 
 func TestWitnessRules(t *testing.T) {
 	// Class 2 wins beyond 0.5. Class 1 passes class 0 at 1, but wins nowhere.
-	three := graph.NewFrame(&graph.Graph{Inputs: 1, Layers: []graph.Layer{
+	three := &graph.Graph{Inputs: 1, Layers: []graph.Layer{
 		testnet.Layer(graph.Input, nil, [][]float64{{0}, {1}, {4}}, 0, -1, -2),
-	}}, nil)
+	}}
 	for name, c := range map[string]struct {
-		rules WitnessRules
+		space question.Space
+		to    []int
 		step  float64
 		want  float64 // 0: no witness
 	}{
-		"the class is the winner's": {WitnessRules{}, 1, 1},
-		"a target must beat all":    {WitnessRules{To: []int{1}}, 1, 0},
-		"clipped to the domain":     {WitnessRules{Lo: []float64{0}, Hi: []float64{0.75}}, 1, 0.75},
-		"beyond the domain":         {WitnessRules{Lo: []float64{0}, Hi: []float64{0.25}}, 1, 0},
-		"the wrong way":             {WitnessRules{}, -1, 0},
-		"not a number":              {WitnessRules{}, math.NaN(), 0},
-		"infinite":                  {WitnessRules{}, math.Inf(1), 0},
+		"the class is the winner's": {question.Space{}, nil, 1, 1},
+		"a target must beat all":    {question.Space{}, []int{1}, 1, 0},
+		"clipped to the domain":     {question.Space{Lo: []float64{0}, Hi: []float64{0.75}}, nil, 1, 0.75},
+		"beyond the domain":         {question.Space{Lo: []float64{0}, Hi: []float64{0.25}}, nil, 1, 0},
+		"the wrong way":             {question.Space{}, nil, -1, 0},
+		"not a number":              {question.Space{}, nil, math.NaN(), 0},
+		"infinite":                  {question.Space{}, nil, math.Inf(1), 0},
 	} {
-		w, ok := NewWitnesser(three, c.rules).Prove([]float64{0}, 0, []float64{c.step})
-		if ok != (c.want > 0) || (ok && (w.Class != 2 || math.Abs(w.Distance-c.want) > 1e-7)) {
+		w, winner, ok := offer(three, c.space, c.to, []float64{0}, []float64{c.step})
+		if ok != (c.want > 0) || (ok && (winner != 2 || math.Abs(w.Distance-c.want) > 1e-7)) {
 			t.Errorf("%s: got %v, %v", name, w, ok)
 		}
 	}
@@ -91,12 +104,12 @@ func TestWitnessRules(t *testing.T) {
 // softplus(x) + softplus(−x) − 2·softplus(0) touches 0 at x = 0, where rounding
 // can make it seem negative.
 func TestRoundingNoiseIsNoWitness(t *testing.T) {
-	f := graph.NewFrame(&graph.Graph{Inputs: 1, Layers: []graph.Layer{
+	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{
 		testnet.Layer(graph.Input, activation.Softplus, [][]float64{{1}, {-1}, {0}}, 0, 0, 0),
 		testnet.Layer(0, nil, [][]float64{{0, 0, 0}, {1, 1, -2}}, 0, 0),
-	}}, nil)
+	}}
 	for k := range 200 {
-		if w, ok := NewWitnesser(f, WitnessRules{}).Prove([]float64{1}, 1, []float64{-1 + float64(k)*1e-10}); ok {
+		if w, _, ok := offer(net, question.Space{}, nil, []float64{1}, []float64{-1 + float64(k)*1e-10}); ok {
 			t.Fatalf("got %v", w)
 		}
 	}
@@ -105,7 +118,7 @@ func TestRoundingNoiseIsNoWitness(t *testing.T) {
 func TestWitnessClearsAWideEnclosure(t *testing.T) {
 	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{testnet.Layer(graph.Input, nil, [][]float64{{0}, {1}}, 0, -1)}}
 	net.Output().BiasRad = []float64{0, 1e-3}
-	w, ok := NewWitnesser(graph.NewFrame(net, nil), WitnessRules{}).Prove([]float64{0}, 0, []float64{1})
+	w, _, ok := offer(net, question.Space{}, nil, []float64{0}, []float64{1})
 	if !ok || w.Distance < 1.001 || w.Distance > 1.002 {
 		t.Errorf("got %v, %v", w, ok)
 	}
