@@ -109,7 +109,7 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 func (o *AuditOptions) check(m *Model) error {
 	for _, eps := range o.radii() {
 		if !(eps >= 0 && Limit(eps).Finite()) {
-			return fmt.Errorf("ε is %g, but must be a distance: finite, and not negative", eps)
+			return &OptionError{Option: "Eps", Err: fmt.Errorf("ε is %g, but must be a distance: finite, and not negative", eps)}
 		}
 	}
 	if o.Decide && len(o.radii()) == 0 {

@@ -55,10 +55,16 @@ func (j *rowJob) run(ctx context.Context, r rowResult, see func(*Row)) (err erro
 		}
 		defer func() { err = errors.Join(err, run.journal.close()) }()
 	}
-	set := r.rowSet()
+	return run.all(ctx, r, see)
+}
+
+func (run *rowRun) all(ctx context.Context, r rowResult, see func(*Row)) error {
+	const stopped = "the run was stopped long before it"
+	j := run.rowJob
 	read, skipped := dataset.Split(j.data, slices.Collect(j.chosen.rows(j.options.Shard)))
 	request.Report(j.options.Run, 0, len(read))
-	for start := 0; start < len(read); start += batchRows {
+	start := 0
+	for ; start < len(read) && !run.late.Load(); start += batchRows {
 		numbers := read[start:min(start+batchRows, len(read))]
 		rows, err := run.batch(ctx, numbers, func(done, _ int) { request.Report(j.options.Run, start+done, len(read)) })
 		if err != nil {
@@ -66,7 +72,7 @@ func (j *rowJob) run(ctx context.Context, r rowResult, see func(*Row)) (err erro
 		}
 		for k, i := range numbers {
 			if rows[k].Status == "" {
-				skipped = append(skipped, dataset.Skip(j.data, i, "the run was stopped long before it"))
+				skipped = append(skipped, dataset.Skip(j.data, i, stopped))
 			} else {
 				see(&rows[k])
 			}
@@ -75,8 +81,13 @@ func (j *rowJob) run(ctx context.Context, r rowResult, see func(*Row)) (err erro
 			return err
 		}
 	}
+	left := read[min(start, len(read)):]
+	skipped = slices.Grow(skipped, len(left))
+	for _, i := range left {
+		skipped = append(skipped, dataset.Skip(j.data, i, stopped))
+	}
 	slices.SortFunc(skipped, func(a, b SkippedRow) int { return a.Row - b.Row })
-	set.Skipped, r.Head().Partial = skipped, run.cut.Load()
+	r.rowSet().Skipped, r.Head().Partial = skipped, run.cut.Load() || len(left) > 0
 	return nil
 }
 

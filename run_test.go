@@ -2,12 +2,14 @@ package tubular
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/tubular/tubular/internal/testmodel"
 )
@@ -116,4 +118,19 @@ func TestErrorsCanBeToldApart(t *testing.T) {
 func isMismatch(err error) bool {
 	_, is := errors.AsType[*MismatchError](err)
 	return is
+}
+
+func TestStoppedRunAccountsForLaterBatches(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	o := DistanceOptions{Effort: EffortFast, Stream: func(Result, []Row) error {
+		cancel()
+		time.Sleep(2 * grace)
+		return nil
+	}}
+	r := must(Distance(ctx, testmodel.Plane(t, ModelOptions{}), planeRows(batchRows+3), o))
+	if !r.Partial || len(r.Skipped) != 3 || r.Skipped[0].Row != batchRows {
+		t.Errorf("partial is %v, with the skipped rows %v", r.Partial, r.Skipped)
+	}
 }

@@ -1,6 +1,10 @@
 package result
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tubular/tubular/internal/message"
+)
 
 // A Shard is share Index, from 0, of Count. The zero value is all the work.
 type Shard struct {
@@ -17,7 +21,8 @@ func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 // Validate returns an error if there is no such shard.
 func (s Shard) Validate() error {
 	if s != (Shard{}) && (s.Index < 0 || s.Index >= s.Count || s.Count > maxShards) {
-		return fmt.Errorf("there is no shard %v: in I/N, I runs from 0 to N-1, and N is at most %d", s, maxShards)
+		err := fmt.Errorf("there is no shard %v: in I/N, I runs from 0 to N-1, and N is at most %d", s, maxShards)
+		return &message.OptionError{Option: "Shard", Err: err}
 	}
 	return nil
 }

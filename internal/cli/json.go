@@ -20,11 +20,11 @@ const longRun = 10_000
 func (a *app) printJSON(result tubular.Result) error {
 	switch r := result.(type) {
 	case *tubular.AuditResult:
-		return printWithRows(a, r, &r.Rows)
+		return printWithRows(a, r, &r.Rows, &r.Skipped)
 	case *tubular.DistanceResult:
-		return printWithRows(a, r, &r.Rows)
+		return printWithRows(a, r, &r.Rows, &r.Skipped)
 	case *tubular.PredictResult:
-		return printWithRows(a, r, &r.Rows)
+		return printWithRows(a, r, &r.Rows, &r.Skipped)
 	}
 	return indented(a.stdout, result)
 }
@@ -36,21 +36,26 @@ func indented(w io.Writer, result tubular.Result) error {
 	return out.Encode(result)
 }
 
-// printWithRows is printJSON for a result that has the field rows.
-func printWithRows[R any](a *app, result tubular.Result, rows *[]R) error {
-	all := *rows
+// printWithRows is printJSON for a result that has these two fields.
+func printWithRows[R any](a *app, result tubular.Result, rowsField *[]R, skippedField *[]tubular.SkippedRow) error {
+	rows, skipped := *rowsField, *skippedField
 	if !a.streaming {
-		if len(all) <= longRun {
+		if max(len(rows), len(skipped)) <= longRun {
 			return indented(a.stdout, result)
 		}
-		if err := printRows(a, all); err != nil {
+		if err := printRows(a, rows); err != nil {
+			return err
+		}
+	}
+	if len(skipped) > 0 {
+		if err := printList(a, "\n  ],\n  \"skipped\": [", skipped); err != nil {
 			return err
 		}
 	}
 	var rest bytes.Buffer
-	*rows = []R{}
+	*rowsField, *skippedField = []R{}, nil
 	err := indented(&rest, result)
-	*rows = all
+	*rowsField, *skippedField = rows, skipped
 	if err != nil {
 		return err
 	}
@@ -62,26 +67,31 @@ func printWithRows[R any](a *app, result tubular.Result, rows *[]R) error {
 
 // printRows adds rows to the JSON of a long run, which it starts if need be.
 func printRows[R any](a *app, rows []R) error {
+	if a.streaming {
+		return printList(a, "", rows)
+	}
+	a.streaming = true
+	return printList(a, "{\n  \"rows\": [", rows)
+}
+
+// printList prints rows after the opening of a list or, if that is empty, after other rows.
+func printList[R any](a *app, opening string, rows []R) error {
 	const share = 512 // rows for one thread at a time
-	for batch := range slices.Chunk(rows, longRun) {
-		parts := slices.Collect(slices.Chunk(batch, share))
+	_, err := io.WriteString(a.stdout, opening)
+	for start := 0; start < len(rows) && err == nil; start += longRun {
+		parts := slices.Collect(slices.Chunk(rows[start:min(start+longRun, len(rows))], share))
 		texts, failures := make([][]byte, len(parts)), make([]error, len(parts))
 		request.Each(tubular.Run{Threads: a.threads}, len(parts), func() func(int) {
 			return func(k int) { texts[k], failures[k] = encodeRows(parts[k]) }
 		})
-		if err := cmp.Or(failures...); err != nil {
-			return err
+		if err = cmp.Or(failures...); err == nil && start == 0 && opening != "" {
+			texts[0] = texts[0][1:] // the first row needs no comma
 		}
-		if !a.streaming {
-			a.streaming, texts[0] = true, append([]byte("{\n  \"rows\": ["), texts[0][1:]...)
-		}
-		for _, text := range texts {
-			if _, err := a.stdout.Write(text); err != nil {
-				return err
-			}
+		for k := 0; k < len(texts) && err == nil; k++ {
+			_, err = a.stdout.Write(texts[k])
 		}
 	}
-	return nil
+	return err
 }
 
 // encodeRows puts a comma and a new line before each row.

@@ -14,7 +14,7 @@ import (
 func TestLongRunPrintsAlikeStreamedOrHeld(t *testing.T) {
 	for _, csv := range []bool{false, true} {
 		r := &tubular.DistanceResult{Header: tubular.Header{Schema: 1, Command: "distance"}, Warnings: []string{"a,\n  \"rows\": []"}}
-		r.Subject.ClassNames, r.Skipped = []string{"<a>"}, []tubular.SkippedRow{{Row: 2 * longRun}}
+		r.Subject.ClassNames, r.Skipped = []string{"<a>"}, []tubular.SkippedRow{{Row: 2 * longRun}, {Row: 2*longRun + 1}}
 		for i := range 2 * longRun {
 			r.Rows = append(r.Rows, tubular.Row{Row: i, ClassName: "<a>", Status: tubular.StatusExact})
 		}
@@ -36,5 +36,15 @@ func TestLongRunPrintsAlikeStreamedOrHeld(t *testing.T) {
 				t.Errorf("the JSON does not hold the result, with the error %v", err)
 			}
 		}
+	}
+}
+
+func TestLongRunThatSkippedEveryRow(t *testing.T) {
+	r := &tubular.PredictResult{Header: tubular.Header{Schema: 1, Command: "predict"}, Rows: []tubular.Prediction{}}
+	r.Skipped = make([]tubular.SkippedRow, longRun+1)
+	var out bytes.Buffer
+	err := (&app{json: true, stdout: &out}).print(r, nil)
+	if stored, errRead := tubular.ReadResult(&out); err != nil || errRead != nil || !reflect.DeepEqual(stored, tubular.Result(r)) {
+		t.Errorf("the JSON does not hold the result, with the errors %v and %v", err, errRead)
 	}
 }
