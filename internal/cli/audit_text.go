@@ -85,12 +85,7 @@ func (p *page) auditRadii(r *tubular.AuditResult) {
 	}
 	var lines [][]string
 	for _, at := range r.Summary.At {
-		proved := phrase.Percent(at.Proved, at.Total)
-		surviving := proved
-		if at.Undecided > 0 {
-			surviving = phrase.PercentUp(at.Total-at.Attacked, at.Total)
-		}
-		lines = append(lines, []string{phrase.Radius(at.Eps), proved, surviving, strconv.Itoa(at.Undecided), bar(at.Counts)})
+		lines = append(lines, []string{phrase.Radius(at.Eps), phrase.Percent(at.Proved, at.Total), phrase.Surviving(at.Counts), strconv.Itoa(at.Undecided), bar(at.Counts)})
 	}
 	p.table([]string{"ε", "proved", "under attack", "undecided", "█ proved  ░ undecided  · attacked"}, lines)
 }

@@ -114,7 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 	addGroup(root, "The boundary itself:", a.geometryCommand())
 
-	addGroup(root, "Stored results:", a.compareCommand(), a.withHTML(a.mergeCommand()), a.reportCommand())
+	addGroup(root, "Stored results:", a.withHTML(a.compareCommand()), a.withHTML(a.mergeCommand()), a.reportCommand())
 	return root
 }
 

@@ -127,19 +127,8 @@ func (p *page) rowChanges(r *tubular.CompareResult, title string, numbers []int)
 	}
 	var lines [][]string
 	for _, c := range rows {
-		lines = append(lines, slices.Concat([]string{rowName(c.Row, c.ID)}, answerCells(c.Old), answerCells(c.New)))
+		lines = append(lines, slices.Concat([]string{rowName(c.Row, c.ID)}, phrase.Answer(c.Old), phrase.Answer(c.New)))
 	}
 	p.heading("%s", title)
 	p.table([]string{"row", "old class", "distance", "new class", "distance"}, lines)
-}
-
-func answerCells(a tubular.RowAnswer) []string {
-	class, distance := a.ClassName, phrase.DistanceSpan(tubular.Span{Lower: tubular.Limit(a.Lower), Upper: a.Upper})
-	if a.Correct != nil && !*a.Correct {
-		class += " (wrong)"
-	}
-	if a.Status == tubular.StatusNotRun {
-		distance = "not run"
-	}
-	return []string{class, distance}
 }

@@ -21,9 +21,9 @@ func (a *app) reportCommand() *cobra.Command {
 	return a.withHTML(&cobra.Command{
 		Use:   "report RESULT.json --html FILE",
 		Short: "Make the HTML page of a stored result",
-		Long: `Make one self-contained page from the JSON of audit, tube, tail, geometry or
-bound. An audit's page shows why rows are fragile if it was run with --figures.
-The page holds your data; --redact leaves feature values out.`,
+		Long: `Make one self-contained page from the JSON of audit, compare, tube, tail,
+geometry or bound. An audit's page shows why rows are fragile if it was run
+with --figures. The page holds your data; --redact leaves feature values out.`,
 		Example: `  tubular audit model.onnx data.csv --figures --json > audit.json
   tubular report audit.json --html audit.html`,
 		Args: needs("RESULT.json"),

@@ -247,3 +247,24 @@ func ComponentKind(c tubular.Component) string {
 func boxText(b tubular.Box) string {
 	return Joined(b, ",", func(r tubular.Range) string { return Exactly(r.Lo) + ":" + Exactly(r.Hi) })
 }
+
+// Answer prints the class and the distance of one side of a comparison.
+func Answer(a tubular.RowAnswer) []string {
+	class, distance := a.ClassName, DistanceSpan(tubular.Span{Lower: tubular.Limit(a.Lower), Upper: a.Upper})
+	if a.Correct != nil && !*a.Correct {
+		class += " (wrong)"
+	}
+	if a.Status == tubular.StatusNotRun {
+		distance = "not run"
+	}
+	return []string{class, distance}
+}
+
+// Surviving prints the share of rows that no attack reaches. It is rounded up, unless
+// it is the proved share itself, which must not print as two numbers.
+func Surviving(n tubular.Counts) string {
+	if n.Undecided == 0 {
+		return Percent(n.Proved, n.Total)
+	}
+	return PercentUp(n.Total-n.Attacked, n.Total)
+}

@@ -27,15 +27,17 @@ func (p *page) audit(r *tubular.AuditResult) {
 	a.stats()
 	a.notices()
 	a.accuracy()
-	if r.Figures != nil && r.Figures.Boundary != nil && !p.Redact {
-		a.boundary(r.Figures.Boundary)
+	if b := a.mapped(); b != nil {
+		a.boundary(b)
 	}
+	a.groupCurves()
 	a.distribution()
 	a.borders()
 	a.conditionTail()
 	above, gap := len(p.Blocks), p.hasGap()
 	a.radii()
 	a.classes()
+	a.groups()
 	a.movers()
 	a.explore()
 	// The tables follow the rows, but for one that fills a gap among the charts.
@@ -48,21 +50,40 @@ func (p *page) audit(r *tubular.AuditResult) {
 	p.fact("Model", describeModel(&r.Model))
 	p.about(r.Subject)
 	p.fact("Distance", phrase.Nearness(&r.Options.DistanceOptions))
+	p.frozen(r.Options.Scale, a.column)
 	p.fact("Effort", string(r.Options.Effort))
+	p.command(r.Subject, r.Options, r.Data.Options)
 }
 
-// chooseFocus takes the first radius that was asked for, or else the largest
-// chosen one at which three quarters of the correct rows are proved.
+// mapped returns nil unless the page maps the rows of two inputs.
+func (a *audit) mapped() *tubular.BoundaryFigure {
+	if a.Figures == nil || a.page.Redact {
+		return nil
+	}
+	return a.Figures.Boundary
+}
+
+// unmet returns the requirements that are not met.
+func (a *audit) unmet() []tubular.RequirementOutcome {
+	return slices.DeleteFunc(slices.Clone(a.Summary.Requirements), func(need tubular.RequirementOutcome) bool { return need.Met })
+}
+
+// chooseFocus takes the radius of the first unmet requirement, or the first that was
+// asked for, or else the largest chosen one at which three quarters of the correct rows are proved.
 func (a *audit) chooseFocus() (focus tubular.AtRadius) {
 	s := &a.Summary
 	correct := s.Total
 	if s.Correct != nil {
 		correct = *s.Correct
 	}
+	required := a.Options.Require
+	if unmet := a.unmet(); len(unmet) > 0 {
+		required = []tubular.Requirement{unmet[0].Requirement}
+	}
 	for i, at := range s.At {
 		switch {
-		case len(a.Options.Require) > 0:
-			if at.Eps == a.Options.Require[0].Eps {
+		case len(required) > 0:
+			if at.Eps == required[0].Eps {
 				return at
 			}
 		case i == 0 || len(a.Options.Eps) == 0 && 4*at.Proved >= 3*correct:
@@ -99,6 +120,9 @@ func (a *audit) verdict() {
 	if s.Correct != nil {
 		p.Verdict = fmt.Sprintf("The model is right on %s of %s, and proved to stay right on %s when inputs move by up to %s.",
 			phrase.Percent(*s.Correct, s.Total), phrase.Counted(s.Total, "row"), share, eps)
+		if len(a.Skipped) > 0 {
+			p.Verdict = fmt.Sprintf("%s of %s are proved to be right when inputs move by up to %s.", share, phrase.Counted(s.Total, "row"), eps)
+		}
 	} else {
 		p.Verdict = fmt.Sprintf("%s of %s are proved to keep their class when inputs move by up to %s.", share, phrase.Counted(s.Total, "row"), eps)
 	}
@@ -110,19 +134,61 @@ func (a *audit) verdict() {
 		p.Verdict = fmt.Sprintf("%s of %s are %s to stay clear of %s when inputs move by up to %s.",
 			share, phrase.Counted(s.Total, "row"), claim, strings.Join(a.Options.To, " and "), eps)
 	}
-	if slices.ContainsFunc(s.Requirements, func(need tubular.RequirementOutcome) bool { return !need.Met }) {
-		p.Verdict = "A requirement is not met. " + p.Verdict
-	} else if len(s.Requirements) > 0 {
-		p.say("Every requirement is met.")
-	}
+	a.requirements()
 	p.say("%s", phrase.Nearness(&a.Options.DistanceOptions))
+}
+
+// requirements lists them, the unmet ones first. One of those takes the headline.
+func (a *audit) requirements() {
+	p, all, unmet := a.page, a.Summary.Requirements, a.unmet()
+	for _, met := range []bool{false, true} {
+		for _, need := range all {
+			if need.Met == met {
+				p.Requirements = append(p.Requirements, requirement{met, phrase.Outcome(need, a.Options.Effort) + "."})
+			}
+		}
+	}
+	if len(unmet) == 0 {
+		if len(all) > 0 {
+			p.say("Every requirement is met.")
+		}
+		return
+	}
+	p.say("%s", p.Verdict)
+	first, _, _ := strings.Cut(p.Requirements[0].Text, "; --effort")
+	if p.Verdict = "A requirement is not met. "; len(unmet) > 1 {
+		p.Verdict = fmt.Sprintf("%d of %d requirements are not met. ", len(unmet), len(all))
+	}
+	p.Verdict += strings.TrimSuffix(first, ".") + "."
+}
+
+// finished is the number of rows that have a distance.
+func (a *audit) finished() int { return len(a.Rows) - a.Summary.NotRun }
+
+// medianKind does not call a median proved if rows are missing from it.
+func (a *audit) medianKind() kind {
+	if a.finished() < a.Summary.Total {
+		return counted
+	}
+	return proved
+}
+
+func (a *audit) medianCaption() string {
+	if a.medianKind() == proved || a.Summary.Median == nil {
+		return ""
+	}
+	return "Medians are of the rows with a result only."
 }
 
 func (a *audit) stats() {
 	s, at, p := &a.Summary, a.focus, a.page
 	of := func(n int) string { return fmt.Sprintf("%d of %s", n, phrase.Counted(s.Total, "row")) }
 	if s.Correct != nil {
-		p.stat(counted, "Accuracy", phrase.Percent(*s.Correct, s.Total), of(*s.Correct))
+		detail := fmt.Sprintf("%d of %s", *s.Correct, phrase.Counted(s.Total-len(a.Skipped), "row"))
+		if len(a.Skipped) > 0 {
+			detail += " with a result"
+		}
+		p.stat(counted, "Accuracy", phrase.Percent(*s.Correct, s.Total-len(a.Skipped)), detail)
 	}
 	p.stat(proved, "Safe at ε = "+phrase.Radius(at.Eps), phrase.Percent(at.Proved, at.Total), fmt.Sprintf("%d attacked, %d undecided", at.Attacked, at.Undecided))
 	if s.Median != nil {
@@ -130,7 +196,10 @@ func (a *audit) stats() {
 		if a.Options.To != nil {
 			detail = "to the classes sought"
 		}
-		p.stat(proved, "Median distance", phrase.DistanceSpan(*s.Median), detail)
+		if a.medianKind() != proved {
+			detail = "of only the " + phrase.Counted(a.finished(), "row") + " with a result"
+		}
+		p.stat(a.medianKind(), "Median distance", phrase.DistanceSpan(*s.Median), detail)
 	}
 	if !a.Options.Decide {
 		p.stat(counted, "Known exactly", phrase.Percent(s.Exact, s.Total), of(s.Exact))
@@ -139,9 +208,6 @@ func (a *audit) stats() {
 
 func (a *audit) notices() {
 	p := a.page
-	for _, need := range a.Summary.Requirements {
-		p.notice("The requirement of %s.", phrase.Outcome(need, a.Options.Effort))
-	}
 	if a.Summary.NotRun > 0 {
 		p.notice("Time ran out before %s, where nothing is proved.", phrase.Counted(a.Summary.NotRun, "row"))
 	}
@@ -156,59 +222,6 @@ func (a *audit) notices() {
 	}
 }
 
-func (a *audit) radii() {
-	t := newTable(numbers("ε", ""), numbers("At least", proved), numbers("At most", proved), numbers("Undecided", counted))
-	for _, at := range a.Summary.At {
-		t.row(phrase.Radius(at.Eps), phrase.Percent(at.Proved, at.Total), phrase.PercentUp(at.Total-at.Attacked, at.Total), strconv.Itoa(at.Undecided))
-	}
-	a.page.table(a.accuracyName()+" at each radius", t, "")
-}
-
-func (a *audit) accuracyName() string {
-	if a.Data.Labelled {
-		return "Accuracy"
-	}
-	return "Share of safe rows"
-}
-
-func (a *audit) classes() {
-	t := newTable(words("Class"), numbers("Rows", counted), numbers("Right", counted), numbers("Median", proved),
-		numbers("Safe at "+phrase.Radius(a.focus.Eps), proved))
-	for i, c := range a.Summary.ByClass {
-		if c.Total == 0 {
-			continue
-		}
-		var right, median, safe string
-		if c.Correct != nil {
-			right = phrase.Percent(*c.Correct, c.Total)
-		}
-		if c.Median != nil {
-			median = phrase.DistanceSpan(*c.Median)
-		}
-		if i < len(a.focus.ByClass) {
-			safe = phrase.Percent(a.focus.ByClass[i].Proved, c.Total)
-		}
-		t.row(c.ClassName, strconv.Itoa(c.Total), right, median, safe)
-	}
-	a.page.table("By "+a.groupName(), t, "")
-}
-
-// groupName says by which class the summary sorts rows.
-func (a *audit) groupName() string {
-	if a.Data.Labelled {
-		return "true class"
-	}
-	return "predicted class"
-}
-
-func (a *audit) movers() {
-	t := newTable(words("Feature"), numbers("Moves most in", counted), numbers("Typically by", counted))
-	for _, m := range a.Summary.Movers {
-		t.row(m.Name, phrase.Counted(m.Rows, "row"), fmt.Sprintf("%.3g", m.Median))
-	}
-	a.page.table("Features that move most", t, "On the way from each row to its witness, in the units of the input.")
-}
-
 func describeModel(m *tubular.ModelInfo) string {
 	parts := []string{phrase.Counted(m.Inputs, "input")}
 	for _, l := range m.Layers[:max(0, len(m.Layers)-1)] {
@@ -219,7 +232,7 @@ func describeModel(m *tubular.ModelInfo) string {
 
 // column names feature j as the data's own messages do.
 func (a *audit) column(j int) string {
-	if j < len(a.Data.Columns) {
+	if j >= 0 && j < len(a.Data.Columns) && a.Data.Columns[j] != "" {
 		return a.Data.Columns[j]
 	}
 	return "x" + strconv.Itoa(j)

@@ -19,6 +19,21 @@ type slider struct{ Value, Max, Step float64 }
 // mostClasses is the number that a chart has room for.
 const mostClasses = 12
 
+// spreadShows reports whether a chart of how the distances are spread would say
+// anything. A few rows have no spread, and with Decide the brackets are cut short.
+func (a *audit) spreadShows() bool {
+	const enough = 10 // rows
+	return a.finished() >= enough && !a.Options.Decide
+}
+
+// amongFinished ends a caption, if some rows are not in the chart.
+func (a *audit) amongFinished() string {
+	if a.finished() == a.Summary.Total {
+		return ""
+	}
+	return fmt.Sprintf(" Only the %s with a result are drawn.", phrase.Counted(a.finished(), "row"))
+}
+
 // survival returns the steps of the number of values above x, for x from lo to
 // hi. It merges steps that would be under a pixel high.
 func survival(values []float64, lo, hi float64, height func(count int) float64) []chart.Point {
@@ -76,6 +91,35 @@ func (a *audit) accuracy() {
 	b.Slider = &slider{Value: a.focus.Eps, Max: a.reach, Step: chart.RoundStep(a.reach / 250)}
 }
 
+// groupCurves draws, for each column that divides the rows, the proved share of its largest groups.
+func (a *audit) groupCurves() {
+	const mostCurves = 7 // there are so many colours
+	for k, column := range a.Options.By {
+		groups := slices.DeleteFunc(slices.Clone(a.Summary.Groups), func(g tubular.ColumnGroup) bool { return g.Column != column })
+		if len(groups) < 2 || a.page.Redact { // a step of a curve would give away a row's group
+			continue
+		}
+		lowers := map[string][]float64{}
+		for _, r := range a.Rows {
+			if !wrong(&r) && k < len(r.Groups) {
+				lowers[r.Groups[k]] = append(lowers[r.Groups[k]], r.Lower)
+			}
+		}
+		c, caption := chart.New(chart.Linear("ε, how far an input may move", 0, a.reach), chart.Percent(a.accuracyName())), "The share of each group that is proved."
+		if c.Aspect = 0.6; len(groups) > mostCurves {
+			caption += fmt.Sprintf(" These are the %d largest groups, of %d.", mostCurves, len(groups))
+			slices.SortStableFunc(groups, func(g, h tubular.ColumnGroup) int { return h.Total - g.Total })
+		}
+		for i, g := range groups[:min(len(groups), mostCurves)] {
+			ink, _ := series(i)
+			ink += []chart.Ink{"", " dashed", " dotted"}[i%3]
+			c.Lines(ink, survival(lowers[g.Value], 0, a.reach, func(count int) float64 { return float64(count) / float64(max(1, g.Total)) }))
+			c.Key(ink, chart.Stroke, fmt.Sprintf("%s (%d)", chart.Shorten(groupName(g.Value), 20), g.Total))
+		}
+		a.page.chart(a.accuracyName()+" by "+column, c, caption, proved)
+	}
+}
+
 // busiest returns the keys with the largest counts, in their own order.
 func busiest(counts map[int]int) []int {
 	keys := slices.SortedFunc(maps.Keys(counts), func(a, b int) int { return cmp.Or(counts[b]-counts[a], a-b) })
@@ -109,7 +153,7 @@ func (a *audit) distribution() {
 		}
 	}
 	classes := busiest(counts)
-	if len(classes) == 0 {
+	if len(classes) == 0 || !a.spreadShows() {
 		return
 	}
 	_, names := a.namesOf(classes)
@@ -135,8 +179,8 @@ func (a *audit) distribution() {
 		c.Key("proved solid", chart.Patch, "proved (above)")
 		c.Key("attacked solid", chart.Patch, "witness (below)")
 	}
-	a.page.chart("Distances by "+a.groupName(), c,
-		"Each class is drawn to its own height. The last bin also holds the rows beyond it."+onlyBusiest(len(classes), len(counts)), proved)
+	a.page.chart("Distances by "+a.classRole(), c,
+		"Each class is drawn to its own height. The last bin also holds the rows beyond it."+onlyBusiest(len(classes), len(counts))+a.amongFinished(), a.medianKind())
 }
 
 func (a *audit) histogram(values []float64, bins int) []int {
@@ -171,7 +215,7 @@ func (a *audit) borders() {
 		}
 	}
 	classes := busiest(counts)
-	if len(classes) == 0 {
+	if len(classes) <= 2 || len(a.Options.To) == 1 { // no row has a choice
 		return
 	}
 	names, reversed := a.namesOf(classes)
@@ -202,7 +246,7 @@ func (a *audit) conditionTail() {
 			lowers, uppers, finite = append(lowers, lo), append(uppers, hi), append(finite, lo, hi)
 		}
 	}
-	if finite = slices.DeleteFunc(finite, notFinite); len(finite) == 0 {
+	if finite = slices.DeleteFunc(finite, notFinite); len(finite) == 0 || !a.spreadShows() || a.page.Redact {
 		return
 	}
 	rows := float64(len(lowers))
@@ -221,7 +265,7 @@ func (a *audit) conditionTail() {
 	c.Key("proved thin", chart.Stroke, "these rows")
 	c.Key("guide dashed", chart.Stroke, "slope −1")
 	a.page.chart("The tail of the condition number", c, fmt.Sprintf("A row's size over its distance, for %s; a band shows what is undecided. "+
-		"Inputs spread evenly across a smooth boundary give slope −1, and a steeper tail keeps clear of it.", phrase.Counted(len(lowers), "row")), proved)
+		"Inputs spread evenly across a smooth boundary give slope −1, and a steeper tail keeps clear of it.", phrase.Counted(len(lowers), "row")), a.medianKind())
 }
 
 func notFinite(x float64) bool { return !tubular.Limit(x).Finite() }

@@ -87,7 +87,7 @@ func (a *audit) boundary(b *tubular.BoundaryFigure) {
 		claim = "the classes sought are proved not to win"
 	}
 	a.page.chart("The boundary and every row", c,
-		"Within the shaded ball around a row, "+claim+". The boundary is traced on a grid.", proved, drawn)
+		"Within the shaded ball around a row, "+claim+". The boundary is traced on a grid.", proved, drawn).RowMap = true
 }
 
 // keyName keeps a class that is only a number from looking like a value.

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"html/template"
 	"math"
 	"slices"
 
@@ -22,10 +21,12 @@ type explorer struct {
 
 // rowData is what the script reads.
 type rowData struct {
-	Classes  []string    `json:"classes"`
-	Labelled bool        `json:"labelled"`
-	Total    int         `json:"total"`
-	Rows     []listedRow `json:"rows"` // most fragile first
+	Classes  []string       `json:"classes"`
+	Features map[int]string `json:"features"`     // the names of those that move
+	By       []string       `json:"by,omitempty"` // the columns of each row's groups
+	Labelled bool           `json:"labelled"`
+	Total    int            `json:"total"`
+	Rows     []listedRow    `json:"rows"` // in the order of the summary's fragile rows
 }
 
 type listedRow struct {
@@ -34,6 +35,7 @@ type listedRow struct {
 	Class   int            `json:"class"`
 	Truth   *int           `json:"truth,omitempty"`
 	Nearest *int           `json:"nearest,omitempty"`
+	Groups  []string       `json:"groups,omitempty"`
 	Status  tubular.Status `json:"status"`
 	Lower   float64        `json:"lower"`
 	Upper   tubular.Limit  `json:"upper"`
@@ -42,23 +44,12 @@ type listedRow struct {
 	Condition string `json:"condition,omitempty"`
 	// Kappa is the logarithm of the condition number, roughly, to sort by.
 	Kappa float32 `json:"kappa,omitempty"`
-	// Feature moves most, and By so much.
-	Feature string `json:"feature,omitempty"`
-	By      string `json:"by,omitempty"`
-}
-
-// A detail shows why one row is fragile.
-type detail struct {
-	Row     int
-	Images  []picture
-	Largest float64 // change of a pixel
-	Moves   []move
-	Plane   template.HTML
-}
-
-type move struct {
-	Name, From, To, By string
-	Share              int // of the largest, in per cent
+	// Moved lists the features that are known to change, the largest change first,
+	// and By gives the first few changes.
+	Moved []int    `json:"moved,omitempty"`
+	By    []string `json:"by,omitempty"`
+	// At is the row's place on the map of two inputs.
+	At *[2]float64 `json:"at,omitempty"`
 }
 
 func (a *audit) explore() {
@@ -66,25 +57,54 @@ func (a *audit) explore() {
 		return
 	}
 	e := &explorer{
-		Data:   rowData{Classes: a.Subject.ClassNames, Labelled: a.Data.Labelled, Total: a.Summary.Total},
+		Data:   rowData{Classes: a.Subject.ClassNames, Features: map[int]string{}, Labelled: a.Data.Labelled, Total: a.Summary.Total},
 		Absent: "This result has no figures. To see why a row is fragile, audit with --html or --figures.",
-		Clamps: a.Options.Domain != nil,
+		Clamps: a.Options.Domain != nil && !a.page.Redact,
 	}
-	rows := slices.Clone(a.Rows)
-	slices.SortStableFunc(rows, func(x, y tubular.Row) int {
-		return cmp.Or(cmp.Compare(nearness(&x), nearness(&y)), cmp.Compare(x.Lower, y.Lower))
-	})
-	for _, r := range rows {
-		e.Data.Rows = append(e.Data.Rows, a.list(&r))
+	if !a.page.Redact {
+		e.Data.By = a.Options.By
 	}
+	figured := map[int][]int{}
 	if f := a.Figures; f != nil {
 		e.Absent = fmt.Sprintf("Only the %s with the nearest witnesses can be drawn.", phrase.Counted(len(f.Rows), "row"))
 		gallery := newGallery(f)
 		for _, fig := range f.Rows {
-			e.Details = append(e.Details, a.detail(&fig, gallery))
+			if e.Details = append(e.Details, a.detail(&fig, gallery)); gallery == nil {
+				figured[fig.Row] = a.moved(&fig)
+			}
 		}
 	}
+	for _, i := range a.mostFragileFirst() {
+		row := a.list(i)
+		if all, ok := figured[row.Row]; ok {
+			row.Moved, row.By = all, nil
+		}
+		for _, j := range row.Moved {
+			e.Data.Features[j] = a.column(j)
+		}
+		e.Data.Rows = append(e.Data.Rows, row)
+	}
 	a.page.Explorer, a.page.kinds[proved], a.page.kinds[drawn] = e, true, a.Figures != nil
+}
+
+// mostFragileFirst orders the places of the rows. As in the summary, a row that is
+// already wrong is not fragile, so those come last.
+func (a *audit) mostFragileFirst() []int {
+	order := make([]int, len(a.Rows))
+	for i := range order {
+		order[i] = i
+	}
+	last := func(r *tubular.Row) int {
+		if wrong(r) {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(order, func(i, j int) int {
+		x, y := &a.Rows[i], &a.Rows[j]
+		return cmp.Or(last(x)-last(y), cmp.Compare(nearness(x), nearness(y)), cmp.Compare(x.Lower, y.Lower))
+	})
+	return order
 }
 
 // nearness puts ties first, and last the rows of which nothing is known or asked.
@@ -98,59 +118,29 @@ func nearness(r *tubular.Row) float64 {
 	return min(float64(r.Upper), math.MaxFloat64)
 }
 
-func (a *audit) list(r *tubular.Row) listedRow {
+// list describes the row at place i.
+func (a *audit) list(i int) listedRow {
+	r := &a.Rows[i]
 	out := listedRow{
 		Row: r.Row, Class: r.Class, Truth: r.Truth, Nearest: r.NearestClass, Status: r.Status, Lower: r.Lower, Upper: r.Upper,
 		Distance: phrase.DistanceSpan(tubular.Span{Lower: tubular.Limit(r.Lower), Upper: r.Upper}),
 	}
-	if len(r.Moves) > 0 {
-		out.Feature, out.By = r.Moves[0].Name, change(r.Moves[0].By)
+	for _, m := range r.Moves {
+		out.Moved = append(out.Moved, m.Feature)
 	}
-	if !a.page.Redact {
-		out.ID, out.Condition = r.ID, phrase.DistanceSpan(r.Condition)
-		out.Kappa = float32(math.Log(min(max(float64(r.Condition.Lower), 1e-300), 1e300)))
+	if a.page.Redact {
+		return out
+	}
+	for _, m := range r.Moves {
+		out.By = append(out.By, change(m.By))
+	}
+	for _, value := range r.Groups {
+		out.Groups = append(out.Groups, groupName(value))
+	}
+	out.ID, out.Condition = r.ID, phrase.DistanceSpan(r.Condition)
+	out.Kappa = float32(math.Log(min(max(float64(r.Condition.Lower), 1e-300), 1e300)))
+	if b := a.mapped(); b != nil {
+		out.At = &b.Inputs[i]
 	}
 	return out
-}
-
-func change(by float64) string { return signed(fmt.Sprintf("%+.3g", by)) }
-
-func (a *audit) detail(fig *tubular.RowFigure, g *gallery) detail {
-	d := detail{Row: fig.Row}
-	if g == nil {
-		d.Moves = a.moves(fig)
-	} else if !a.page.Redact {
-		d.Images, d.Largest = g.compare(fig.Input, fig.Witness)
-	}
-	i, found := slices.BinarySearchFunc(a.Rows, fig.Row, func(r tubular.Row, n int) int { return r.Row - n })
-	if found && fig.Plane != nil {
-		d.Plane = a.plane(&a.Rows[i], fig.Plane).SVG(fmt.Sprintf("The plane through row %d and its witness", fig.Row), narrowWidth)
-	}
-	return d
-}
-
-// moves lists the features that change most, in the units of the distance.
-func (a *audit) moves(fig *tubular.RowFigure) (moves []move) {
-	const listed, negligible = 6, 0.01
-	sizes, order := make([]float64, len(fig.Input)), make([]int, len(fig.Input))
-	for j, x := range fig.Input {
-		if order[j] = j; a.unit(j) != 0 {
-			sizes[j] = math.Abs(fig.Witness[j]-x) / a.unit(j)
-		}
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(sizes[j], sizes[i]) })
-	for _, j := range order[:min(len(order), listed)] {
-		share, from, to := sizes[j]/sizes[order[0]], fig.Input[j], fig.Witness[j]
-		if !(share > negligible) {
-			break
-		}
-		m := move{Name: a.column(j), By: change(to - from), Share: int(100 * share)}
-		if !a.page.Redact {
-			// Enough digits to show the change.
-			digits := int(min(max(phrase.Digits, 2.5+math.Log10(math.Abs(from/(to-from)))), 9))
-			m.From, m.To = signed(fmt.Sprintf("%.*g", digits, from)), signed(fmt.Sprintf("%.*g", digits, to))
-		}
-		moves = append(moves, m)
-	}
-	return moves
 }

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +15,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/performance"
@@ -32,11 +31,10 @@ import (
 // and on any request but that for the page.
 type tab struct {
 	testing.TB
-	ctx    context.Context
-	server *httptest.Server
+	ctx context.Context
 
 	mutex  sync.Mutex
-	page   string
+	page   string // its address
 	faults []string
 }
 
@@ -51,12 +49,6 @@ func newTab(t testing.TB) *tab {
 	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	b := &tab{TB: t, ctx: ctx}
-	b.server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		b.mutex.Lock()
-		page := b.page
-		b.mutex.Unlock()
-		fmt.Fprint(w, page)
-	}))
 	t.Cleanup(func() {
 		for _, fault := range b.takeFaults() {
 			t.Error(fault)
@@ -64,7 +56,6 @@ func newTab(t testing.TB) *tab {
 		closeTab()
 		stopBrowser()
 		stopClock()
-		b.server.Close()
 	})
 	if err := chromedp.Listen(ctx, b.watch); err != nil {
 		t.Fatal(err)
@@ -74,17 +65,17 @@ func newTab(t testing.TB) *tab {
 }
 
 func (b *tab) watch(event any) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
 	switch e := event.(type) {
 	case *network.EventRequestWillBeSent:
-		if url := e.Request.URL; url == b.server.URL+"/" || strings.HasPrefix(url, "data:") {
+		if url := e.Request.URL; url == b.page || strings.HasPrefix(url, "data:") {
 			return
 		}
 	case *runtime.EventConsoleAPICalled, *runtime.EventExceptionThrown, *log.EventEntryAdded:
 	default:
 		return
 	}
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
 	b.faults = append(b.faults, fmt.Sprintf("%T %.600s", event, must(json.Marshal(event))))
 }
 
@@ -104,10 +95,11 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b *tab) open(page string) {
 	b.Helper()
+	address := saved(b, page)
 	b.mutex.Lock()
-	b.page = page
+	b.page = address
 	b.mutex.Unlock()
-	b.do(chromedp.Navigate(b.server.URL))
+	b.do(chromedp.Navigate(address))
 }
 
 func evaluate[T any](b *tab, script string) T {
@@ -119,17 +111,9 @@ func evaluate[T any](b *tab, script string) T {
 	return value
 }
 
-// texts returns the text of each element that a selector finds.
-func (b *tab) texts(selector string) []string {
+func (b *tab) strings(expression string) []string {
 	b.Helper()
-	return evaluate[[]string](b, fmt.Sprintf("[...document.querySelectorAll(%q)].map((e) => e.textContent)", selector))
-}
-
-func (b *tab) want(selector string, want ...string) {
-	b.Helper()
-	if got := b.texts(selector); !slices.Equal(got, want) {
-		b.Errorf("%s shows %q, want %q", selector, got, want)
-	}
+	return evaluate[[]string](b, expression)
 }
 
 func (b *tab) click(selector string) {
@@ -137,14 +121,9 @@ func (b *tab) click(selector string) {
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
-func (b *tab) enter(id, value string) {
-	b.Helper()
-	evaluate[bool](b, fmt.Sprintf("{ const e = document.getElementById(%q); e.value = %q; e.dispatchEvent(new Event('input')) }", id, value))
-}
-
 func TestBrowserWatchSeesFaults(t *testing.T) {
 	b := newTab(t)
-	b.open(`<!DOCTYPE html><link rel="icon" href="data:,"><img src="/picture"><script>console.log(1); undefinedName</script>`)
+	b.open(`<!DOCTYPE html><link rel="icon" href="data:,"><img src="picture"><script>console.log(1); undefinedName</script>`)
 	faults := strings.Join(b.takeFaults(), "\n")
 	for _, want := range []string{"RequestWillBeSent", "ConsoleAPICalled", "ExceptionThrown"} {
 		if !strings.Contains(faults, want) {
@@ -173,23 +152,13 @@ func TestBrowserShowsEveryPageCleanly(t *testing.T) {
 }
 
 func TestBrowserExploresAnAudit(t *testing.T) {
-	const rowNumbers, pageSize = "#rows tbody td:first-child", 18
 	m, d := load(t, "moons-tanh-16-16", "moons", tubular.ModelOptions{ClassNames: []string{"upper", "lower"}})
 	r := figuredAudit(t, m, d, tubular.DistanceOptions{})
 	b := newTab(t)
 	b.open(render(r, Options{}))
-	fragile := slices.Clone(r.Rows)
-	slices.SortFunc(fragile, func(a, b tubular.Row) int { return int(1e12 * (a.Upper - b.Upper)) })
-	listed := func(rows []tubular.Row, keep func(tubular.Row) bool) (numbers []string) {
-		for _, row := range rows {
-			if keep(row) && len(numbers) < pageSize {
-				numbers = append(numbers, strconv.Itoa(row.Row))
-			}
-		}
-		return numbers
-	}
+	fragile := inOrder(r.Rows)
 	every := func(tubular.Row) bool { return true }
-	b.want(rowNumbers, listed(fragile, every)...)
+	want(b, rowNumbers, firstPage(fragile, every)...)
 
 	// The slider, by keyboard, and then at each radius of the summary.
 	const cursor = "document.querySelector('.cursor circle').cx.baseVal.value"
@@ -199,45 +168,61 @@ func TestBrowserExploresAnAudit(t *testing.T) {
 		t.Error("the slider does not move ε")
 	}
 	for _, at := range r.Summary.At {
-		b.enter("eps", fmt.Sprint(at.Eps))
-		b.want("#readout b", fmt.Sprintf("%d (%.1f%%)", at.Proved, float64(1000*at.Proved/at.Total)/10), strconv.Itoa(at.Undecided), strconv.Itoa(at.Attacked))
+		enter(b, "eps", fmt.Sprint(at.Eps))
+		want(b, "#readout b", fmt.Sprintf("%d (%.1f%%)", at.Proved, float64(1000*at.Proved/at.Total)/10), strconv.Itoa(at.Undecided), strconv.Itoa(at.Attacked))
 	}
 
 	// Filters.
-	b.enter("eps", "0.2")
-	b.enter("state-filter", "proved")
-	b.want(rowNumbers, listed(fragile, func(r tubular.Row) bool { return r.Proved(0.2) })...)
-	b.enter("state-filter", "attacked")
-	b.enter("class-filter", "1")
-	b.want(rowNumbers, listed(fragile, func(r tubular.Row) bool { return r.Attacked(0.2) && r.Class == 1 })...)
-	b.enter("state-filter", "")
-	b.enter("class-filter", "")
+	enter(b, "eps", "0.2")
+	enter(b, "state-filter", "proved")
+	want(b, rowNumbers, firstPage(fragile, func(r tubular.Row) bool { return r.Proved(0.2) })...)
+	enter(b, "state-filter", "attacked")
+	enter(b, "class-filter", "1")
+	want(b, rowNumbers, firstPage(fragile, func(r tubular.Row) bool { return r.Attacked(0.2) && r.Class == 1 })...)
+	enter(b, "state-filter", "")
+	enter(b, "class-filter", "")
 	b.do(chromedp.SendKeys(chromedp.CSS("#search"), "42"))
-	b.want(rowNumbers, "42")
-	b.enter("search", "no such thing")
-	b.want("#shown", "No row matches.")
-	b.enter("search", "")
+	want(b, rowNumbers, "42")
+	enter(b, "search", "no such thing")
+	want(b, "#shown", "No row matches.")
+	enter(b, "search", "")
 
 	// Choosing rows, by mouse and keyboard.
 	b.click("#rows tbody tr:nth-child(3)")
-	b.want("#detail-title", fmt.Sprint("Row ", fragile[2].Row))
+	want(b, "#detail-title", fmt.Sprint("Row ", fragile[2].Row))
 	b.do(chromedp.KeyEvent(kb.PageDown), chromedp.KeyEvent(kb.ArrowDown))
-	b.want("#detail-title", fmt.Sprint("Row ", fragile[3+pageSize].Row))
+	want(b, "#detail-title", fmt.Sprint("Row ", fragile[3+pageSize].Row))
 	if plane := evaluate[string](b, "document.querySelector('#why .chart').ariaLabel"); !strings.Contains(plane, fmt.Sprintf("row %d ", fragile[3+pageSize].Row)) {
 		t.Errorf("the detail shows %q", plane)
 	}
 	b.do(chromedp.KeyEvent(kb.End))
-	b.want("#detail-title", fmt.Sprint("Row ", fragile[len(fragile)-1].Row))
-	b.want("#why *")
+	want(b, "#detail-title", fmt.Sprint("Row ", fragile[len(fragile)-1].Row))
+	enter(b, "search", strconv.Itoa(fragile[*r.Summary.Correct-1].Row)) // the furthest has no figure
+	want(b, "#why *")
+	enter(b, "search", "")
 
 	// Sorting, both ways, and paging.
 	b.click("#rows th:first-child button")
-	b.want(rowNumbers, listed(r.Rows, every)...)
+	want(b, rowNumbers, firstPage(r.Rows, every)...)
 	b.click("#next")
-	b.want(rowNumbers, listed(r.Rows[pageSize:], every)...)
+	want(b, rowNumbers, firstPage(r.Rows[pageSize:], every)...)
 	b.click("#rows th:first-child button")
 	slices.Reverse(r.Rows)
-	b.want(rowNumbers, listed(r.Rows, every)...)
+	want(b, rowNumbers, firstPage(r.Rows, every)...)
+}
+
+func TestBrowserAnswersQuestions(t *testing.T) {
+	b := newTab(t)
+	askQuestions(b)
+
+	// A printed page says which rows it has, and shows their whole IDs.
+	enter(b, "search", "")
+	enter(b, "label-filter", "0")
+	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: "print"}))
+	const whole = `[...document.querySelectorAll('#filtered, #rows td.id')].map((e) => String(e.clientWidth > 0 && e.scrollWidth <= e.clientWidth))`
+	if got := b.strings(whole); len(got) < 2 || slices.Contains(got, "false") {
+		t.Errorf("in print, these are whole: %q", got)
+	}
 }
 
 func TestBrowserSavesAChart(t *testing.T) {
@@ -266,13 +251,13 @@ func TestBrowserKeepsTextAsText(t *testing.T) {
 	r.Files[0].Name = "<b>.onnx"
 	b := newTab(t)
 	b.open(render(r, Options{}))
-	b.want("img, main :not(#readout *):is(b), .masthead b")
+	want(b, "img, main :not(#readout *):is(b), .masthead b")
 	for _, place := range []string{"#rows td", "#class-filter option", "#detail dd", "#why td", ".block td"} {
-		if !slices.ContainsFunc(b.texts(place), func(text string) bool { return strings.Contains(text, name) }) {
-			t.Errorf("%s does not show the name: %q", place, b.texts(place))
+		if !slices.ContainsFunc(texts(b, place), func(text string) bool { return strings.Contains(text, name) }) {
+			t.Errorf("%s does not show the name: %q", place, texts(b, place))
 		}
 	}
-	if !slices.ContainsFunc(b.texts(".chart text"), func(text string) bool { return strings.HasPrefix(text, name[:13]) }) {
+	if !slices.ContainsFunc(texts(b, ".chart text"), func(text string) bool { return strings.HasPrefix(text, name[:13]) }) {
 		t.Error("no chart shows the name")
 	}
 }
@@ -297,7 +282,7 @@ func BenchmarkLargeAudit(b *testing.B) {
 	for b.Loop() {
 		t.open(page)
 		must(chromedp.Run(t.ctx, chromedp.Evaluate[bool]("new Promise((done) => requestAnimationFrame(() => setTimeout(done, 0, true)))", chromedp.EvalAwaitPromise)))
-		t.want("#shown", "1 to 18 of 10000")
+		want(t, "#shown", "1 to 18 of 10000")
 	}
 	b.ReportMetric((cpu()-before)/float64(b.N), "cpu-s/op")
 	b.ReportMetric(float64(len(page))/1e6, "MB")

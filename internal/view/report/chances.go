@@ -26,6 +26,7 @@ type chances struct {
 func (p *page) tube(r *tubular.TubeResult) {
 	l := chances{phrase.TubeChances(r), p, "ε", "a random point lies within %s of the boundary", "the tube"}
 	l.compose()
+	p.command(r.Subject, r.Options)
 	if c := r.Crofton; c != nil && c.Area != nil {
 		p.stat(estimated, "Size of the boundary", phrase.WithError(c.Area), "from "+phrase.CroftonSource(c))
 	} else if c != nil && c.Slope.Value > 0 {
@@ -40,6 +41,7 @@ func (p *page) tail(r *tubular.TailResult) {
 		p.fact("Weak", "The distance is the one within which a share "+phrase.Exactly(r.Options.Weak)+" of random directions change class.")
 	}
 	l.compose()
+	p.command(r.Subject, r.Options)
 	if r.Options.Absolute {
 		p.say("The condition number is the size of X over its distance from the boundary.")
 	} else {
@@ -91,6 +93,7 @@ func (l *chances) describe() {
 		l.page.holds("the centre of the distribution")
 	}
 	l.page.say("%s", phrase.Distribution(o, l.Subject.Inputs, l.page.Redact))
+	l.page.frozen(o.Scale, func(j int) string { return coordinate(l.Subject, j) })
 	l.page.fact("Effort", string(o.Effort))
 	l.page.fact("Seed", strconv.FormatUint(o.Seed, 10))
 }

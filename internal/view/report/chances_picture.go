@@ -29,13 +29,16 @@ func (l *chances) draw() {
 		}
 	}
 	c := newMap(names[0], names[1], r.box, units[0]/units[1])
-	c.Area("proved tint", r.region("#*")...)
-	c.Key("proved tint", chart.Patch, l.eventName)
+	// Where the event is thinner than a pixel its outline breaks up, so a band runs along the boundary.
+	boundary := r.thread('*')
+	c.Lines("event band", boundary...)
+	c.Area("event", r.region("#*")...)
+	c.Key("event", chart.Patch, l.eventName)
 	if rings := r.region("?"); rings != nil {
 		c.Area("undecided tint", rings...)
 		c.Key("undecided tint", chart.Patch, "undecided")
 	}
-	c.Lines("boundary", r.thread('*')...)
+	c.Lines("boundary", boundary...)
 	c.Key("boundary", chart.Stroke, "boundary")
 	if radius, name := d.Ball+d.Gauss, "the ball"; radius > 0 {
 		if d.Gauss > 0 {
@@ -46,8 +49,16 @@ func (l *chances) draw() {
 	}
 	c.Markers("ink", chart.Dot, 2.5, centre)
 	c.Key("ink", chart.Dot, "centre")
-	l.page.chart("The event at "+l.at(l.Levels[0]), c,
-		fmt.Sprintf("Where "+l.event+". Smoothed from %d × %d pixels.", phrase.Radius(l.Levels[0].At), len(pic.Rows[0]), len(pic.Rows)), drawn)
+	l.page.chart("The event at "+l.at(l.Levels[0]), c, l.pictureCaption(), drawn)
+}
+
+func (l *chances) pictureCaption() string {
+	rows := l.Picture.Rows
+	caption := fmt.Sprintf("Where "+l.event+". Smoothed from %d × %d pixels.", phrase.Radius(l.Levels[0].At), len(rows[0]), len(rows))
+	if pixels := strings.Join(rows, ""); strings.Count(pixels, "#") < strings.Count(pixels, "*") {
+		caption += " It is thinner than a pixel in places, and there it is drawn wider than it is."
+	}
+	return caption
 }
 
 // entry returns values[j], if there is one.

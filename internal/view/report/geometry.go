@@ -71,7 +71,7 @@ func (s *search) figure(n int) string {
 func (s *search) finish(title string, bounds []bound.Applied) {
 	s.undecided()
 	if len(bounds) > 0 {
-		s.page.stat(bounded, "Best theorem", "≤ "+brief(bounds[0].Value), bounds[0].ID+", in all of space")
+		s.page.stat(bounded, "Best theorem", "≤ "+brief(bounds[0].Value), bounds[0].ID+", for "+strings.TrimPrefix(title, "Bounds on ")+" in all of space")
 	}
 	s.page.theorems(title, bounds)
 }

@@ -46,10 +46,12 @@ type page struct {
 	Lede                      []string
 	Privacy                   string
 	Stats                     []stat
+	Requirements              []requirement
 	Notices                   []string
 	Blocks                    []*block
 	Explorer                  *explorer
 	Appendix                  []*block // below the explorer
+	CommandLine               string
 	Facts                     []fact
 	Files                     []tubular.File
 
@@ -62,6 +64,12 @@ type stat struct {
 	Kind                 kind
 }
 
+// A requirement is shown with a word and a colour for whether it is met.
+type requirement struct {
+	Met  bool
+	Text string
+}
+
 type fact struct{ Name, Text string }
 
 // A block is a chart or a table, with its title and caption.
@@ -70,6 +78,7 @@ type block struct {
 	Kinds          []kind
 	// Chart is drawn twice, so that its lettering keeps its size on a narrow screen.
 	Chart, Narrow template.HTML
+	RowMap        bool // its dots are the explorer's rows
 	Slider        *slider
 	Table         *table
 	Wide          bool // it takes both columns
@@ -98,6 +107,9 @@ func newPage(h *tubular.Header, o Options) *page {
 	return p
 }
 
+// Role words the role of one of the files.
+func (*page) Role(f tubular.File) string { return strings.ReplaceAll(f.Role, "_", " ") }
+
 // about names a formula, or states a model's rule.
 func (p *page) about(s tubular.SubjectInfo) {
 	if s.Formula != "" {
@@ -106,6 +118,21 @@ func (p *page) about(s tubular.SubjectInfo) {
 	}
 	p.fact("Reading", phrase.Sentence(s.Reading))
 	p.fact("Rule", phrase.Sentence(s.Rule))
+}
+
+// frozen names the features that are held fixed.
+func (p *page) frozen(scale []float64, name func(j int) string) {
+	const listed = 60
+	var names []string
+	for j, unit := range scale {
+		if unit == 0 {
+			names = append(names, name(j))
+		}
+	}
+	if len(names) > listed {
+		names = append(names[:listed], fmt.Sprintf("and %d more", len(names)-listed))
+	}
+	p.fact("Held fixed", strings.Join(names, ", "))
 }
 
 // holds says which of the user's data is on the page, and what Redact leaves out.

@@ -16,8 +16,8 @@ import (
 
 // Options say what a page leaves out.
 type Options struct {
-	// Redact leaves out feature values, and what would give them away: images,
-	// maps of the data, centres, the rows' IDs and their condition numbers.
+	// Redact leaves out feature values, and what would give them away: images, maps
+	// of the data, centres, the sizes of changes, the rows' IDs, groups and condition numbers.
 	Redact bool
 	// Credit, if not empty, says whose work the data is.
 	Credit string
@@ -34,10 +34,14 @@ var (
 	pageJS string
 	//go:embed assets/audit.js
 	auditJS string
+	//go:embed assets/filters.js
+	filtersJS string
+	//go:embed assets/map.js
+	mapJS string
 )
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	script := pageJS + auditJS
+	script := pageJS + filtersJS + mapJS + auditJS
 	sum := sha256.Sum256([]byte(script))
 	// The browser itself then refuses any request, and any script but ours.
 	policy := "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
@@ -55,6 +59,8 @@ func Write(w io.Writer, result tubular.Result, o Options) error {
 	switch r := result.(type) {
 	case *tubular.AuditResult:
 		p.audit(r)
+	case *tubular.CompareResult:
+		p.compare(r)
 	case *tubular.TubeResult:
 		p.tube(r)
 	case *tubular.TailResult:
@@ -74,7 +80,7 @@ func Write(w io.Writer, result tubular.Result, o Options) error {
 	case *tubular.BoundResult:
 		p.bound(r)
 	default:
-		return fmt.Errorf("a result of %s has no page: those of audit, tube, tail, geometry and a bound do", result.Head().Command)
+		return fmt.Errorf("a result of %s has no page: those of audit, compare, tube, tail, geometry and a bound do", result.Head().Command)
 	}
 	return pageTemplate().Execute(w, p)
 }

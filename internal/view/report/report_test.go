@@ -55,6 +55,8 @@ func samples(t testing.TB) map[string]tubular.Result {
 		"audit map":    figuredAudit(t, m, d, tubular.DistanceOptions{Rows: few}),
 		"audit square": figuredAudit(t, m, d, tubular.DistanceOptions{Rows: few, Norm: tubular.NormMax}),
 		"audit frozen": figuredAudit(t, m, d, tubular.DistanceOptions{Rows: few, Metric: tubular.Metric{Freeze: []string{"1"}}}),
+		"audit groups": groupedAudit(t),
+		"compare":      comparedAudits(t),
 		"audit images": imageAudit(t),
 		"tube":         must(tubular.Tube(ctx, circle, tubular.TubeOptions{Eps: []float64{0.1, 0.3, 0}, Sampling: sampling})),
 		"zeros":        must(tubular.Zeros(ctx, []tubular.Subject{circle, formula("y-x")}, search)),

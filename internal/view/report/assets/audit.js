@@ -2,24 +2,14 @@
 // The audit's slider, table of rows and chosen row.
 
 const PAGE_SIZE = 18;
+const MOST_COLUMNS = 7; // that fit beside the chosen row
 
 const STATUS_WORDS = {
   exact: 'known exactly', bracket: 'bracketed', no_witness: 'no witness was found',
   no_boundary: 'there is no boundary', tie: 'a tie: no class is proved', not_run: 'time ran out',
 };
 
-function element(tag, text = '', className = '') {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
-}
-
 const kindBadge = (kind) => element('span', kind, `kind ${kind}`);
-
-// outcome is the rule by which the summary counts rows.
-function outcome(row, eps) {
-  if (row.truth !== undefined && row.truth !== row.class) return 'misclassified';
-  if (row.upper !== null && row.upper <= eps) return 'attacked';
-  return row.lower > eps ? 'proved' : 'undecided';
-}
 
 // showRadius counts the rows at eps, and marks that on the accuracy chart.
 function showRadius(data, eps) {
@@ -48,10 +38,11 @@ class Explorer {
     this.eps = byId('eps').valueAsNumber;
     data.rows.forEach((row, rank) => { row.rank = rank; });
     this.columns = this.makeColumns();
-    this.sort = { column: this.columns.find((c) => c.name === 'Distance'), sign: 1 };
+    this.sort = { column: { key: (r) => r.rank }, sign: 1 };
     this.body = byId('rows').tBodies[0];
     this.makeHeader();
-    data.classes.forEach((name, i) => byId('class-filter').append(new Option(name, i)));
+    this.filters = new Filters(data, (event) => this.search(event));
+    if (byId('map')) this.map = new RowMap(byId('map'), data.rows, (row) => this.summary(row), (row) => this.reveal(row));
     this.listen();
     showRadius(data, this.eps);
     this.choose(data.rows[0]);
@@ -65,14 +56,16 @@ class Explorer {
     const state = (r) => outcome(r, this.eps);
     const columns = [
       { name: 'Row', text: (r) => String(r.row), key: (r) => r.row },
-      { name: 'ID', style: 'optional', text: (r) => r.id ?? '' },
-      { name: 'Class', ...named('class') },
-      { name: 'Flips to', ...named('nearest') },
-      { name: 'Distance', kind: 'proved', style: 'number', text: (r) => r.distance, key: (r) => r.rank },
+      { name: 'ID', style: 'id', text: (r) => r.id ?? '' },
+      { name: 'Label', ...named('truth') },
+      { name: 'Predicted', ...named('class') },
+      { name: 'Flips to', style: 'optional', ...named('nearest') },
+      { name: 'Distance', kind: 'proved', style: 'number', text: (r) => r.distance, key: (r) => (r.status === 'tie' ? 0 : r.upper ?? Number.MAX_VALUE) },
       { name: 'Condition', kind: 'proved', style: 'number optional', text: (r) => r.condition ?? '', key: (r) => r.kappa ?? 0 },
       { name: 'At ε', text: state, state },
     ];
-    return columns.filter((c) => this.data.rows.some((r) => c.text(r) !== ''));
+    const filled = columns.filter((c) => this.data.rows.some((r) => c.text(r) !== ''));
+    return filled.filter((c) => filled.length <= MOST_COLUMNS || c.name !== 'Condition'); // the chosen row still shows it
   }
 
   makeHeader() {
@@ -89,7 +82,7 @@ class Explorer {
   }
 
   listen() {
-    for (const id of ['search', 'class-filter', 'state-filter']) byId(id).addEventListener('input', () => this.filter());
+    addEventListener('beforeprint', () => byId('why').querySelector('details')?.setAttribute('open', ''));
     for (const [id, twin] of [['eps', 'eps-slider'], ['eps-slider', 'eps']]) {
       byId(id).addEventListener('input', () => {
         if (!(byId(id).valueAsNumber >= 0)) return;
@@ -113,22 +106,23 @@ class Explorer {
     });
   }
 
+  // search applies the filters, and opens the row that was asked for by name.
+  search(event) {
+    this.filter();
+    const named = event.target === byId('search') ? this.filters.named() : undefined;
+    const row = named ?? (this.listed.includes(this.chosen) ? undefined : this.listed[0]);
+    if (row) this.reveal(row);
+  }
+
   // filter lists the rows that pass the filters, in the chosen order.
   filter() {
-    const query = byId('search').value.trim().toLowerCase();
-    const [wantClass, wantState] = [byId('class-filter').value, byId('state-filter').value];
-    const found = (r) => String(r.row) === query ||
-      [r.id, this.className(r.class), this.className(r.nearest), r.feature].some((text) => text?.toLowerCase().includes(query));
-    const inState = (state) => state === wantState || (wantState === 'attacked' && state === 'misclassified');
-    this.listed = this.data.rows.filter((r) => (wantClass === '' || r.class === Number(wantClass)) &&
-      (wantState === '' || inState(outcome(r, this.eps))) && (query === '' || found(r)));
-
+    this.listed = this.filters.apply(this.eps);
+    byId('filtered').textContent = this.filters.describe(this.eps);
     const { column, sign } = this.sort;
-    const collator = column.key ? null : new Intl.Collator('en', { numeric: true });
-    const compare = column.key ? (a, b) => column.key(a) - column.key(b) : (a, b) => collator.compare(column.text(a), column.text(b));
+    const compare = column.key ? (a, b) => column.key(a) - column.key(b) : (a, b) => byName(column.text(a), column.text(b));
     this.listed.sort((a, b) => sign * compare(a, b) || a.rank - b.rank);
     for (const c of this.columns) c.header.ariaSort = c === column ? (sign > 0 ? 'ascending' : 'descending') : null;
-    this.columns.at(-1).header.firstChild.textContent = `At ε = ${Number(this.eps.toPrecision(6))}`;
+    this.columns.at(-1).header.firstChild.textContent = `At ε = ${shortNumber(this.eps)}`;
     this.show(0);
   }
 
@@ -141,6 +135,7 @@ class Explorer {
       const line = Object.assign(element('tr'), { tabIndex: row === focus ? 0 : -1, ariaCurrent: row === this.chosen ? 'true' : null });
       for (const column of this.columns) {
         const cell = line.appendChild(element('td', column.text(row), column.style));
+        if (column.style !== 'number') cell.title = cell.textContent; // in case it is cut short
         if (column.state) cell.dataset.state = column.state(row);
       }
       return line;
@@ -151,21 +146,38 @@ class Explorer {
     byId('next').disabled = first + PAGE_SIZE >= total;
   }
 
+  // reveal chooses a row, and turns to its page if it is listed.
+  reveal(row) {
+    this.choose(row);
+    const place = this.listed.indexOf(row);
+    this.show(place < 0 ? this.first : place - place % PAGE_SIZE);
+  }
+
   moveTo(place) {
-    this.choose(this.listed[place]);
-    this.show(place - place % PAGE_SIZE);
+    this.reveal(this.listed[place]);
     this.body.rows[place % PAGE_SIZE].focus();
   }
 
+  title(row) { return `Row ${row.row}${row.id ? `: ${row.id}` : ''}`; }
+
+  prediction(row) {
+    const label = row.truth === undefined || row.truth === row.class ? '' : `, but labelled ${this.className(row.truth)}`;
+    return this.className(row.class) + label;
+  }
+
+  summary(row) { return `${this.title(row)}. Predicted ${this.prediction(row)}. Distance ${row.distance}.`; }
+
   choose(row) {
     this.chosen = row;
-    byId('detail-title').textContent = `Row ${row.row}${row.id ? `: ${row.id}` : ''}`;
-    const label = row.truth === undefined || row.truth === row.class ? '' : `, but labelled ${this.className(row.truth)}`;
+    this.map?.choose(row);
+    byId('detail-title').textContent = this.title(row);
     const why = byId(`why-${row.row}`);
+    const moves = (why ? [] : row.moved ?? []).map((j, k) => `${this.data.features[j]} ${row.by?.[k] ?? ''}`.trim()).join(', ');
     const lines = [
-      ['Class', this.className(row.class) + label], ['Flips to', this.className(row.nearest)],
-      ['Distance', row.distance, 'proved'], ['Condition', row.condition, 'proved'],
-      ['Status', STATUS_WORDS[row.status]], ['Moves most', !why && row.feature && `${row.feature} ${row.by}`],
+      ['Predicted', this.prediction(row)], ['Flips to', this.className(row.nearest)],
+      ...(this.data.by ?? []).map((column, k) => [column, row.groups?.[k]]),
+      ['Distance', row.distance, 'proved'], ['Condition', row.condition, 'proved'], ['Status', STATUS_WORDS[row.status]],
+      ['Moves most', moves && `${moves}. Other features may have to move too.`],
     ];
     byId('detail-numbers').replaceChildren(...lines.filter(([, text]) => text).flatMap(([name, text, kind]) => {
       const value = element('dd', text);

@@ -3,6 +3,10 @@
 
 const byId = (id) => document.getElementById(id);
 
+function element(tag, text = '', className = '') {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
 function setUpTheme() {
   const root = document.documentElement;
   const system = matchMedia('(prefers-color-scheme: dark)');
@@ -24,7 +28,7 @@ function standalone(chart) {
     const style = getComputedStyle(mark);
     for (const name of PAINT) marks[i].setAttribute(name, style.getPropertyValue(name));
   });
-  copy.querySelector('.cursor')?.remove();
+  for (const cursor of copy.querySelectorAll('.cursor')) cursor.remove();
   const { width, height } = chart.viewBox.baseVal;
   const font = getComputedStyle(chart);
   copy.prepend(svgElement('rect', { width, height, fill: getComputedStyle(document.body).backgroundColor }));

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/view/phrase"
+)
+
+// A detail shows why one row is fragile.
+type detail struct {
+	Row     int
+	Images  []picture
+	Largest float64 // change of a pixel
+	// Moves are the largest changes, Smaller the next, and Unlisted counts the rest.
+	Moves, Smaller []move
+	Unlisted       int
+	Plane          template.HTML
+}
+
+// Others is the number of changes beyond Moves.
+func (d detail) Others() int { return len(d.Smaller) + d.Unlisted }
+
+// A move has only its name on a redacted page. One that stops at the edge of a
+// domain is the feature's value, and the sign of one gives away a 0/1 feature.
+type move struct {
+	Name, From, To, By string
+	Share              int // of the largest, in per cent
+}
+
+func (a *audit) detail(fig *tubular.RowFigure, g *gallery) detail {
+	const shown, listed = 6, 120 // a hundred rows of so many keep the page to a few megabytes
+	d := detail{Row: fig.Row}
+	if g == nil {
+		moves := a.moves(fig, a.moved(fig))
+		d.Moves, d.Smaller = moves[:min(len(moves), shown)], moves[min(len(moves), shown):min(len(moves), listed)]
+		d.Unlisted = max(0, len(moves)-listed)
+	} else if !a.page.Redact {
+		d.Images, d.Largest = g.compare(fig.Input, fig.Witness)
+	}
+	// A plane bends where it meets the domain, which shows how far the row is from its edge.
+	hidden := a.page.Redact && a.Options.Domain != nil
+	i, found := slices.BinarySearchFunc(a.Rows, fig.Row, func(r tubular.Row, n int) int { return r.Row - n })
+	if found && fig.Plane != nil && !hidden {
+		d.Plane = a.plane(&a.Rows[i], fig.Plane).SVG(fmt.Sprintf("The plane through row %d and its witness", fig.Row), narrowWidth)
+	}
+	return d
+}
+
+// size is that of the change in feature j, in the units of the distance.
+func (a *audit) size(fig *tubular.RowFigure, j int) float64 {
+	if a.unit(j) == 0 {
+		return 0
+	}
+	return math.Abs(fig.Witness[j]-fig.Input[j]) / a.unit(j)
+}
+
+// moved lists the features that change, the one that changes most first.
+func (a *audit) moved(fig *tubular.RowFigure) (features []int) {
+	for j := range fig.Input {
+		if a.size(fig, j) > 0 {
+			features = append(features, j)
+		}
+	}
+	slices.SortStableFunc(features, func(i, j int) int { return cmp.Compare(a.size(fig, j), a.size(fig, i)) })
+	return features
+}
+
+func (a *audit) moves(fig *tubular.RowFigure, features []int) (moves []move) {
+	for _, j := range features {
+		m, from, to := move{Name: a.column(j)}, fig.Input[j], fig.Witness[j]
+		if !a.page.Redact {
+			digits := int(min(max(phrase.Digits, 2.5+math.Log10(math.Abs(from/(to-from)))), 9)) // enough to show the change
+			m.From, m.To = signed(fmt.Sprintf("%.*g", digits, from)), signed(fmt.Sprintf("%.*g", digits, to))
+			m.By, m.Share = change(to-from), int(100*a.size(fig, j)/a.size(fig, features[0]))
+		}
+		moves = append(moves, m)
+	}
+	return moves
+}
+
+func change(by float64) string { return signed(fmt.Sprintf("%+.3g", by)) }
