@@ -65,12 +65,12 @@ type Data struct {
 	IDs     []string
 	Truth   []int
 
-	options  DataOptions
-	sources  []result.File
-	skipped  map[int]string
-	warnings []string
-	idName   string
-	texts    map[string][]string // of the columns that were kept
+	options DataOptions
+	sources []result.File
+	skipped map[int]string
+	notes   []string
+	idName  string
+	texts   map[string][]string // of the columns that were kept
 
 	// These are set for rows on demand.
 	table   *table.Table
@@ -114,7 +114,12 @@ func (d *Data) Close() (err error) {
 }
 
 // Warnings returns what was inferred in reading the file, for the user to check.
-func (d *Data) Warnings() []string { return slices.Clone(d.warnings) }
+func (d *Data) Warnings() (warnings []string) {
+	for _, note := range d.notes {
+		warnings = append(warnings, d.sources[0].Name+": "+note)
+	}
+	return warnings
+}
 
 // Column returns the name of feature j: its heading, or else "x" and its index.
 func (d *Data) Column(j int) string {

@@ -86,6 +86,10 @@ func (o DataOptions) layout(s model.Subject) (table.Options, error) {
 	if o.Like != nil && o.NoLabels {
 		layout.Like, layout.Keep = o.Like.Columns, nil
 	}
+	// Names such as x1 are not matched, as tables count such columns from 0.
+	if f, ok := s.(*model.Formula); ok && f.Variables()[0] != "x1" {
+		layout.Inputs = f.Variables()
+	}
 	if m, ok := s.(*model.Model); ok {
 		layout.Shape, layout.Inputs = model.Shape(m), model.FeatureNames(m)
 		if !o.NoLabels {
@@ -103,7 +107,7 @@ func (d *Data) loadLabels(path string, o table.Options) error {
 	}
 	defer f.Close()
 	if name := d.table.LabelName; strings.EqualFold(name, "label") {
-		d.table.Notes = append(d.table.Notes, fmt.Sprintf("the true classes come from %s, and the column %q is not read", path, name))
+		d.table.Notes = append(d.table.Notes, fmt.Sprintf("the true classes come from `Labels`, and the column %q is not read", name))
 	}
 	source, err := hashed("labels", path, f, func(r io.Reader) error { return d.table.ReadLabels(r, o) })
 	d.sources = append(d.sources, source)
@@ -113,9 +117,7 @@ func (d *Data) loadLabels(path string, o table.Options) error {
 // take passes once over the rows of n features, to keep them or else their profile.
 func (d *Data) take(t *table.Table, n int) (err error) {
 	d.Columns, d.IDs, d.Truth, d.idName, d.texts, d.skipped = t.Columns, t.IDs, t.Truth, t.IDName, t.Texts, t.Skipped
-	for _, note := range t.Notes {
-		d.warnings = append(d.warnings, d.sources[0].Name+": "+note)
-	}
+	d.notes = t.Notes
 	if !d.options.OnDemand {
 		d.Rows, err = t.All()
 		d.table = nil

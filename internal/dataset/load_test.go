@@ -50,6 +50,18 @@ func TestRowsOnDemandAreThoseInMemory(t *testing.T) {
 	}
 }
 
+func TestHeaderIsMatchedToVariables(t *testing.T) {
+	f, err := model.ParseFormula("x-2*y", 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range []string{"y,x\n2,1\n", "x,y,id\n1,2,3\n", "a,b,y\n1,2,0\n"} {
+		if d, err := ReadData("t", strings.NewReader(text), f, DataOptions{}); err != nil || !slices.Equal(d.Rows[0], []float64{1, 2}) {
+			t.Errorf("%q: %v, %v", text, d, err)
+		}
+	}
+}
+
 func TestDeviationAtEveryScale(t *testing.T) {
 	for _, unit := range []float64{0x1p-1070, 1e-200, 1, 1e200, 1.9e307} {
 		d := &Data{}

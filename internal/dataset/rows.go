@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/tubular/tubular/internal/load/table"
@@ -14,6 +15,8 @@ type DataInfo struct {
 	Columns  []string    `json:"columns,omitempty"`
 	Labelled bool        `json:"labelled"`
 	Options  DataOptions `json:"options,omitzero"`
+	// Warnings say what was inferred in reading it, such as lines that were left out.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // A SkippedRow could not be read, or a stopped run had no time even to classify it.
@@ -27,7 +30,7 @@ type SkippedRow struct {
 func Info(d *Data) DataInfo {
 	o := d.options
 	o.Labels, o.NoLabels, o.Like, o.Keep, o.OnDemand = "", false, nil, nil, false // none is stored
-	return DataInfo{Rows: d.Len(), Columns: d.Columns, Labelled: d.Truth != nil, Options: o}
+	return DataInfo{Rows: d.Len(), Columns: d.Columns, Labelled: d.Truth != nil, Options: o, Warnings: slices.Clone(d.notes)}
 }
 
 // Readable reports whether row i has features, without reading them.

@@ -42,7 +42,7 @@ func TestNoRowIsDroppedOrAddedInSilence(t *testing.T) {
 		"whole numbers in range":   {text: "7,2,9\n" + plain, rows: 21, note: "whole numbers"},
 		"told of the header":       {text: "450,550,650\n" + plain, rows: 20, Options: Options{Header: HasHeader}},
 		"told of none":             {text: "0,1,2\n" + plain, rows: 21, Options: Options{Header: NoHeader}},
-		"numbered header again":    {text: ",0,1,2\n" + indexed + ",0,1,2\n" + indexed, rows: 40, note: "line 22 repeats the header"},
+		"numbered header again":    {text: ",0,1,2\n" + indexed + ",0,1,2\n" + indexed, rows: 40, note: "header, and left out: line 22"},
 		"short header again":       {text: "0,1,2\n" + plain + "0,1,2\n", rows: 21, note: "taken for a row: line 22"},
 		"total":                    {text: ",a,b,c\n" + indexed + "Total," + sums + "\n", rows: 20, note: "left out: line 22"},
 		"several summaries":        {text: "id,a,b,c\n" + indexed + "Median,7,2,9\nstd,1,1,1\n", rows: 20, note: "line 22, line 23", Options: Options{ID: "id"}},

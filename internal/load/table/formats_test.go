@@ -15,6 +15,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/xuri/excelize/v2"
+
+	"github.com/tubular/tubular/internal/testenv"
 )
 
 var petRows = [][]float64{{1.5, -2, 1230.25}, {0.125, 4, 5}}
@@ -90,7 +92,7 @@ func TestDamagedParquetIsRefused(t *testing.T) {
 }
 
 // workbook has a sheet for each list of rows, named S0, S1 and so on.
-func workbook(t *testing.T, sheets ...[][]any) *bytes.Buffer {
+func workbook(t testing.TB, sheets ...[][]any) *bytes.Buffer {
 	book := excelize.NewFile()
 	oneDecimal, err := book.NewStyle(&excelize.Style{CustomNumFmt: new("0.0")})
 	for k, rows := range sheets {
@@ -236,4 +238,16 @@ func TestChangedFileIsNotRead(t *testing.T) {
 	if x, err := table.Row(0, nil); err == nil || !strings.Contains(err.Error(), "changed") {
 		t.Errorf("%v, %v", x, err)
 	}
+}
+
+func FuzzParquetAndWorkbook(f *testing.F) {
+	f.Add(workbook(f, [][]any{{"a", "label"}, {1.5, "cat"}}).Bytes(), uint8(0), true)
+	for _, path := range []string{"testdata/types.parquet", testenv.Data(f, "tables/iris.parquet")} {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(content, uint8(3), true)
+	}
+	f.Fuzz(checkWhole)
 }

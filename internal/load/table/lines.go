@@ -33,7 +33,8 @@ type lineReader struct {
 	totals totals
 
 	previous                   int   // the line of the last record
-	blanks, summaries, repeats []int // lines that were left out
+	blanks, summaries, headers []int // lines that were left out
+	repeats                    []int // rows that look like the header
 }
 
 func (t *Table) readLines(in *records, o Options) error {
@@ -86,7 +87,9 @@ func readLayout(in *records, o Options) (layout, *roles, error) {
 
 // visit adds a record as a row, unless it is something else.
 func (r *lineReader) visit(rec record, last bool) error {
-	r.blanks = append(r.blanks, r.blanksAbove(rec)...)
+	if len(r.blanks) < maxSkipped {
+		r.blanks = append(r.blanks, r.blanksAbove(rec)...)
+	}
 	r.previous = rec.line
 	if repeated, err := r.repeatsHeader(rec); repeated || err != nil {
 		return err
@@ -144,7 +147,7 @@ func (r *lineReader) repeatsHeader(rec record) (bool, error) {
 		r.repeats = append(r.repeats, rec.line)
 		return false, nil
 	case r.numbered:
-		r.note("line %d repeats the header, and is left out", rec.line)
+		r.headers = append(r.headers, rec.line)
 		return true, nil
 	case slices.Equal(rec.cells, header):
 		return true, nil
@@ -160,6 +163,9 @@ func (r *lineReader) noteLeftOut() {
 	}
 	if r.summaries != nil {
 		r.note("taken for a total or an average of other rows, and left out: %s", lineList(r.summaries))
+	}
+	if r.headers != nil {
+		r.note("equal to the header, and left out: %s", lineList(r.headers))
 	}
 	if r.repeats != nil {
 		r.note("equal to the header, but taken for a row: %s", lineList(r.repeats))

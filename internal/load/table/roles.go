@@ -243,13 +243,16 @@ func (r *roles) numeric(o Options) (columns []int) {
 // inferLabel explains one column too many as the label, where nothing else could.
 func (r *roles) inferLabel(sample []record, o Options) {
 	const enough = 10 // rows, for whole numbers not to be chance
-	found := r.find(func(j int) bool { return labelName.MatchString(r.names[j]) })
+	inputs := locate(r.names, r.features, o.Inputs)
+	if slices.Contains(inputs, -1) {
+		inputs = nil // the header does not have the model's names
+	}
+	found := r.find(func(j int) bool { return labelName.MatchString(r.names[j]) && !slices.Contains(inputs, j) })
 	if len(found) != 1 {
-		inputs := locate(r.names, r.features, o.Inputs)
 		found = r.find(func(j int) bool { return every(sample, j, isText) && !slices.Contains(inputs, j) })
 	}
 	if len(found) == 0 && len(sample) >= enough {
-		found = r.find(func(j int) bool { return every(sample, j, isWhole) })
+		found = r.find(func(j int) bool { return every(sample, j, isWhole) && !slices.Contains(inputs, j) })
 	}
 	isClass := func(cell string) bool {
 		if o.Class == nil {

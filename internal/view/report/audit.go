@@ -217,6 +217,9 @@ func (a *audit) notices() {
 	if a.Options.Decide {
 		p.notice("Each row was stopped once the radii asked for were settled, so brackets are wide elsewhere.")
 	}
+	for _, warning := range a.Data.Warnings {
+		p.notice("In the data: %s.", warning)
+	}
 	for _, warning := range slices.Concat(a.Model.Warnings, a.Warnings, a.Summary.Warnings) {
 		p.notice("%s", phrase.Sentence(strings.TrimSuffix(warning, ".")))
 	}

@@ -11,7 +11,9 @@ import (
 	"github.com/tubular/tubular/internal/view/phrase"
 )
 
-// A detail shows why one row is fragile.
+// A detail shows why one row is fragile. On a redacted page it has no changes: one
+// that stops at the edge of a domain is the feature's value, a feature that does
+// not move may lie on that edge, and a sign gives away a 0/1 feature.
 type detail struct {
 	Row     int
 	Images  []picture
@@ -25,8 +27,6 @@ type detail struct {
 // Others is the number of changes beyond Moves.
 func (d detail) Others() int { return len(d.Smaller) + d.Unlisted }
 
-// A move has only its name on a redacted page. One that stops at the edge of a
-// domain is the feature's value, and the sign of one gives away a 0/1 feature.
 type move struct {
 	Name, From, To, By string
 	Share              int // of the largest, in per cent
@@ -35,12 +35,14 @@ type move struct {
 func (a *audit) detail(fig *tubular.RowFigure, g *gallery) detail {
 	const shown, listed = 6, 120 // a hundred rows of so many keep the page to a few megabytes
 	d := detail{Row: fig.Row}
-	if g == nil {
+	switch {
+	case a.page.Redact:
+	case g != nil:
+		d.Images, d.Largest = g.compare(fig.Input, fig.Witness)
+	default:
 		moves := a.moves(fig, a.moved(fig))
 		d.Moves, d.Smaller = moves[:min(len(moves), shown)], moves[min(len(moves), shown):min(len(moves), listed)]
 		d.Unlisted = max(0, len(moves)-listed)
-	} else if !a.page.Redact {
-		d.Images, d.Largest = g.compare(fig.Input, fig.Witness)
 	}
 	// A plane bends where it meets the domain, which shows how far the row is from its edge.
 	hidden := a.page.Redact && a.Options.Domain != nil
@@ -72,13 +74,12 @@ func (a *audit) moved(fig *tubular.RowFigure) (features []int) {
 
 func (a *audit) moves(fig *tubular.RowFigure, features []int) (moves []move) {
 	for _, j := range features {
-		m, from, to := move{Name: a.column(j)}, fig.Input[j], fig.Witness[j]
-		if !a.page.Redact {
-			digits := int(min(max(phrase.Digits, 2.5+math.Log10(math.Abs(from/(to-from)))), 9)) // enough to show the change
-			m.From, m.To = signed(fmt.Sprintf("%.*g", digits, from)), signed(fmt.Sprintf("%.*g", digits, to))
-			m.By, m.Share = change(to-from), int(100*a.size(fig, j)/a.size(fig, features[0]))
-		}
-		moves = append(moves, m)
+		from, to := fig.Input[j], fig.Witness[j]
+		digits := int(min(max(phrase.Digits, 2.5+math.Log10(math.Abs(from/(to-from)))), 9)) // enough to show the change
+		moves = append(moves, move{
+			Name: a.column(j), From: signed(fmt.Sprintf("%.*g", digits, from)), To: signed(fmt.Sprintf("%.*g", digits, to)),
+			By: change(to - from), Share: int(100 * a.size(fig, j) / a.size(fig, features[0])),
+		})
 	}
 	return moves
 }

@@ -69,7 +69,7 @@ func (a *audit) explore() {
 		e.Absent = fmt.Sprintf("Only the %s with the nearest witnesses can be drawn.", phrase.Counted(len(f.Rows), "row"))
 		gallery := newGallery(f)
 		for _, fig := range f.Rows {
-			if e.Details = append(e.Details, a.detail(&fig, gallery)); gallery == nil {
+			if e.Details = append(e.Details, a.detail(&fig, gallery)); gallery == nil && !a.page.Redact {
 				figured[fig.Row] = a.moved(&fig)
 			}
 		}
@@ -129,6 +129,7 @@ func (a *audit) list(i int) listedRow {
 		out.Moved = append(out.Moved, m.Feature)
 	}
 	if a.page.Redact {
+		out.Moved = out.Moved[:min(len(out.Moved), 1)] // see [detail]
 		return out
 	}
 	for _, m := range r.Moves {

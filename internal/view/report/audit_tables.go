@@ -11,7 +11,7 @@ import (
 )
 
 func (a *audit) radii() {
-	t := newTable(numbers("ε", ""), numbers("At least", proved), numbers("Under attack", counted), numbers("Undecided", counted),
+	t := newTable(numbers("ε", ""), numbers("At least", proved), numbers("Under attack", proved), numbers("Undecided", counted),
 		numbers("Population", sampled))
 	for _, at := range a.Summary.At {
 		t.row(phrase.Radius(at.Eps), phrase.Percent(at.Proved, at.Total), phrase.Surviving(at.Counts), strconv.Itoa(at.Undecided), population(at))

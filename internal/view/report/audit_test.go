@@ -49,13 +49,13 @@ func TestEveryChangeIsListed(t *testing.T) {
 func TestRedactedPageHasNoSizeOfAChange(t *testing.T) {
 	m, d := load(t, "breast-cancer-tanh-16-8", "breast-cancer", tubular.ModelOptions{})
 	r := figuredAudit(t, m, d, tubular.DistanceOptions{Rows: tubular.RowRange{End: 12}, Domain: tubular.Box{{Lo: 0, Hi: 1e9}}})
-	secrets := []string{`class="bar"`, "Typically by", "The plane through", "condition number", "--domain 0:"}
+	secrets := []string{`class="bar"`, "Typically by", "are needed too", "The plane through", "condition number", "--domain 0:"}
 	for _, fig := range r.Figures.Rows {
 		if j := slices.Index(fig.Witness, 0); j >= 0 {
 			secrets = append(secrets, change(-fig.Input[j])+"<") // a move to the edge of the domain is the value
 		}
 	}
-	if len(secrets) == 5 {
+	if len(secrets) == 6 {
 		t.Fatal("no move reaches the edge")
 	}
 	shows(t, render(r, Options{}), secrets...)
@@ -107,7 +107,12 @@ func TestThinTubeIsOneBand(t *testing.T) {
 	r := must(tubular.Tube(t.Context(), must(tubular.ParseFormula("x^2+y^2-1", 0)), tubular.TubeOptions{Eps: []float64{1e-4}, Sampling: tubular.Sampling{
 		Distribution: tubular.Distribution{Ball: 2}, Samples: 100, Effort: tubular.EffortFast, Skip: []tubular.Rung{tubular.RungEstimate},
 	}}))
-	shows(t, render(r, Options{}), `class="stroke event band"`, "drawn wider than it is", "tubular tube --expr 'x^2+y^2-1' --dim 2 --eps 0.0001 --ball 2")
+	shows(t, render(r, Options{}), `class="stroke event band"`, "drawn wider than it is", "!The chance against", "tubular tube --expr 'x^2+y^2-1' --dim 2 --eps 0.0001 --ball 2")
+}
+
+func TestBoundSaysThatItIsForClosedComponents(t *testing.T) {
+	r := must(tubular.Components(t.Context(), must(tubular.ParseFormula("x*y-1", 0)), tubular.GeometryOptions{Box: tubular.Box{{Lo: -2, Hi: 2}}}))
+	shows(t, render(r, Options{}), "for the closed components in all of space")
 }
 
 // comparedAudits sets an audit against one in which every other row is very near the boundary.

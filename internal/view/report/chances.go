@@ -151,7 +151,7 @@ func (l *chances) chart() {
 	if slices.Contains(ys, math.Inf(-1)) {
 		caption += " A bar without a foot reaches down to 0."
 	}
-	if ys = slices.DeleteFunc(ys, notFinite); len(ys) == 0 {
+	if ys = slices.DeleteFunc(ys, notFinite); len(ys) == 0 || len(levels) < 2 { // the table says all of one level
 		return
 	}
 	left, right := padded(xs)

@@ -36,8 +36,14 @@ var (
 func (p *page) command(s tubular.SubjectInfo, options ...any) {
 	c := commandLine{words: []string{"tubular", p.Command}, redact: p.Redact}
 	if s.Formula != "" {
-		c.flag("expr", s.Formula)
-		c.flag("dim", strconv.Itoa(s.Inputs))
+		for equation := range strings.SplitSeq(s.Formula, "; ") {
+			c.flag("expr", equation)
+		}
+		if s.Variables != nil {
+			c.flag("vars", strings.Join(s.Variables, ","))
+		} else {
+			c.flag("dim", strconv.Itoa(s.Inputs))
+		}
 	}
 	for _, f := range p.Files {
 		switch f.Role {

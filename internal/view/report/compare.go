@@ -120,7 +120,8 @@ func (c comparison) scatter() bool {
 		plot.Key("proved", chart.Square, "gained")
 		plot.Key("guide dashed", chart.Stroke, "ε")
 	}
-	c.page.chart("Each row before and after", plot, "Below the diagonal, less is proved than before. Rows with no proved change are not drawn.", proved)
+	c.page.chart("Each row before and after", plot, "Below the diagonal, less is proved than before. Rows with no proved change are not drawn. "+
+		"A misclassified row has no proof to lose.", proved)
 	return true
 }
 
@@ -135,5 +136,5 @@ func (c comparison) list(title string, rowNumbers []int) {
 		}
 		t.row(slices.Concat([]string{strconv.Itoa(r.Row), r.ID}, phrase.Answer(r.Old), phrase.Answer(r.New))...)
 	}
-	c.page.table(fmt.Sprintf("%s (%d)", title, len(rows)), t, "")
+	c.page.table(fmt.Sprintf("%s (%d)", title, len(rows)), t, "").Wide = true
 }

@@ -172,7 +172,7 @@ class Explorer {
     this.map?.choose(row);
     byId('detail-title').textContent = this.title(row);
     const why = byId(`why-${row.row}`);
-    const moves = (why ? [] : row.moved ?? []).map((j, k) => `${this.data.features[j]} ${row.by?.[k] ?? ''}`.trim()).join(', ');
+    const moves = (why?.content.querySelector('.moves') ? [] : row.moved ?? []).map((j, k) => `${this.data.features[j]} ${row.by?.[k] ?? ''}`.trim()).join(', ');
     const lines = [
       ['Predicted', this.prediction(row)], ['Flips to', this.className(row.nearest)],
       ...(this.data.by ?? []).map((column, k) => [column, row.groups?.[k]]),
