@@ -78,6 +78,7 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 		return nil, err
 	}
 	r := &AuditResult{Model: describe(m), RowSet: job.rowSet(), Warnings: dataset.SpreadWarning(o.Metric, data, m.Inputs())}
+	r.Warnings = append(r.Warnings, groups.warnings...)
 	o.DistanceOptions = job.options
 	r.Header, r.Options = job.header("audit", start), o
 	job.keepPoints = o.Figures

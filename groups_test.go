@@ -103,3 +103,14 @@ func TestRadiiThatTheRowsChoseGetTheWiderLimit(t *testing.T) {
 		t.Errorf("chosen %+v, asked for %+v", chosen.Population, asked.Population)
 	}
 }
+
+func TestValuesThatMayBeOneAreNamed(t *testing.T) {
+	m := testmodel.Plane(t, ModelOptions{})
+	for other, alike := range map[string]bool{"South": true, "south.": true, "ｓouth": true, "north": false} {
+		data := must(ReadData("t", strings.NewReader("a,b,site\n1,2,south\n2,1,"+other+"\n"), m, DataOptions{Keep: []string{"site"}}))
+		r := must(Audit(t.Context(), m, data, AuditOptions{By: []string{"site"}}))
+		if strings.Contains(strings.Join(r.Warnings, ""), "two groups") != alike {
+			t.Errorf("%s: warnings %q", other, r.Warnings)
+		}
+	}
+}
