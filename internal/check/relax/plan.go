@@ -161,9 +161,14 @@ func (p *Plan) Linear(l, k int, z []interval.I) (slope float64, ok bool) {
 		s := layer.Op.Slope(k/m, graph.Operands(buf[:0], layer, k%m, z))
 		return s.Lo, s.Lo == s.Hi
 	}
+	return p.Straight(l, z[k])
+}
+
+// Straight reports whether the activation of layer l is linear on all of z, with about that slope.
+func (p *Plan) Straight(l int, z interval.I) (slope float64, ok bool) {
 	pieces := p.layers[l].straight
-	if i := firstToReach(len(pieces), z[k].Hi, func(i int) float64 { return pieces[i].hi }); i < len(pieces) {
-		return pieces[i].slope, pieces[i].lo <= z[k].Lo && z[k].Hi <= pieces[i].hi
+	if i := firstToReach(len(pieces), z.Hi, func(i int) float64 { return pieces[i].hi }); i < len(pieces) {
+		return pieces[i].slope, pieces[i].lo <= z.Lo && z.Hi <= pieces[i].hi
 	}
 	return 0, false
 }

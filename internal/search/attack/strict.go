@@ -112,18 +112,24 @@ func (r *Runtime) judge(x0 []float64, class int, push float64) (winner int, shar
 // A value that overflows the type proves no class.
 func (r *Runtime) round() {
 	for j, v := range r.x {
-		y := r.arith.Round(v)
-		if r.problem.Space.Lo != nil {
-			lo, hi := r.problem.Space.Lo[j], r.problem.Space.Hi[j]
-			for inward := v - y; (y < lo && inward > 0) || (y > hi && inward < 0); inward *= 2 {
-				y = r.arith.Round(v + inward)
-			}
-			if y < lo || y > hi {
-				y = r.arith.Round(v) // the side is too short to hold any value
-			}
+		if s := &r.problem.Space; s.Lo != nil {
+			r.x[j] = RoundWithin(r.arith.Round, v, s.Lo[j], s.Hi[j])
+		} else {
+			r.x[j] = r.arith.Round(v)
 		}
-		r.x[j] = y
 	}
+}
+
+// RoundWithin rounds v, which lies from lo to hi, to a value that does too, if there is one.
+func RoundWithin(round func(float64) float64, v, lo, hi float64) float64 {
+	y := round(v)
+	for inward := v - y; (y < lo && inward > 0) || (y > hi && inward < 0); inward *= 2 {
+		y = round(v + inward)
+	}
+	if y < lo || y > hi {
+		return round(v)
+	}
+	return y
 }
 
 // share returns the winner's lead at r.x as a share of the room that it needs.

@@ -30,6 +30,14 @@ func Offer(l *check.Ledger, step []float64) bool {
 	return false
 }
 
+// Place returns the point of the domain nearest to a step from the ledger's centre.
+func Place(l *check.Ledger, step []float64) []float64 {
+	x0, _ := l.Centre()
+	x := make([]float64, len(x0))
+	place(l.Problem, x, x0, step, 1)
+	return x
+}
+
 // place sets x to the point of the domain nearest to stretch·step from x0.
 // Frozen features keep their values.
 func place(p *check.Problem, x, x0, step []float64, stretch float64) {

@@ -1,122 +1,140 @@
-// Package branch widens a proved radius by branch and bound over the ranges of
-// hidden units, for every activation and both norms. It only searches: each
-// bound, narrowing and split that it proposes is carried out by a check.Cover,
-// which alone says what is proved. See docs/proofs/branching.md.
+// Package branch widens a proved radius by branch and bound, over the inputs or over the
+// ranges of hidden units. It serves every node and norm. It only searches: each bound,
+// narrowing and split is a step of the ledger. See docs/proofs/branching.md.
 package branch
 
 import (
 	"context"
 	"math"
+	"sync"
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
-	"github.com/tubular/tubular/internal/question"
-	"github.com/tubular/tubular/internal/search/slopes"
+	"github.com/tubular/tubular/internal/parallel"
 )
 
-const (
-	// closeEnough times a witness's distance is as much as is worth proving.
-	closeEnough = 1 - 0.95*question.Tolerance
-	// Radii this near each other, relatively, cost much the same to work in.
-	nearly = 0.01
-	// A witness will lie about this much beyond the crossing that suggests it.
-	witnessRoom = 1 + 0.7*question.Tolerance
-	farthest    = 1e100
-	maxAttempts = 100
-)
-
-// A Query asks for a larger radius for every clause.
+// A Query says what a search may spend, and what is known.
 type Query struct {
-	// Enough, if positive, is as far as the search goes.
-	Enough float64
-	// Upper, if positive, is the length of a step known to change the class.
+	// Budget is the work allowed, in multiplications inside a matrix product. With one
+	// thread, the result depends on nothing else.
+	Budget  int64
+	Threads int
+	// Memory is about how many bytes open subdomains may take.
+	Memory int
+	// Upper is the length of a step known to meet the goal, or +Inf.
 	Upper float64
-	// Budget is the work allowed, in multiplications inside a matrix product.
-	Budget int64
-	// Suggest, if not nil, is given steps at which a clause wins or comes close, as
-	// starts for a search. It returns the length of the shortest crossing it knows.
+	// Suggest, if not nil, is given steps at which a clause holds or comes close. It
+	// returns the length of the shortest such step that it knows. Calls do not overlap.
 	Suggest func(step []float64, clause int) float64
 }
 
-// A Searcher answers queries on the networks of one frame, on one goroutine.
-type Searcher struct {
-	frame   *graph.Frame
-	slopes  *slopes.Proposer
-	tuner   *tuner
-	chooser chooser
-	pass    *graph.Pass
-	shrunk  []float64
-
-	ledger *check.Ledger
-	goal   question.Goal
-	depth  float64
-	net    *graph.Graph
-	query  Query
-	// upper is the length of the shortest crossing step known.
-	upper float64
-	// end is the work at which the budget is spent.
-	end   int64
-	queue queue
-	spare []*node
-	// plain holds the least-area lines of the whole region.
-	plain, scratch multipliers
+// A Problem holds the set-up that all searches on one graph share. It is safe for concurrent use.
+type Problem struct {
+	*check.Problem
+	weights32 func() *weights[float32]
+	weights64 func() *weights[float64]
+	workers   sync.Pool
 }
 
-// New returns a searcher that bounds with r, which must be made for f.
-func New(p *check.Problem, s *slopes.Proposer) *Searcher {
-	f, t := p.Frame, newTuner(p, s)
-	return &Searcher{
-		frame: f, slopes: s, tuner: t, chooser: newChooser(t), pass: graph.NewPass(f.Step),
-		shrunk: make([]float64, f.B.Rows), plain: newMultipliers(f.Step), scratch: newMultipliers(f.Step),
+// New prepares a problem. It costs nothing until the first search.
+func New(p *check.Problem) *Problem {
+	b := &Problem{
+		Problem:   p,
+		weights32: sync.OnceValue(func() *weights[float32] { return newWeights[float32](p.Frame) }),
+		weights64: sync.OnceValue(func() *weights[float64] { return newWeights[float64](p.Frame) }),
 	}
+	b.workers.New = func() any { return b.newWorker() }
+	return b
 }
 
-func (s *Searcher) work() int64 { return s.ledger.Work() + s.slopes.Work() + s.tuner.work }
+// Budget returns the work that a row deserves at the highest effort: about a second for a
+// small graph, and some five for a large one.
+func Budget(g *graph.Graph) int64 { return min(max(1e6*int64(g.Weights()), 1e10), 5.5e10) }
 
-// Budget returns the work that a row of the frame deserves: about a second for a
-// small network, and some five for a large one.
-func Budget(f *graph.Frame) int64 {
-	return min(max(1e6*int64(f.Step.Weights()), 1e10), 5.5e10)
+// with lends a worker for one tree, and returns the work that it did.
+func (p *Problem) with(l *check.Ledger, t *tree, do func(*worker)) int64 {
+	w := p.workers.Get().(*worker)
+	defer p.workers.Put(w)
+	began := w.spent()
+	w.ledger, w.tree = l.With(w.checker), t
+	do(w)
+	w.ledger, w.tree = nil, nil
+	return w.spent() - began
 }
 
-// Widen raises the radii in q.Proved, for net, which frame.At made. It climbs a
-// ladder of radii, each proved afresh, since ranges hold for one radius only;
-// the cost rises so steeply that the last rung dominates. If ctx ends, it stops
-// with what it has.
-func (s *Searcher) Widen(ctx context.Context, l *check.Ledger, q Query) {
-	s.ledger, s.goal = l, l.Question().Goal
-	s.net, s.query, s.upper, s.end = l.Question().Net, q, orInf(q.Upper), s.work()+q.Budget
-	ladder, whole := ladder{step: firstStep}, l.Question().Region.Farthest()
+// grow works on a tree for about that much more work.
+func (p *Problem) grow(ctx context.Context, l *check.Ledger, t *tree, work int64) {
+	if t.until = t.work + work; t.root == nil {
+		return
+	}
+	parallel.Each(t.Threads, max(t.Threads, 1), func() func(int) {
+		return func(int) { p.with(l, t, func(w *worker) { w.grow(ctx) }) }
+	})
+}
+
+// A Decision is an attempt to prove one radius, which can be taken up again. Its ledger must
+// not begin another cover in between.
+type Decision struct {
+	problem *Problem
+	ledger  *check.Ledger
+	tree    *tree
+}
+
+// Decide begins an attempt at a finite radius.
+func (p *Problem) Decide(l *check.Ledger, radius float64) *Decision {
+	t := newTree(radius)
+	t.rangeSteps *= 2
+	return &Decision{p, l, t}
+}
+
+// Radius is the one attempted.
+func (d *Decision) Radius() float64 { return d.tree.radius }
+
+// Subdomains counts those that have been bounded and split.
+func (d *Decision) Subdomains() int { return d.tree.nodes }
+
+// Run goes on with the attempt. It returns the work that is left, and whether more might
+// still settle it.
+func (d *Decision) Run(ctx context.Context, q Query) (left int64, hopeful bool) {
+	t := d.tree
+	if t.Query = q; t.root == nil {
+		q.Budget -= d.problem.with(d.ledger, t, func(w *worker) { w.plant(ctx, q.Budget/2) })
+	}
+	d.problem.grow(ctx, d.ledger, t, max(q.Budget, 1))
+	return t.until - t.work, t.root != nil && t.open() > len(t.stuck) && !t.refuted()
+}
+
+// Widen raises the ledger's radii as far as it can. It tries ever
+// larger radii, each proved afresh, since ranges hold for one radius only; the cost rises
+// so steeply that the last dominates. Nothing is tried while a radius is 0. It returns
+// the work that is left.
+func (p *Problem) Widen(ctx context.Context, l *check.Ledger, q Query) (left int64) {
+	stride, left := stride{step: firstStep}, q.Budget
 	for range maxAttempts {
 		lower := l.Lower()
-		top := min(s.upper*closeEnough, orInf(q.Enough), whole, farthest)
-		if !(0 < lower && lower < top) || !ladder.affordable(s.end-s.work()) || ctx.Err() != nil {
-			return
+		top := min(q.Upper*closeEnough, l.Question().Region.Farthest(), farthest)
+		if !(0 < lower && lower < top) || !stride.affordable(left) || ctx.Err() != nil {
+			break
 		}
-		radius := lower * math.Exp(ladder.step)
-		if radius*(1+nearly) > top && !ladder.stalled {
+		radius := lower * math.Exp(stride.step)
+		if radius*(1+nearly) > top && !stride.stalled {
 			radius = top
 		}
-		radius = min(radius, top)
-		ladder.step = math.Log(radius / lower)
-		began := s.work()
-		s.prepare(ctx, radius)
-		ready := s.work()
-		done := s.attempt(ctx, max(patience*ladder.tree, q.Budget/12, min(q.Budget/4, 1e8)))
-		if !done && len(s.queue) > 0 {
-			s.suggestWeakest()
+		t := newTree(min(radius, top))
+		t.Query, t.partial, t.precise = q, true, t.radius*(1+nearly) > q.Upper
+		stride.step = math.Log(t.radius / lower)
+		setUp := p.with(l, t, func(w *worker) { w.plant(ctx, q.Budget/4) })
+		allowed := max(patience*stride.tree, q.Budget/12, min(q.Budget/4, 1e8))
+		t.closing = min(4*allowed, left-setUp)
+		p.grow(ctx, l, t, min(allowed, left-setUp))
+		if left -= setUp + t.work; !t.closed() && t.root != nil {
+			left -= p.with(l, t, (*worker).suggestWeakest)
 		}
-		if done {
-			ladder.passed(ready-began, s.work()-ready, s.end-s.work())
-		} else if !ladder.failed(l.Lower() > lower || s.upper*closeEnough < top) {
-			return
+		if q.Upper = t.Upper; t.closed() {
+			stride.passed(setUp, t.work, left)
+		} else if !stride.failed(l.Lower() > lower || q.Upper*closeEnough < top) {
+			break
 		}
 	}
-}
-
-func orInf(x float64) float64 {
-	if x > 0 {
-		return x
-	}
-	return math.Inf(1)
+	return left
 }

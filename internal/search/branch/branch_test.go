@@ -7,47 +7,51 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tubular/tubular/internal/check/relax"
+	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/search/attack"
+	"github.com/tubular/tubular/internal/search/slopes"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
-// A problem is a network seen from the origin, with what the relaxation proves.
+// A problem is a graph seen from the origin, with what the relaxation proves.
 type problem struct {
-	searcher *Searcher
-	net      *graph.Graph
-	query    Query
+	*Problem
+	question.Question
+	ledger *check.Ledger
+	query  Query
+	class  int
+	linear float64
 }
 
-func newProblem(n *graph.Graph, region question.Region, budget int64) problem {
-	f, origin := graph.NewFrame(n, nil), make([]float64, n.Inputs)
-	r := relax.New(f)
-	p := problem{searcher: New(f, r), net: f.At(origin), query: Query{Region: region, Budget: budget}}
-	q := &p.query
-	q.Class = graph.Best(graph.NewPass(n).Forward(n, origin))
-	for j := range n.Classes() {
-		if j != q.Class {
-			q.Rivals = append(q.Rivals, j)
-		}
-	}
-	q.Proved = slices.Clone(r.Radius(context.Background(), p.net, relax.Query{Class: q.Class, Rivals: q.Rivals, Region: region}).Proved)
+func newProblem(n *graph.Graph, region question.Region, budget int64) *problem {
+	p := &problem{Problem: New(check.NewProblem(n, question.Space{Norm: region.Norm, Lo: region.Lo, Hi: region.Hi}))}
+	p.query = Query{Budget: budget, Memory: 1 << 26, Upper: math.Inf(1)}
+	p.open(question.ClassChange{}, region.Radius)
 	return p
 }
 
-func (p problem) widen(ctx context.Context) float64 {
-	q := p.query
-	q.Proved = slices.Clone(q.Proved)
-	p.searcher.Widen(ctx, p.net, q)
-	return slices.Min(q.Proved)
+// open starts a new ledger, and proves its linear radius, up to enough if that is positive.
+func (p *problem) open(target question.Target, enough float64) {
+	p.ledger, _ = p.NewChecker().Open(make([]float64, p.Frame.Net.Inputs), target, nil)
+	_, scores := p.ledger.Centre()
+	p.Question = p.ledger.Question()
+	p.class, _ = graph.Leader(scores)
+	slopes.New(p.Problem.Problem).Radius(context.Background(), p.ledger, slopes.Query{Clauses: p.Goal.All(), Enough: enough})
+	p.linear = p.ledger.Lower()
+}
+
+func (p *problem) widen(ctx context.Context) float64 {
+	p.Widen(ctx, p.ledger, p.query)
+	return p.ledger.Lower()
 }
 
 // scan returns the length of the shortest crossing within limit that a fan of
 // rays finds in two dimensions, or limit.
-func (p problem) scan(limit float64) float64 {
-	pass, region := graph.NewPass(p.net), p.query.Region
+func (p *problem) scan(limit float64) float64 {
+	pass, region := graph.NewPass(p.Net), p.Region
 	for ray := range 240 {
 		sin, cos := math.Sincos(float64(ray) * math.Pi / 120)
 		size := region.Length([]float64{sin, cos})
@@ -57,7 +61,7 @@ func (p problem) scan(limit float64) float64 {
 				lo, hi := region.Within(r).Side(j)
 				v[j] = min(max(v[j], lo), hi)
 			}
-			return graph.Best(pass.Forward(p.net, v)) != p.query.Class
+			return graph.Best(pass.Forward(p.Net, v)) != p.class
 		}
 		for i := 1; i <= 12; i++ {
 			if safe, r := limit*float64(i-1)/12, limit*float64(i)/12; crosses(r) {
@@ -91,14 +95,18 @@ func TestReachesTheTrueDistanceInThePlaneAndNoFurther(t *testing.T) {
 			if rng.IntN(2) == 0 {
 				testnet.AddSkips(rng, n, 1)
 			}
+			if i >= 6 {
+				testnet.AddJoins(rng, n)
+			}
 			region := question.Region{Norm: testnet.Norm(i%2 == 0), Radius: limit}
 			if i%4 >= 2 {
 				region.Lo, region.Hi = []float64{-0.1, math.Inf(-1)}, []float64{2, rng.Float64()}
 			}
 			p := newProblem(n, region, 3e8)
+			p.query.Upper = limit
 			got, want := p.widen(context.Background()), p.scan(limit)
-			if min(got, limit) > want || got < slices.Min(p.query.Proved) {
-				t.Fatalf("%s, case %d: proved %v, from %v, but there is a crossing at %v", act.Name(), i, got, p.query.Proved, want)
+			if min(got, limit) > want || got < p.linear {
+				t.Fatalf("%s, case %d: proved %v, from %v, but there is a crossing at %v", act.Name(), i, got, p.linear, want)
 			}
 			if total++; got > 0.98*want {
 				tight++
@@ -130,8 +138,8 @@ func TestStopsAtAPlantedPocket(t *testing.T) {
 				testnet.Layer(graph.Input, act, w, bias...),
 				testnet.Layer(0, nil, [][]float64{out, make([]float64, 4)}, offset, 0),
 			}}
-			p := newProblem(n, question.Region{Norm: testnet.Norm(maxNorm)}, 2e8)
-			p.query.Upper, p.query.Proved[0] = 2, 0.5
+			p := newProblem(n, question.Region{Norm: testnet.Norm(maxNorm), Radius: 0.5}, 5e8)
+			p.query.Upper = 2
 			if got := p.widen(context.Background()); got < 0.95 || got > 1 {
 				t.Errorf("%s, maximum norm %v: proved %v, want just under 1", act.Name(), maxNorm, got)
 			}
@@ -147,12 +155,12 @@ func TestProvesAWholeBoxFreeOfBoundary(t *testing.T) {
 		testnet.Layer(0, nil, [][]float64{{1, -1}, {0, 0}}, 0.05, 0),
 	}}
 	p := newProblem(n, question.Region{Lo: []float64{-2}, Hi: []float64{1.5}}, 3e8)
-	if got := p.widen(context.Background()); !math.IsInf(got, 1) || p.query.Proved[0] > 1 {
-		t.Errorf("from %v, proved %v, want +Inf", p.query.Proved[0], got)
+	if got := p.widen(context.Background()); !math.IsInf(got, 1) || p.linear > 1 {
+		t.Errorf("from %v, proved %v, want +Inf", p.linear, got)
 	}
 }
 
-// Sparse smooth layers bound their curvature by other means, which cells inherit.
+// Sparse smooth layers bound their curvature by other means, which subdomains inherit.
 func TestStopsAtTheBoundaryOfASparseNetwork(t *testing.T) {
 	const n = 40
 	var index []int32
@@ -168,15 +176,14 @@ func TestStopsAtTheBoundaryOfASparseNetwork(t *testing.T) {
 	p := newProblem(&graph.Graph{Inputs: n, Layers: []graph.Layer{
 		diagonal(graph.Input, activation.Tanh, 1), diagonal(0, activation.Gaussian, 2),
 		testnet.Layer(1, nil, [][]float64{out, make([]float64, n)}, 0.2-1-0.1*(n-1), 0),
-	}}, question.Region{}, 1e9)
+	}}, question.Region{Radius: 0.1}, 1e9)
 	want := math.Atanh(math.Sqrt(-math.Log(0.8)) / 2)
-	p.query.Proved[0] /= 2
 	if got := p.widen(context.Background()); got > want || got < 0.8*want {
-		t.Errorf("from %v, proved %v of the distance %v", p.query.Proved[0], got, want)
+		t.Errorf("from %v, proved %v of the distance %v", p.linear, got, want)
 	}
 }
 
-func wideProblem(act activation.Func, maxNorm bool) problem {
+func wideProblem(act activation.Func, maxNorm bool) *problem {
 	n := testnet.Random(rand.New(rand.NewPCG(3, 4)), act, 2, 60, 24, 12, 4)
 	return newProblem(n, question.Region{Norm: testnet.Norm(maxNorm)}, 2e9)
 }
@@ -184,14 +191,14 @@ func wideProblem(act activation.Func, maxNorm bool) problem {
 func TestClosesTheBracketAndReportsCrossings(t *testing.T) {
 	for _, maxNorm := range []bool{false, true} {
 		p := wideProblem(activation.ReLU, maxNorm)
-		upper, search := math.Inf(1), attack.New(p.searcher.frame)
-		search.Begin(p.net, attack.Query{Class: p.query.Class, Rivals: p.query.Rivals, Region: p.query.Region})
+		upper, search := math.Inf(1), attack.New(p.Frame)
+		search.Begin(p.Question)
 		p.query.Suggest = func(step []float64, rival int) float64 {
 			upper = search.From(context.Background(), rival, step).Length
 			return upper
 		}
 		if got := p.widen(context.Background()); got > upper || got < 0.995*upper {
-			t.Errorf("maximum norm %v: bracket [%v, %v], from %v", maxNorm, got, upper, slices.Min(p.query.Proved))
+			t.Errorf("maximum norm %v: bracket [%v, %v], from %v", maxNorm, got, upper, p.linear)
 		}
 	}
 }
@@ -200,25 +207,57 @@ func TestResultsDoNotDependOnEarlierQueries(t *testing.T) {
 	p := wideProblem(activation.Tanh, false)
 	p.query.Budget = 2e8
 	first := p.widen(context.Background())
-	other := p
-	other.query.Region.Norm == question.LInf, other.query.Proved = true, []float64{1e-3, 1e-3, 1e-3}
-	other.widen(context.Background())
-	if again := p.widen(context.Background()); again != first || first <= slices.Min(p.query.Proved) {
-		t.Errorf("from %v, proved %v and then %v", slices.Min(p.query.Proved), first, again)
+	p.open(question.Drift{Outputs: []int{1}, Delta: 0.3}, 0)
+	p.widen(context.Background())
+	p.open(question.ClassChange{}, 0)
+	if again := p.widen(context.Background()); again != first || first <= p.linear {
+		t.Errorf("from %v, proved %v and then %v", p.linear, first, again)
 	}
 }
 
 func TestKeepsToItsBudgetAndContext(t *testing.T) {
 	p := wideProblem(activation.Tanh, true)
 	p.query.Budget = 5e7
-	before := p.searcher.work()
-	p.widen(context.Background())
-	if spent := p.searcher.work() - before; spent > 2*p.query.Budget {
+	if spent := p.query.Budget - p.Widen(t.Context(), p.ledger, p.query); spent > 2*p.query.Budget {
 		t.Errorf("spent %d of a budget of %d", spent, p.query.Budget)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	if got := p.widen(ctx); got != slices.Min(p.query.Proved) {
+	p.open(question.ClassChange{}, 0)
+	if got := p.widen(ctx); got != p.linear {
 		t.Errorf("a cancelled search went on to %v", got)
+	}
+}
+
+// Neither margin is positive on the whole cube, nor on much of it, but their sum is.
+func TestMixesTheMarginsOfAClause(t *testing.T) {
+	const inputs = 40
+	ones := slices.Repeat([]float64{1}, inputs)
+	n := &graph.Graph{Inputs: inputs, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.ReLU, [][]float64{ones}, 100),
+		testnet.Layer(0, nil, [][]float64{{1}, {-3}}, -99, 301),
+	}}
+	p := newProblem(n, question.Region{Norm: question.LInf}, 1e8)
+	p.open(question.Goal{{{Plus: 0, Minus: graph.None}, {Plus: 1, Minus: graph.None}}}, 0)
+	if p.Decide(p.ledger, 1).Run(t.Context(), p.query); p.linear > 0.1 || p.ledger.Lower() < 1 {
+		t.Errorf("from %v, proved %v of 1", p.linear, p.ledger.Lower())
+	}
+}
+
+// A decision goes on where it stopped, on any number of threads, and within its memory.
+func TestDecidesARadiusInTurns(t *testing.T) {
+	turns := 0
+	for _, inputs := range []int{4, 30} {
+		n := testnet.Random(rand.New(rand.NewPCG(8, 1)), activation.ReLU, 1.5, inputs, 24, 24, 24, 2)
+		p := newProblem(n, question.Region{Norm: question.LInf}, 4e8)
+		radius := 0.98 * p.widen(t.Context())
+		p.open(question.ClassChange{}, 0)
+		decision := p.Decide(p.ledger, radius)
+		for hopeful := true; hopeful && turns < 1e4; turns++ {
+			_, hopeful = decision.Run(t.Context(), Query{Budget: 1, Threads: 3, Memory: 1 << 12, Upper: math.Inf(1)})
+		}
+		if p.ledger.Lower() < radius || turns < 3 || radius < 1.1*p.linear {
+			t.Errorf("%d inputs: from %v, proved %v of %v in %d turns", inputs, p.linear, p.ledger.Lower(), radius, turns)
+		}
 	}
 }

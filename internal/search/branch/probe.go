@@ -2,107 +2,128 @@ package branch
 
 import (
 	"math"
+	"slices"
 
-	"github.com/tubular/tubular/internal/check/relax"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/search/slopes"
 )
 
-// agility is how many radii a bound of the usual size would move the probe.
-const agility = 4
-
-// A probe is the step at which a tuner evaluates the relaxed network. It moves
+// A probe is the step at which a lane evaluates the relaxed graph. It moves
 // towards where the bound is least, but only part of the way: where the relaxed
-// network is least inside the region, that point leaps from side to side.
+// graph is least inside the region, that point leaps from side to side.
 type probe struct {
 	frame   *graph.Frame
 	region  question.Region
 	descent slopes.Descent
-	// byGram says that the step is kept as Bᵀ·y, so that the Gram matrix stands in
-	// for both products with B. Otherwise it is kept as v.
-	byGram bool
-	y, v   []float64
-	// reach is B times the step.
-	reach []float64
-	// The bound's part that depends on the step is stacked·B·v, or normal·v. In the
-	// row space, image is G·stacked.
-	stacked, normal, image []float64
+	// In the maximum norm the region is the box middle ± half.
+	middle, half []float64
+	// byGram says that the step is Bᵀ·at, so that the Gram matrix stands in for both
+	// products with B, and reach is B times the step. Otherwise the step is at.
+	byGram    bool
+	at, reach []float64
+	// The bound's part that depends on the step is gradient·v, or in the row space
+	// gradient·B·v. There, image is G·gradient.
+	gradient, image []float64
+	// fall is how far the bound falls from the middle of the region.
+	fall float64
 }
 
-func newProbe(f *graph.Frame) probe {
-	rows, cols := f.B.Rows, f.Step.Inputs
-	return probe{
-		frame: f, y: make([]float64, rows), v: make([]float64, cols), reach: make([]float64, rows),
-		stacked: make([]float64, rows), normal: make([]float64, cols), image: make([]float64, rows),
+func (p *probe) setRegion(r *root, region question.Region) {
+	n := r.Net.Inputs
+	if p.region, p.byGram = region, r.byGram; p.byGram {
+		n = p.frame.B.Rows
+	}
+	for _, v := range []*[]float64{&p.middle, &p.half, &p.at, &p.reach, &p.gradient, &p.image} {
+		*v = slices.Grow((*v)[:0], n)[:n]
+	}
+	if region.Norm != question.LInf {
+		clear(p.middle)
+		p.descent.Reset(region, r.Net.Inputs)
+		return
+	}
+	for j := range n {
+		lo, hi := -region.Radius, region.Radius
+		if region.Lo != nil && region.Lo[j] > lo {
+			lo = region.Lo[j]
+		}
+		if region.Hi != nil && region.Hi[j] < hi {
+			hi = region.Hi[j]
+		}
+		p.middle[j], p.half[j] = lo/2+hi/2, hi/2-lo/2
 	}
 }
 
-func (p *probe) setRegion(region question.Region) {
-	p.region, p.byGram = region, relax.InRowSpace(p.frame, region)
-	p.descent.Reset(region, len(p.v))
-}
-
-// cost is that of one aim and one move.
-func (p *probe) cost() int64 {
-	if p.byGram {
-		return denseWork * int64(len(p.frame.G.Data))
-	}
-	return 2*productWork(p.frame.B) + 4*sparseWork*int64(len(p.v))
-}
-
-// centre puts the probe at the step 0.
+// centre puts the probe in the middle.
 func (p *probe) centre() {
-	clear(p.y)
-	clear(p.v)
+	copy(p.at, p.middle)
 	clear(p.reach)
 }
 
-// aim takes in stacked, and returns how far the bound falls over the region.
-func (p *probe) aim() float64 {
+// input is what the graph's first layers read.
+func (p *probe) input() []float64 {
 	if p.byGram {
-		kernel.MulVec(p.image, p.frame.G, p.stacked)
-		return p.region.Radius * math.Sqrt(max(kernel.Dot(p.stacked, p.image), 0))
+		return p.reach
 	}
-	clear(p.normal)
-	p.frame.B.AddMulT(p.normal, p.stacked)
-	return p.descent.Drop(p.normal)
+	return p.at
+}
+
+// aim takes in the gradient, and returns how far the bound falls from the step 0.
+func (p *probe) aim() float64 {
+	switch {
+	case p.byGram:
+		p.fall = p.region.Radius * math.Sqrt(max(kernel.Dot(p.gradient, p.image), 0))
+	case p.region.Norm == question.LInf:
+		fall, half := 0.0, p.half[:len(p.gradient)]
+		for j, a := range p.gradient {
+			fall += math.Abs(a) * half[j]
+		}
+		p.fall = fall
+		return fall - kernel.Dot(p.gradient, p.middle)
+	default:
+		drop := p.descent.Drop(p.gradient)
+		p.fall = math.Abs(drop)
+		return drop
+	}
+	return p.fall
 }
 
 // move takes a projected gradient step, for bounds that fall by about scale.
 func (p *probe) move(scale float64) {
 	pull := max(scale/(agility*p.region.Radius*p.region.Radius), 1e-300)
-	if p.byGram {
-		kernel.Axpy(-1/pull, p.stacked, p.y)
+	switch {
+	case p.byGram:
+		kernel.Axpy(-1/pull, p.gradient, p.at)
 		kernel.Axpy(-1/pull, p.image, p.reach)
-		if length := math.Sqrt(kernel.Dot(p.y, p.reach)); length > p.region.Radius {
-			shrink(p.y, p.region.Radius/length)
-			shrink(p.reach, p.region.Radius/length)
+		if length := math.Sqrt(kernel.Dot(p.at, p.reach)); length > p.region.Radius {
+			floats.Scale(p.region.Radius/length, p.at)
+			floats.Scale(p.region.Radius/length, p.reach)
 		}
-		return
+	case p.region.Norm == question.LInf:
+		give := agility * float64(len(p.at)) / max(scale, 1e-300)
+		at, middle, half := p.at[:len(p.gradient)], p.middle[:len(p.gradient)], p.half[:len(p.gradient)]
+		for j, a := range p.gradient {
+			// This clamps the offset to ±half without a branch, which could not be predicted.
+			offset := at[j] - middle[j] - give*half[j]*half[j]*a
+			at[j] = middle[j] + (math.Abs(offset+half[j])-math.Abs(offset-half[j]))/2
+		}
+	default:
+		copy(p.image, p.gradient)
+		kernel.Axpy(-pull, p.at, p.image)
+		p.descent.Step(p.at, p.image, pull)
 	}
-	if p.region.Norm == question.LInf {
-		pull /= float64(len(p.v))
-	}
-	kernel.Axpy(-pull, p.v, p.normal)
-	p.descent.Step(p.v, p.normal, pull)
-	clear(p.reach)
-	p.frame.B.AddMul(p.reach, p.v)
 }
 
-// step returns the probe's step, in storage that the caller may change.
-func (p *probe) step() []float64 {
+// step sets v to the probe's step.
+func (p *probe) step(v []float64) []float64 {
 	if !p.byGram {
-		return append(p.normal[:0], p.v...)
+		copy(v, p.at)
+		return v
 	}
-	clear(p.normal)
-	p.frame.B.AddMulT(p.normal, p.y)
-	return p.normal
-}
-
-func shrink(x []float64, factor float64) {
-	for i := range x {
-		x[i] *= factor
-	}
+	clear(v)
+	p.frame.B.AddMulT(v, p.at)
+	return v
 }

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"context"
 	"math"
 
 	"github.com/tubular/tubular/internal/check"
@@ -45,6 +46,8 @@ type Result struct {
 	// and −1 without a witness.
 	Clause, Nearest int
 	Point           []float64
+	// Pending is set at the effort Full, if the row is still open.
+	Pending *Pending
 }
 
 // describe returns what the centre alone shows.
@@ -58,6 +61,14 @@ func describe(l *check.Ledger) Result {
 		}
 	}
 	return res
+}
+
+// conclude returns the result so far, with ctx's error. If the ends cross, there is none.
+func (r *row) conclude(ctx context.Context) (Result, error) {
+	if err := r.ledger.Consistent(); err != nil {
+		return Result{}, err
+	}
+	return r.result(), ctx.Err()
 }
 
 func (r *row) result() Result {

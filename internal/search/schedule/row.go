@@ -8,6 +8,7 @@ import (
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/search/attack"
+	"github.com/tubular/tubular/internal/search/branch"
 )
 
 // A row is one question, as the stages narrow its bracket.
@@ -17,6 +18,11 @@ type row struct {
 	ledger   *check.Ledger
 	attacker *attack.Search
 	eps      []float64
+	// whole is the same row without its domain, if that is solved too. It is relaxed.
+	whole   *row
+	relaxed bool
+	// done is the highest effort that has been run.
+	done Effort
 	// floor is a lower end that less effort, or no domain, would have reported.
 	floor float64
 
@@ -29,31 +35,46 @@ type row struct {
 	anchoredAt float64
 	// passWork is what one pass of the linear relaxation took.
 	passWork int64
+	// decision is the attempt at one of the radii eps that branching has begun.
+	decision *branch.Decision
 }
 
-// newRow takes up a ledger, with that one of the solver's attackers.
-func (s *Solver) newRow(l *check.Ledger, eps []float64, attacker int) *row {
-	if s.attackers[attacker] == nil {
-		s.attackers[attacker] = attack.New(s.Frame)
+func (s *Solver) newRow(l *check.Ledger, eps []float64) *row {
+	r := &row{Question: l.Question(), ledger: l, eps: eps, tried: math.Inf(1), done: Fast - 1}
+	r.moveTo(s)
+	// A row is also solved without its domain, so that a domain never lowers a lower end.
+	// In the maximum norm that cannot help to decide a radius.
+	if r.Region.Lo != nil && !r.settled() && (len(eps) == 0 || r.Region.Norm == question.L2) {
+		r.whole = &row{ledger: l.DropDomain(), eps: eps, tried: math.Inf(1), relaxed: true}
+		r.whole.Question = r.whole.ledger.Question()
+		r.whole.moveTo(s)
 	}
-	r := &row{Solver: s, Question: l.Question(), ledger: l, attacker: s.attackers[attacker], eps: eps, tried: math.Inf(1)}
-	r.attacker.Begin(r.Question)
 	return r
 }
 
-// runUpTo goes through the efforts. With a domain it first solves the row without,
-// so that a domain never lowers a lower end.
-func (r *row) runUpTo(ctx context.Context, highest Effort) {
-	var whole *row
-	if r.Region.Lo != nil && !r.settled() {
-		whole = r.newRow(r.ledger.DropDomain(), r.eps, 1)
+// moveTo has the row use a solver's workspaces, until that takes up another row.
+func (r *row) moveTo(s *Solver) {
+	slot := &s.attackers[0]
+	if r.relaxed {
+		slot = &s.attackers[1]
 	}
-	for effort := Fast; effort <= highest; effort++ {
-		if whole != nil && !r.settled() {
-			whole.run(ctx, effort)
-			r.floor = max(r.floor, whole.floor)
+	if *slot == nil {
+		*slot = attack.New(s.Frame)
+	}
+	r.Solver, r.ledger, r.attacker = s, r.ledger.With(s.checker), *slot
+	if r.attacker.Begin(r.Question); r.whole != nil {
+		r.whole.moveTo(s)
+	}
+}
+
+// runUpTo goes through the efforts that have not been run.
+func (r *row) runUpTo(ctx context.Context, highest Effort) {
+	for ; r.done < highest; r.done++ {
+		if r.whole != nil && !r.settled() {
+			r.whole.run(ctx, r.done+1)
+			r.floor = max(r.floor, r.whole.floor)
 		}
-		r.run(ctx, effort)
+		r.run(ctx, r.done+1)
 	}
 }
 
@@ -80,7 +101,7 @@ func (r *row) enough() float64 {
 	enough := 0.0
 	for _, eps := range r.eps {
 		if eps < upper {
-			enough = max(enough, eps/(lowerRoom*lowerRoom)+1e-300)
+			enough = max(enough, beyond(eps))
 		}
 	}
 	return min(enough, upper)

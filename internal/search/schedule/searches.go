@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/search/attack"
-	"github.com/tubular/tubular/internal/search/branch"
 	"github.com/tubular/tubular/internal/search/dual"
 	"github.com/tubular/tubular/internal/search/slopes"
 	"github.com/tubular/tubular/internal/search/subdivision"
@@ -93,31 +92,4 @@ func subdivideFor(work float64) func(*row, context.Context) {
 			}
 		}
 	}
-}
-
-func (r *row) briefBudget() float64 {
-	return float64(max(branch.Budget(r.Frame)/briefShare, briefPasses*r.passWork))
-}
-
-func (r *row) branchBriefly(ctx context.Context) { r.branchFor(ctx, int64(r.briefBudget())) }
-
-func (r *row) branchFully(ctx context.Context) {
-	r.branchFor(ctx, max(branch.Budget(r.Frame), briefPasses*r.passWork))
-}
-
-func (r *row) branchFor(ctx context.Context, budget int64) {
-	if !r.Net.Elementwise() {
-		return
-	}
-	if r.brancher == nil {
-		r.brancher = branch.New(r.Problem.Problem, r.slopes)
-	}
-	q := branch.Query{
-		Upper: r.upper(), Budget: budget,
-		Suggest: func(step []float64, clause int) float64 { return r.suggest(ctx, step, clause) },
-	}
-	if enough := r.enough(); enough < q.Upper {
-		q.Enough = enough
-	}
-	r.brancher.Widen(ctx, r.ledger, q)
 }

@@ -24,6 +24,8 @@ const (
 	Fast Effort = iota - 1
 	Normal
 	Max
+	// Full has Solve do the work of Normal, and leaves a row that is still open to [Finish].
+	Full
 )
 
 // Options say what is asked, and how hard to look.
@@ -41,6 +43,7 @@ type Problem struct {
 	*check.Problem
 	options Options
 	stages  []stage
+	branch  *branch.Problem
 	// checkCost is the cost of one quadratic certificate.
 	checkCost float64
 }
@@ -54,7 +57,7 @@ func New(net *graph.Graph, o Options) *Problem {
 }
 
 func newProblem(p *check.Problem, o Options, stages []stage) *Problem {
-	return &Problem{Problem: p, options: o, stages: stages, checkCost: dual.Cost(p.Frame)}
+	return &Problem{Problem: p, options: o, stages: stages, branch: branch.New(p), checkCost: dual.Cost(p.Frame)}
 }
 
 // A Solver brackets rows on one goroutine. A row's result does not depend on the
@@ -65,9 +68,7 @@ type Solver struct {
 	slopes  *slopes.Proposer
 	// attackers has one for a row, and one for the same row without its domain.
 	attackers [2]*attack.Search
-	// These are made on first use.
-	dual     *dual.Search
-	brancher *branch.Searcher
+	dual      *dual.Search // made on first use
 }
 
 // NewSolver returns a solver. It may be called concurrently.
@@ -93,10 +94,15 @@ func (s *Solver) Decide(ctx context.Context, x, eps []float64, log check.Log) (R
 		result.Status, result.Upper = Tie, math.Inf(1)
 		return result, nil
 	}
-	r := s.newRow(ledger, eps, 0)
-	r.runUpTo(ctx, s.options.Effort)
-	if err := ledger.Consistent(); err != nil {
-		return Result{}, err
+	r := s.newRow(ledger, eps)
+	if s.options.Effort < Full {
+		r.runUpTo(ctx, s.options.Effort)
+		return r.conclude(ctx)
 	}
-	return r.result(), ctx.Err()
+	r.runUpTo(ctx, Normal)
+	result, err := r.conclude(ctx)
+	if err == nil && !r.settled() {
+		result.Pending = &Pending{r}
+	}
+	return result, err
 }

@@ -78,7 +78,7 @@ func (t *trap) sample(ctx context.Context, s *Solver, x []float64) Result {
 		r, _ := s.Solve(ctx, x, nil)
 		return r
 	}
-	r := s.newRow(l, nil, 0)
+	r := s.newRow(l, nil)
 	r.run(ctx, Fast)
 	for _, stage := range stages {
 		if stage.effort > Fast && t.oneIn(3) && !r.settled() && stage.suits(r) {

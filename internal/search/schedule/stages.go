@@ -46,7 +46,7 @@ var stages = []stage{
 	{name: "anchored again", effort: Max, serves: (*row).newWitness, cost: (*row).quadraticCost, limit: maxCheckCost, run: (*row).anchored},
 	{name: "free dual", effort: Max, serves: (*row).wholeBall, cost: (*row).quadraticCost, limit: maxCheckCost, run: (*row).free},
 	{name: "tilt again", effort: Max, serves: (*row).boxedBall, cost: (*row).quadraticCost, limit: maxCheckCost, run: tiltAt(Max)},
-	{name: "branching", effort: Max, run: (*row).branchFully},
+	{name: "branching", effort: Max, serves: (*row).branchesNow, run: (*row).branchFully},
 }
 
 func (r *row) nearlyClosed() bool { return r.lower() >= nearlyLinear*r.enough() }
@@ -73,8 +73,14 @@ func (r *row) pooled() bool { return r.Region.Norm == question.L2 && r.Plan.Fits
 // lacksCurvature is false of large smooth graphs in a Euclidean ball, where bounds on
 // curvature are far better value than a little branching.
 func (r *row) lacksCurvature() bool {
-	return r.Region.Norm != question.L2 || !r.Net.Smooth() || r.Net.Weights() <= smallWeights
+	return !r.defers() && (r.Region.Norm != question.L2 || !r.Net.Smooth() || r.Net.Weights() <= smallWeights)
 }
+
+// defers says that the row only serves to decide radii for another, which branches with its domain.
+func (r *row) defers() bool { return r.relaxed && len(r.eps) > 0 }
+
+// branchesNow is false where [Finish] will decide the same radii with more work.
+func (r *row) branchesNow() bool { return !r.defers() && (r.options.Effort < Full || len(r.eps) == 0) }
 
 func (r *row) quadraticCost() float64 { return r.checkCost }
 func (r *row) passCost() float64      { return float64(r.passWork) }

@@ -21,7 +21,7 @@ func tiltAt(effort Effort) func(*row, context.Context) {
 			return
 		}
 		if _, scores := ledger.Centre(); r.Goal.Fails(scores) {
-			newProblem(ledger.Problem, r.options, r.stages).NewSolver().newRow(ledger, r.eps, 0).runUpTo(ctx, effort)
+			newProblem(ledger.Problem, r.options, r.stages).NewSolver().newRow(ledger, r.eps).runUpTo(ctx, effort)
 		}
 	}
 }

@@ -21,6 +21,14 @@ const (
 	smallWeights = 20000
 )
 
+// Open subdomains may take about rowMemory bytes for each row that is solved at once, and at
+// the effort Full, or for a property, allMemory in all.
+const rowMemory, allMemory = 256 << 20, 4 << 30
+
+// At the effort Full a row's turn is worth turnBudget, some seconds. The first attack on a
+// property takes firstAttack, and later ones attackShare of a turn.
+const turnBudget, firstAttack, attackShare = 1e11, 1e9, 0.05
+
 // Ratios of radii, as seen on the benchmark's models.
 const (
 	// The search for the linear radius stops short by less than 1 − nearlyLinear.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/check/relax"
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
@@ -54,4 +55,42 @@ func (s *Proposer) Outline(o *Outline, l, side int, z interval.I) {
 		at, f := c.Lowest(&p, slope)
 		o.Lines[i] = Contact{slope, f - slope*at, at}
 	}
+}
+
+// SetLine makes the outline that of a linear function over z.
+func (o *Outline) SetLine(slope, floor float64, z interval.I) {
+	o.N, o.Lines[0], o.Lines[1] = 2, Contact{slope, floor, z.Lo}, Contact{slope, floor, z.Hi}
+}
+
+// MeanSlope is that of the chord over the outline's range.
+func (o *Outline) MeanSlope() float64 {
+	a, b := o.Lines[0], o.Lines[o.N-1]
+	if a.Slope == b.Slope {
+		return a.Slope
+	}
+	return (b.Slope*b.At + b.Floor - a.Slope*a.At - a.Floor) / (b.At - a.At)
+}
+
+// OutlineJoin gives each operand of a layer of products or maxima its part of the
+// least-area planes over z. The first operand of each output takes the floor.
+func (s *Proposer) OutlineJoin(l int, z []interval.I, outline func(k, side int) *Outline) {
+	layer, n := &s.net.Layers[l], len(z)
+	s.spans, s.planes = resize(s.spans, n), resize(s.planes, 2*n)
+	for k, z := range z {
+		s.spans[k] = relax.Span{Lo: z.Lo, Hi: z.Hi}
+	}
+	s.leastArea(s.planes, l, s.spans)
+	var operands []interval.I
+	for side, sign := range [2]float64{1, -1} {
+		slopes := s.planes[side*n:][:n]
+		for k, slope := range slopes {
+			floor := 0.0
+			if k < layer.Outputs() {
+				operands, s.d = graph.Operands(operands[:0], layer, k, z), graph.Operands(s.d[:0], layer, k, slopes)
+				floor = layer.Op.Floor(sign, s.d, operands)
+			}
+			outline(k, side).SetLine(slope, floor, z[k])
+		}
+	}
+	s.work += outlineWork / 2 * int64(n)
 }

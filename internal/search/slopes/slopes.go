@@ -18,9 +18,10 @@ type Proposer struct {
 	advisor relax.Advisor
 	work    int64
 
-	z, h, d []float64
-	falls   []fall
-	open    []int
+	z, h, d, planes []float64
+	spans           []relax.Span
+	falls           []fall
+	open            []int
 }
 
 // New returns a proposer.

@@ -2,29 +2,21 @@ package branch
 
 import "math"
 
-const (
-	// Steps between radii are in logs.
-	firstStep, longestStep, shortestStep = 0.1, 0.2, 5e-4
-	// Each attempt should cost about growth times the last one, and is given up
-	// at patience times.
-	growth, patience = 3, 12
-)
-
-// A ladder chooses the step from the radius proved to the next one tried.
-type ladder struct {
+// A stride chooses the step from the radius proved to the next one tried.
+type stride struct {
 	step float64
-	// The last success took setUp work for the whole region, then tree for its cells.
+	// The last success took setUp work for the whole region, then tree for its subdomains.
 	setUp, tree int64
 	// stalled says that the last attempt gained nothing.
 	stalled bool
 }
 
 // affordable reports whether the work left should pay for another success.
-func (l *ladder) affordable(left int64) bool { return left > l.setUp+l.tree+l.tree/4 }
+func (l *stride) affordable(left int64) bool { return left > l.setUp+l.tree+l.tree/4 }
 
 // passed sizes the next step by how fast the cost grew over the last. Near the
 // end of the budget it plans to spend what is left in one or two attempts.
-func (l *ladder) passed(setUp, tree, left int64) {
+func (l *stride) passed(setUp, tree, left int64) {
 	factor := 1.0
 	if l.tree > 0 {
 		room := 0.75 * float64(left-setUp) / float64(tree)
@@ -44,7 +36,7 @@ func (l *ladder) passed(setUp, tree, left int64) {
 // failed shortens the step, and reports whether to go on. The attempt may still
 // have gained something. Two barren ones before any success mean that some other
 // method has proved more than branching can.
-func (l *ladder) failed(gained bool) bool {
+func (l *stride) failed(gained bool) bool {
 	hopeless := l.stalled && l.tree == 0
 	l.stalled = !gained
 	l.step /= 2

@@ -1,0 +1,82 @@
+package branch
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/search/attack"
+)
+
+// An attacker holds what a worker needs to look for crossings.
+type attacker struct {
+	descent *attack.Descent
+	step    []float64
+}
+
+// attack tries the step at which a task's bound is least, and descends from it if attacks
+// have not had their share of the work. It reports whether the tree need not go on.
+func (w *worker) attack(t *task) (refuted bool) {
+	n, tree := t.lane, w.tree
+	if w.descent == nil {
+		w.descent, w.step = attack.NewDescent(w.Frame), make([]float64, n.Net.Inputs)
+	}
+	passWork := vectorWork * int64(n.Net.Weights()+linearWork*n.Net.Units())
+	steps := tree.attackSteps(passWork)
+	if steps < 0 {
+		return false
+	}
+	w.work += int64(1+2*steps) * passWork
+	if !(w.descent.Run(n.Net, n.margins, n.Region, n.probe.step(w.step), steps) <= 0) {
+		return false
+	}
+	return tree.suggest(w.step, t.clause, true)
+}
+
+// attackSteps returns how many steps of descent are due, or −1 if not even one evaluation is.
+func (t *tree) attackSteps(passWork int64) (steps int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch due := int64(attackShare*float64(t.work)) - t.attacking; {
+	case due >= 0:
+		t.attacking += 2 * attackSteps * passWork
+		return attackSteps
+	case t.partial || t.byInputs:
+		return 0
+	}
+	return -1
+}
+
+// suggest passes on a step at which a clause holds or comes close, and reports whether
+// that refutes the tree.
+func (t *tree) suggest(step []float64, clause int, holds bool) (refuted bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if holds && t.partial {
+		t.Upper = min(t.Upper, t.Region.Length(step)*witnessRoom)
+	}
+	if t.Suggest != nil && !math.IsNaN(slices.Max(step)) {
+		t.Upper = min(t.Upper, t.Suggest(step, clause))
+	}
+	return t.refuted()
+}
+
+// suggestWeakest offers the step at which the weakest open subdomain's bound is least.
+// If the subdomain holds a crossing, that step is near it.
+func (w *worker) suggestWeakest() {
+	t, weakest := w.tree, slices.Concat(w.tree.stuck, w.tree.stack)
+	if t.queue.Len() > 0 {
+		weakest = append(weakest, t.queue.Peek())
+	}
+	if len(weakest) == 0 {
+		return
+	}
+	node := slices.MinFunc(weakest, func(a, b *node) int { return cmp.Compare(a.key, b.key) })
+	w.taken = 0
+	n := w.newLane(t.root)
+	n.margins, n.leastScale = n.Goal[node.clause], node.leastScale
+	n.setMultipliers(node.m, node.mix)
+	w.enter(n, node.id)
+	w.tune(w.lanes[:1], carefulSteps)
+	t.suggest(n.probe.step(make([]float64, n.Net.Inputs)), node.clause, false)
+}

@@ -1,0 +1,129 @@
+package branch
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/check"
+)
+
+// A task is a node in hand, with its lane.
+type task struct {
+	*node
+	lane *lane
+	// narrowing is the cost of narrowing it in this round, and before the bound that it had then.
+	narrowing int64
+	before    float64
+}
+
+func lanesOf(tasks []*task) []*lane {
+	lanes := make([]*lane, len(tasks))
+	for i, t := range tasks {
+		lanes[i] = t.lane
+	}
+	return lanes
+}
+
+// settle tunes the nodes' bounds and narrows their ranges in turn, for as long as that
+// pays. It returns those that are still open then, each with its best split.
+func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
+	w.taken = 0
+	var tasks []*task
+	for _, n := range nodes {
+		if n.stale {
+			w.ledger.Tighten(ctx, n.id, true, w.slopes.Advisor())
+		}
+		if w.ledger.IsOpen(n.id) {
+			t := &task{node: n, lane: w.newLane(w.tree.root)}
+			t.lane.margins, t.lane.leastScale = t.lane.Goal[n.clause], n.leastScale
+			t.lane.setMultipliers(n.m, n.mix)
+			w.enter(t.lane, n.id)
+			tasks = append(tasks, t)
+		}
+	}
+	w.tune(lanesOf(tasks), nodeSteps)
+	for _, t := range tasks {
+		if t.leastScale == 0 {
+			t.leastScale = scaleShare * t.lane.scale()
+		}
+	}
+	for round, active := 0, slices.Clone(tasks); len(active) > 0; round++ {
+		active = slices.DeleteFunc(active, func(t *task) bool { return !w.bound(ctx, t, round < maxRounds) })
+		active = w.retune(active)
+	}
+	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !w.ledger.IsOpen(t.id) })
+	w.chooseSplits(tasks)
+	w.lastResort(ctx, tasks)
+	open := nodes[:0]
+	for _, t := range tasks {
+		if w.ledger.IsOpen(t.id) {
+			t.m, t.mix = slices.Clone(t.lane.best), slices.Clone(t.lane.bestMix)
+			open = append(open, t.node)
+		}
+	}
+	return open
+}
+
+// bound puts a task's multipliers to the ledger, if that can gain anything, and reports
+// whether its subdomain is still open and was narrowed.
+func (w *worker) bound(ctx context.Context, t *task, mayNarrow bool) (narrowed bool) {
+	n, tree := t.lane, w.tree
+	b := check.Bounding{Weights: n.bestMix, NarrowFrom: math.Inf(1), Advisor: w.slopes.Advisor(), Clip: n.byInputs}
+	if mayNarrow && !n.byInputs && ctx.Err() == nil && n.bound > (narrowFrom-1)*n.probe.fall && tree.mayNarrow() {
+		b.NarrowFrom = narrowFrom
+	}
+	t.key, t.before = n.bound, n.bound
+	if n.bound > -clearly*n.probe.fall || tree.partial || b.Clip || b.NarrowFrom < 1 {
+		began := w.checker.Work()
+		b.Multipliers = w.multipliers(n)
+		cone, depth := w.ledger.Bound(t.id, b)
+		if tree.partial {
+			t.key = cone.Const / cone.Slope
+		}
+		t.narrowing, narrowed = w.checker.Work()-began, depth > b.NarrowFrom
+	}
+	if math.IsNaN(t.key) {
+		t.key = math.Inf(-1)
+	}
+	if !w.ledger.IsOpen(t.id) {
+		if narrowed && t.before < 0 {
+			tree.narrowed(t.narrowing, 1)
+		}
+		return false
+	}
+	return !w.attack(t) && narrowed
+}
+
+// retune tunes tasks again after narrowing, and returns those for which another round should pay.
+func (w *worker) retune(tasks []*task) []*task {
+	for _, t := range tasks {
+		w.enter(t.lane, t.id)
+	}
+	w.tune(lanesOf(tasks), nodeSteps)
+	gained := func(t *task) bool { return t.lane.bound > (1-progress)*t.before || t.lane.bound > 0 }
+	// If the lines explain little of the shortfall, the multipliers are at fault.
+	w.tune(lanesOf(slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
+		return gained(t) || !(w.slack(t.lane) < -t.lane.bound)
+	})), carefulSteps)
+	for _, t := range tasks {
+		w.tree.narrowed(t.narrowing, 1-t.lane.bound/t.before)
+	}
+	return slices.DeleteFunc(tasks, func(t *task) bool { return !gained(t) || w.tree.isEnough(t.node) })
+}
+
+func (t *tree) isEnough(n *node) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.enough(n) || t.refuted()
+}
+
+// lastResort serves the tasks that have no split. The graph is linear on them, so only
+// tuning can help.
+func (w *worker) lastResort(ctx context.Context, tasks []*task) {
+	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.split.score > 0 || w.tree.isEnough(t.node) })
+	w.tune(lanesOf(tasks), lastSteps)
+	for _, t := range tasks {
+		w.bound(ctx, t, false)
+	}
+}

@@ -1,0 +1,77 @@
+package branch
+
+import "github.com/tubular/tubular/internal/question"
+
+// These were set with internal/benchmark: on the zoo at the highest effort, on the
+// robustness tasks, and on a third of the competition's instances.
+
+// The tuner.
+const (
+	firstRate, momentum = 0.4, 0.7
+	// A margin's bound is clearly positive at this share of its drop.
+	clearly = 1e-3
+	// agility is how many radii a bound of the usual size would move the probe.
+	agility = 4
+	// The tuner's steps in a small subdomain stay this share of what they were in the
+	// whole region, or it would never find that splits contradict each other.
+	scaleShare = 0.3
+	// It takes this many steps for one end of a range, for a subdomain, for one whose
+	// lines are already good, and for one that cannot be split.
+	rangeSteps, nodeSteps, carefulSteps, lastSteps = 4, 6, 50, 500
+	// maxLanes are tuned together: two vectors of float32.
+	maxLanes = 32
+	// Beyond this many weights, products take most of a step, and float32 pays.
+	largeWeights = 20000
+)
+
+// Narrowing.
+const (
+	// A subdomain is narrowed again, at most maxRounds times, while each round closes
+	// this share of its shortfall.
+	progress  = 0.1
+	maxRounds = 40
+	// Narrowing pays only if the bound is positive on a ball of this share of the
+	// radius: the steps that are left then lie in a cap.
+	narrowFrom = 0.05
+	// Narrowing that closes evenGain of a shortfall, on average, may take as much work as
+	// all else. The share goes with the square of the gain.
+	evenGain = 0.04
+)
+
+// Splitting.
+const (
+	// At most trials splits are tried, with trialSteps of the tuner for each half.
+	trials, trialSteps = 3, 2
+	// A score counts these shares of the loss through later ranges, and of the
+	// gap on the side that the bound does not use at present.
+	laterShare, otherShare = 0.5, 0.1
+	// In the maximum norm, up to this many inputs are split in place of units, until only
+	// fewUnits are not linear.
+	fewInputs, fewUnits = 12, 8
+	// An input's score counts this share of how far the bound falls along it.
+	fallShare = 0.1
+)
+
+// The search over radii.
+const (
+	// closeEnough times a witness's distance is as much as is worth proving.
+	closeEnough = 1 - 0.95*question.Tolerance
+	// A witness will lie about this much beyond the crossing that suggests it.
+	witnessRoom = 1 + 0.7*question.Tolerance
+	// Radii this near each other, relatively, cost much the same to work in.
+	nearly      = 0.01
+	farthest    = 1e100
+	maxAttempts = 100
+	// Steps between radii are in logs.
+	firstStep, longestStep, shortestStep = 0.1, 0.2, 5e-4
+	// Each attempt should cost about growth times the last one, and is given up
+	// at patience times.
+	growth, patience = 3, 12
+)
+
+// Attacks from open subdomains take attackShare of the work, in runs of attackSteps.
+const attackShare, attackSteps = 0.05, 20
+
+// The costs of a unit that is not linear, of one that is, of an input, and of a weight
+// in a product with one vector, all in multiplications in Gemm.
+const unitWork, linearWork, inputWork, vectorWork = 300, 20, 60, 4
