@@ -22,6 +22,8 @@ type Applied struct {
 	Log10 *float64 `json:"log10"`
 	// Vacuous is set for a probability bound that is not below 1.
 	Vacuous bool `json:"vacuous"`
+	// Confidence is set for a bound that rests on samples, and so holds only with that chance.
+	Confidence float64 `json:"confidence,omitempty"`
 	// Assumes names the hypotheses that were left unchecked.
 	Assumes    []string     `json:"assumes"`
 	Hypotheses []Hypothesis `json:"hypotheses"`
@@ -119,10 +121,11 @@ func (v *Value) UnmarshalJSON(text []byte) error {
 
 // An outcome is what a statement computes.
 type outcome struct {
-	number   magnitude.Number
-	downward bool // the safe side is below
-	infinite bool
-	fields   []Field
+	number     magnitude.Number
+	downward   bool // the safe side is below
+	infinite   bool
+	fields     []Field
+	confidence float64
 }
 
 func number(x magnitude.Number) (outcome, error) { return outcome{number: x}, nil }
@@ -139,6 +142,7 @@ func formatObject(f pfaffian.Format, more ...Field) (outcome, error) {
 
 func (s Statement) applied(out outcome) Applied {
 	a := Applied{ID: s.ID, Kind: s.Kind, Source: s.Source, Assumes: []string{}, Hypotheses: append([]Hypothesis{}, s.Hypotheses...)}
+	a.Confidence = out.confidence
 	for _, h := range s.Hypotheses {
 		a.Assumes = append(a.Assumes, h.Name)
 	}

@@ -44,7 +44,7 @@ type Statement struct {
 func (s Statement) Ours() bool { return strings.HasPrefix(s.Source, "ours") }
 
 var registry = slices.Concat(formatStatements, countStatements, tubeStatements, shallowStatements,
-	tailStatements, extensionStatements, conjectureStatements)
+	tailStatements, extensionStatements, lipschitzStatements, conjectureStatements)
 
 // Statements lists every statement: the paper's, then ours, then the conjectures.
 func Statements() []Statement {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tubular/tubular/bound"
 	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/measure"
@@ -73,6 +74,8 @@ type Sampled struct {
 type Flip struct {
 	Class     int    `json:"class"` // of the centre
 	ClassName string `json:"class_name"`
+	// Bounds, if not nil, are the theorems that apply, best first. It is a pointer so that flips can be compared.
+	Bounds *[]bound.Applied `json:"bounds,omitempty"`
 	Probability
 }
 
@@ -129,6 +132,7 @@ type answer struct {
 	flip    *Flip
 	picture *Picture
 	slope   *measure.Slope
+	margins *measure.Margins
 	partial bool
 }
 
@@ -143,12 +147,15 @@ func (o *Sampling) solve(ctx context.Context, s model.Subject, p *measure.Proble
 		Estimate: !slices.Contains(o.Skip, RungEstimate), Prove: !slices.Contains(o.Skip, RungProved),
 		Threads: request.Threads(o.Run), Progress: o.Progress,
 	})
-	l := answer{slope: a.Slope, partial: a.Partial, picture: o.picture(s.Inputs(), a.Picture)}
+	l := answer{slope: a.Slope, margins: a.Margins, partial: a.Partial, picture: o.picture(s.Inputs(), a.Picture)}
 	for _, f := range a.Levels {
 		l.levels = append(l.levels, o.probability(f, a.Partial))
 	}
 	if a.Flip != nil {
-		l.flip = &Flip{a.Class, model.Info(s).ClassNames[a.Class], o.probability(*a.Flip, a.Partial)}
+		l.flip = &Flip{Class: a.Class, ClassName: model.Info(s).ClassNames[a.Class], Probability: o.probability(*a.Flip, a.Partial)}
+		if bounds := ranked(l.flip.Probability, o.lipschitzBounds(a.Margins, 0)); len(bounds) > 0 {
+			l.flip.Bounds = &bounds
+		}
 	}
 	return l
 }

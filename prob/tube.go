@@ -97,7 +97,7 @@ func Tube(ctx context.Context, s model.Subject, o TubeOptions) (*TubeResult, err
 		default:
 			bounds = theorems.Box(eps, o.sides(s.Inputs()))
 		}
-		r.Results = append(r.Results, TubeLevel{eps, ranked(l.levels[i], bounds), l.levels[i]})
+		r.Results = append(r.Results, TubeLevel{eps, ranked(l.levels[i], bounds, o.lipschitzBounds(l.margins, eps)), l.levels[i]})
 	}
 	request.Finish(r, start)
 	return r, nil

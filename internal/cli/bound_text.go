@@ -105,6 +105,8 @@ func (p *page) boundValue(a bound.Applied, logarithm func(float64) string) {
 		}
 	case a.Vacuous:
 		p.line("  probability ≤ 1 (vacuous: the formula gives %s)", a.Value)
+	case a.Confidence != 0:
+		p.line("  probability ≤ %s, with confidence %s", a.Value, phrase.Exactly(a.Confidence))
 	case a.Kind == bound.Probability || a.Kind == bound.Count:
 		p.line("  %s ≤ %s", a.Kind, a.Value)
 	default:

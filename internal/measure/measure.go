@@ -70,6 +70,7 @@ type Answer struct {
 	Flip    *Finding
 	Class   int
 	Slope   *Slope
+	Margins *Margins
 	Picture *Picture
 	Partial bool
 }
@@ -109,18 +110,22 @@ func (p *Problem) Solve(ctx context.Context, plan Plan) *Answer {
 		a.Flip = &findings[len(p.Levels)]
 	}
 	a.Partial = !whole
-	if plan.Shard == 0 && (plan.Estimate || plan.Prove && p.Space.K <= maxDirections) {
-		p.deepen(ctx, events, findings, a, plan)
-		a.Partial = ctx.Err() != nil
+	if plan.Shard == 0 {
+		finished := p.deepen(ctx, events, findings, a, plan)
+		a.Partial = a.Partial || !finished
 	}
 	return a
 }
 
-// deepen adds the estimates and proved brackets. Each is a task of its own, so
-// none depends on the others or on the number of threads.
-func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding, a *Answer, plan Plan) {
+// deepen adds the margins, estimates and proved brackets, and reports whether it
+// finished. Each is a task of its own, so none depends on the others or on the
+// number of threads.
+func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding, a *Answer, plan Plan) bool {
 	var tasks []func()
 	run := func(task func()) { tasks = append(tasks, task) }
+	if net, ok := p.Subject.(*netSubject); ok && a.Class >= 0 && p.Space.Shape == Gauss && !p.Tail {
+		run(func() { a.Margins = p.margins(ctx, net, a.Class, plan.Samples) })
+	}
 	pilot := make([]Tally, len(events))
 	if plan.Estimate {
 		size := int64(pilotSamples)
@@ -156,6 +161,7 @@ func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding
 	for i, f := range findings {
 		findings[i].Estimate = f.Estimate.within(f.known(pilot[i]))
 	}
+	return len(tasks) == 0 || ctx.Err() == nil
 }
 
 // known returns a range that holds the probability, but for a negligible chance.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/interval"
@@ -99,12 +101,14 @@ func (s *netSubject) newDecider() decider {
 
 type netDecider struct {
 	*netSubject
-	cheap  *screen.Screen
-	solver *schedule.Solver
+	cheap    *screen.Screen
+	solver   *schedule.Solver
+	encloser *graph.Encloser
 }
 
 func (d *netDecider) decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, effort float64) {
 	d.screenAll(ctx, out, points, radii)
+	d.findClasses(ctx, out, points)
 	if d.net.Inputs <= maxDirections {
 		return // an atlas does the rest
 	}
@@ -145,6 +149,22 @@ func (d *netDecider) screenAll(ctx context.Context, out []screen.Bracket, points
 	}
 }
 
+// findClasses proves the classes that the screen could not. Its bound on rounding
+// grows with the product of the layers' norms, which is too much in a deep network.
+func (d *netDecider) findClasses(ctx context.Context, out []screen.Bracket, points kernel.Mat) {
+	for i := range out {
+		if out[i].Class >= 0 || ctx.Err() != nil {
+			continue
+		}
+		if d.encloser == nil {
+			d.encloser = graph.NewEncloser(d.net)
+		}
+		if class, ok := graph.Leader(d.encloser.Scores(d.net, points.Row(i))); ok {
+			out[i].Class = class
+		}
+	}
+}
+
 // solveCost is about the work of settling one sample with the solver.
 func (s *netSubject) solveCost() float64 {
 	return s.cost() * (100 + float64(min(s.net.Units(), s.net.Inputs)))
@@ -172,29 +192,43 @@ func (s *netSubject) newEncloser() encloser {
 
 // deviation bounds how far the layers' Dev can move any score, anywhere.
 func deviation(net *graph.Graph) float64 {
-	if !slices.ContainsFunc(net.Layers, func(l graph.Layer) bool { return l.Dev != 0 }) {
+	if !slices.ContainsFunc(net.Layers, hasDev) {
 		return 0
 	}
 	moved := net.PerUnit()
 	for l, layer := range net.Layers {
 		for _, t := range layer.Terms {
 			if t.From != graph.Input {
-				t.W.AddAbs(moved[l], moved[t.From])
-				t.W.AddRad(moved[l], moved[t.From])
+				t.W.AddAbs(moved[l], t.Source(nil, moved))
+				t.W.AddRad(moved[l], t.Source(nil, moved))
 			}
 		}
-		slope := 1.0
-		if layer.Act != nil {
-			slope = layer.Act.Bounds(math.Inf(-1), math.Inf(1))[1]
-		}
-		for k, dz := range moved[l] {
+		slope := largestSlope(&layer)
+		for k := range layer.Outputs() {
+			dz := floats.Sum(graph.Operands(nil, &layer, k, moved[l]))
 			if dz != 0 {
 				dz *= slope
 			}
-			moved[l][k] = (dz+layer.Dev)*(1+2*layer.Gamma()) + kernel.Tiny
+			// The floor covers underflow, but would be multiplied by the slope of a later product.
+			if dz += layer.Dev; dz != 0 || slices.ContainsFunc(net.Layers[:l], hasDev) {
+				moved[l][k] = dz*(1+2*layer.Gamma()+interval.Gamma(2*layer.Width())) + kernel.Tiny
+			}
 		}
 	}
 	return graph.MaxAbs(moved[len(moved)-1])
+}
+
+func hasDev(l graph.Layer) bool { return l.Dev != 0 }
+
+// largestSlope bounds the slope of a layer's outputs in any one of its units, anywhere.
+func largestSlope(l *graph.Layer) float64 {
+	switch {
+	case l.Op != nil:
+		return l.Op.Slope(0, slices.Repeat([]interval.I{interval.Whole()}, l.Op.Arity())).Mag()
+	case l.Act != nil:
+		return l.Act.Bounds(math.Inf(-1), math.Inf(1))[1]
+	}
+	return 1
 }
 
 type netEncloser struct {

@@ -41,6 +41,7 @@ const (
 	forWeak
 	forSizing
 	forRounding
+	forMargins
 )
 
 // stream returns the random numbers of one block, whoever computes it.

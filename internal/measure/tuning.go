@@ -63,3 +63,18 @@ const (
 	// goodAcceptance is the share of accepted moves at which a random walk mixes best.
 	goodAcceptance = 0.35
 )
+
+// The bounds from Lipschitz constants.
+const (
+	// marginWork is the most work on samples of the margins: 109,000 of a network of 100,000 weights.
+	marginWork = 3e9
+	// lipschitzWork is the most floating-point operations on constants: about five
+	// rivals of a network with 128 inputs that matter and 192 units.
+	lipschitzWork = 2e10
+	// The units keep their true slopes out to this share of the linearised distance,
+	// and this many standard deviations more. On the zoo's networks the chance of
+	// going further is then well below the rest of the bound.
+	radiusShare, radiusMargin = 0.5, 5
+	// A rival that is this many standard deviations beyond the nearest adds a few hundredths to the bound.
+	rivalsApart = 0.75
+)

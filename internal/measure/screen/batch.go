@@ -30,14 +30,24 @@ func (b *Batch) Forward(x kernel.Mat) kernel.Mat {
 		for _, t := range layer.Terms {
 			t.W.AddMulRows(*z, b.source(t.From))
 		}
-		if layer.Act != nil {
-			b.h[l].Resize(z.Rows, z.Cols)
-			b.d[l].Resize(z.Rows, z.Cols)
-			n := z.Rows * z.Cols
-			layer.Act.Eval(b.h[l].Data[:n], b.d[l].Data[:n], z.Data[:n])
+		if l < len(b.net.Hidden()) {
+			b.activate(l)
 		}
 	}
 	return b.scores()
+}
+
+func (b *Batch) activate(l int) {
+	layer, z := &b.net.Layers[l], b.z[l]
+	b.h[l].Resize(z.Rows, layer.Outputs())
+	b.d[l].Resize(z.Rows, z.Cols)
+	if n := z.Rows * z.Cols; layer.Op == nil {
+		layer.Eval(b.h[l].Data[:n], b.d[l].Data[:n], z.Data[:n])
+		return
+	}
+	for i := range z.Rows {
+		layer.Eval(b.h[l].Row(i), b.d[l].Row(i), z.Row(i))
+	}
 }
 
 func (b *Batch) scores() kernel.Mat { return b.z[len(b.z)-1] }
@@ -49,10 +59,10 @@ func (b *Batch) source(from int) kernel.Mat {
 	return b.h[from]
 }
 
-// A duel is the margin of one row of a batch over one rival.
-type duel struct{ row, class, rival int }
+// A margin is the lead of one row's class over one rival.
+type margin struct{ row, class, rival int }
 
-// adjoints holds, with a row for each duel, the derivatives of its margin.
+// adjoints holds, with a row for each margin, its derivatives.
 type adjoints struct {
 	x    kernel.Mat
 	z, h []kernel.Mat
@@ -63,26 +73,27 @@ func zeroed(m *kernel.Mat, rows, cols int) {
 	clear(m.Data[:rows*cols])
 }
 
-func (a *adjoints) backward(b *Batch, duels []duel) {
+func (a *adjoints) backward(b *Batch, margins []margin) {
 	layers := b.net.Layers
 	if a.z == nil {
 		a.z, a.h = make([]kernel.Mat, len(layers)), make([]kernel.Mat, len(layers))
 	}
-	zeroed(&a.x, len(duels), b.net.Inputs)
+	zeroed(&a.x, len(margins), b.net.Inputs)
 	for l := range layers {
-		zeroed(&a.h[l], len(duels), layers[l].Width())
-		zeroed(&a.z[l], len(duels), layers[l].Width())
+		zeroed(&a.h[l], len(margins), layers[l].Outputs())
+		zeroed(&a.z[l], len(margins), layers[l].Width())
 	}
 	for l := len(layers) - 1; l >= 0; l-- {
-		for p, duel := range duels {
+		for p, m := range margins {
 			z := a.z[l].Row(p)
-			if layers[l].Act == nil {
-				z[duel.class], z[duel.rival] = 1, -1
+			if l == len(layers)-1 {
+				z[m.class], z[m.rival] = 1, -1
 				continue
 			}
-			h := a.h[l].Row(p)
-			for k, d := range b.d[l].Row(duel.row) {
-				z[k] = h[k] * d
+			copy(z, a.h[l].Row(p))
+			layers[l].Repeat(z)
+			for k, d := range b.d[l].Row(m.row) {
+				z[k] *= d
 			}
 		}
 		for _, t := range layers[l].Terms {

@@ -2,10 +2,8 @@ package screen
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
-	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
@@ -115,66 +113,4 @@ func nearlyDefinite(g kernel.Mat, sign, shift float64) (slack float64, ok bool) 
 		trace += math.Abs(s.Row(i)[i])
 	}
 	return 2*interval.Gamma(g.Rows+8)*trace + floorNorm*floorNorm, kernel.Cholesky(s)
-}
-
-// unitShape tells which way an activation can leave its tangent.
-type unitShape struct {
-	act    activation.Func
-	pieces []activation.Piece
-	kinks  []float64
-	jumps  []interval.I // of the slope, at each kink
-}
-
-func newUnitShape(act activation.Func) unitShape {
-	s := unitShape{act: act, kinks: act.Kinks()}
-	s.pieces = slices.DeleteFunc(slices.Clone(act.Shape()), func(p activation.Piece) bool { return p.Kind == activation.Linear })
-	for _, k := range s.kinks {
-		around := interval.Rounded(k)
-		drift := interval.Up(act.Bounds(around.Lo, around.Hi)[2] * around.Width())
-		jump := act.Enclose(1, interval.Point(around.Hi)).Sub(act.Enclose(1, interval.Point(around.Lo)))
-		s.jumps = append(s.jumps, jump.Add(interval.Ball(0, drift)))
-	}
-	return s
-}
-
-// A sag bounds a unit's departure from its tangent on one side, by quad·δ² + flat.
-type sag struct{ quad, flat float64 }
-
-// over bounds the slope, and the departures below and above the tangent at z,
-// for |δ| ≤ reach.
-func (s *unitShape) over(z, reach float64) (slope float64, sags [2]sag) {
-	wide := reach + 0x1p-51*(reach+math.Abs(z))
-	lo, hi := z-wide, z+wide
-	m := s.act.Bounds(lo, hi)
-	for _, p := range s.pieces {
-		if hi < p.Lo || lo > p.Hi {
-			continue
-		}
-		if p.Kind != activation.Convex {
-			sags[0].quad = m[2] / 2
-		}
-		if p.Kind != activation.Concave {
-			sags[1].quad = m[2] / 2
-		}
-	}
-	for i, k := range s.kinks {
-		gap := math.Abs(z-k) * (1 - 0x1p-51)
-		if gap >= reach {
-			continue
-		}
-		// A parabola above the ramp max(0, |δ| − gap).
-		ramp := sag{1 / reach, reach/4 - gap}
-		if 2*gap > reach {
-			ramp = sag{(reach - gap) / reach / reach, 0}
-		} else if 4*gap > reach {
-			ramp = sag{1 / (4 * gap), 0}
-		}
-		for side, jump := range [2]float64{-s.jumps[i].Lo, s.jumps[i].Hi} {
-			if jump > 0 {
-				sags[side].quad += jump * ramp.quad
-				sags[side].flat += jump * ramp.flat
-			}
-		}
-	}
-	return m[1], sags
 }

@@ -24,24 +24,24 @@ type Screen struct {
 
 	// The state of a round, with a row for each trial.
 	trials       []trial
-	moved, noise kernel.Mat // by layer: ‖δh‖, with the input's last; the error of δz
-	stray        kernel.Mat // by layer: the error of δh beside its tangent and sag
-	sags         [][][2]sag // by layer, then by trial and unit
-	duels        []duel
-	owners       []int // the trial of each duel
+	moved, noise kernel.Mat       // by layer: ‖δh‖, with the input's last; the error of δz
+	outputError  kernel.Mat       // by layer: the error of δh beside its tangent and remainder
+	remainders   [][][2]remainder // by layer, then by trial and unit
+	margins      []margin
+	owners       []int // the trial of each margin
 
 	weights, products kernel.Mat
 	reach, stretched  []float64
 	losses, own       []float64
-	hunt              hunt
+	search            witnessSearch
 }
 
 // screenNorms is the immutable part of a screen.
 type screenNorms struct {
-	net    *graph.Graph
-	terms  [][]termNorms
-	bias   []float64 // by layer: the error that the bias brings
-	shapes []unitShape
+	net   *graph.Graph
+	terms [][]termNorms
+	bias  []float64 // by layer: the error that the bias brings
+	nodes []node    // by hidden layer
 	// pad exceeds 1 by more than the rounding of any sum or product of bounds.
 	pad float64
 }
@@ -64,9 +64,9 @@ func New(net *graph.Graph) *Screen {
 		}
 		n.terms = append(n.terms, terms)
 		n.bias = append(n.bias, gamma*graph.Norm(layer.Bias)+graph.Norm(layer.BiasRad)+floorNorm)
-		if layer.Act != nil {
-			n.shapes = append(n.shapes, newUnitShape(layer.Act))
-		}
+	}
+	for l := range net.Hidden() {
+		n.nodes = append(n.nodes, newNode(&net.Layers[l]))
 	}
 	return (&Screen{screenNorms: n}).Clone()
 }
@@ -75,7 +75,7 @@ func New(net *graph.Graph) *Screen {
 func (s *Screen) Clone() *Screen {
 	return &Screen{
 		screenNorms: s.screenNorms, at: NewBatch(s.net), ahead: NewBatch(s.net),
-		sags: make([][][2]sag, len(s.net.Layers)), own: make([]float64, len(s.net.Layers)+1),
+		remainders: make([][][2]remainder, len(s.net.Layers)), own: make([]float64, len(s.net.Layers)+1),
 	}
 }
 
@@ -96,10 +96,10 @@ func (s *Screen) decide(out []Bracket, points, radii kernel.Mat) {
 	for i := range out {
 		out[i] = NoBracket()
 		class := graph.Best(scores.Row(i))
-		if lead := leadOf(scores.Row(i), class); lead > s.swing(s.at, i, 0) {
+		if lead := leadOf(scores.Row(i), class); lead > s.marginChange(s.at, i, 0) {
 			out[i].Class = class
 			r := out[i].LargestOpen(radii.Row(i), math.Inf(1))
-			if r > 0 && lead > s.swing(s.at, i, Outer(r)) {
+			if r > 0 && lead > s.marginChange(s.at, i, Outer(r)) {
 				out[i].Lower = Outer(r)
 			} else if r > 0 {
 				s.trials = append(s.trials, trial{row: i, radius: r})
@@ -113,12 +113,26 @@ func (s *Screen) decide(out []Bracket, points, radii kernel.Mat) {
 		}
 		next := s.trials[:0]
 		for _, t := range s.trials {
-			limit := min(t.radius, s.hunt.guesses[t.row])
+			limit := min(t.radius, s.search.guesses[t.row])
 			if r := out[t.row].LargestOpen(radii.Row(t.row), limit); r > 0 {
 				next = append(next, trial{row: t.row, radius: r})
 			}
 		}
 		s.trials = next
+	}
+}
+
+// LowerMargins lowers least[j], for each rival j of a class, to a lower bound on the
+// margin over it at every one of the points.
+func (s *Screen) LowerMargins(least []float64, points kernel.Mat, class int) {
+	scores := s.at.Forward(points)
+	for i := range points.Rows {
+		row, err := scores.Row(i), s.marginChange(s.at, i, 0)
+		for j, score := range row {
+			if j != class {
+				least[j] = min(least[j], interval.Down(interval.Down(row[class]-score)-err))
+			}
+		}
 	}
 }
 
@@ -158,9 +172,9 @@ func (s *Screen) outputNoise(b *Batch, row, l int) float64 {
 	return ((activation.Tol+layer.Dev)*math.Sqrt(float64(layer.Width())) + activation.Tol*graph.Norm(b.h[l].Row(row))) * s.pad
 }
 
-// swing bounds how far a true margin, anywhere within r of a row, can be from
+// marginChange bounds how far a true margin, anywhere within r of a row, can be from
 // the computed one. It multiplies the layers' Lipschitz constants.
-func (s *Screen) swing(b *Batch, row int, r float64) float64 {
+func (s *Screen) marginChange(b *Batch, row int, r float64) float64 {
 	moved := s.own
 	moved[s.slot(graph.Input)] = r
 	for l := 0; ; l++ {
@@ -173,10 +187,10 @@ func (s *Screen) swing(b *Batch, row int, r float64) float64 {
 		if !(top <= math.MaxFloat64) {
 			return math.Inf(1)
 		}
-		if layer.Act == nil {
+		if l == len(s.nodes) {
 			return math.Sqrt2 * dz * s.pad
 		}
-		moved[l] = (layer.Act.Bounds(-top, top)[1]*dz + s.outputNoise(b, row, l)) * s.pad
+		moved[l] = (s.nodes[l].lipschitz(b.z[l].Row(row), dz*s.pad, top)*dz + s.outputNoise(b, row, l)) * s.pad
 	}
 }
 
@@ -185,17 +199,17 @@ func (s *Screen) round(out []Bracket) {
 	layers := len(s.net.Layers)
 	s.moved.Resize(len(s.trials), layers+1)
 	s.noise.Resize(len(s.trials), layers)
-	s.stray.Resize(len(s.trials), layers)
+	s.outputError.Resize(len(s.trials), layers)
 	for i, t := range s.trials {
 		s.moved.Row(i)[layers] = Outer(t.radius)
 	}
 	for l := range s.net.Hidden() {
-		s.spread(l)
+		s.propagate(l)
 	}
-	s.listDuels(out)
-	s.adjoints.backward(s.at, s.duels)
+	s.listMargins(out)
+	s.adjoints.backward(s.at, s.margins)
 	s.sumLosses()
-	for p, d := range s.duels {
+	for p, d := range s.margins {
 		scores := s.at.scores().Row(d.row)
 		if !(scores[d.class]-scores[d.rival] > s.losses[p]*s.pad) {
 			s.trials[s.owners[p]].failed = true
@@ -225,25 +239,20 @@ func (s *Screen) unitReach(trial, l int) []float64 {
 
 func resized[T any](list []T, n int) []T { return slices.Grow(list[:0], n)[:n] }
 
-// spread bounds, for every trial, how far a hidden layer's output moves, and how
+// propagate bounds, for every trial, how far a hidden layer's output moves, and how
 // far each unit leaves its tangent.
-func (s *Screen) spread(l int) {
+func (s *Screen) propagate(l int) {
 	width := s.net.Layers[l].Width()
 	s.weights.Resize(len(s.trials), width)
-	s.sags[l] = resized(s.sags[l], len(s.trials)*width)
+	s.remainders[l] = resized(s.remainders[l], len(s.trials)*width)
 	for i, t := range s.trials {
-		reach, z := s.unitReach(i, l), s.at.z[l].Row(t.row)
-		weights, sags := s.weights.Row(i), s.sags[l][i*width:]
-		for k, r := range reach {
-			var slope float64
-			slope, sags[k] = s.shapes[l].over(z[k], r)
-			weights[k] = slope * slope
-		}
+		reach := s.unitReach(i, l)
+		s.nodes[l].expand(s.weights.Row(i), s.remainders[l][i*width:][:width], s.at.z[l].Row(t.row), s.at.d[l].Row(t.row), reach)
 		slopeError := 2 * activation.Tol * (1 + graph.Norm(s.at.d[l].Row(t.row)))
-		s.stray.Row(i)[l] = s.outputNoise(s.at, t.row, l) + slopeError*graph.Norm(reach)
+		s.outputError.Row(i)[l] = s.outputNoise(s.at, t.row, l) + slopeError*graph.Norm(reach)
 	}
 	for i, stretch := range s.stretch(l, func(i int) int { return i }) {
-		s.moved.Row(i)[l] = (stretch + s.stray.Row(i)[l]) * s.pad
+		s.moved.Row(i)[l] = (stretch + s.outputError.Row(i)[l]) * s.pad
 	}
 }
 
@@ -292,32 +301,32 @@ func largest(values []float64) float64 {
 	return top
 }
 
-// listDuels lists the rivals that the reach of the scores does not rule out.
-func (s *Screen) listDuels(out []Bracket) {
+// listMargins lists the rivals that the reach of the scores does not rule out.
+func (s *Screen) listMargins(out []Bracket) {
 	const most = 32 // a trial; with more rivals so close, it is hopeless
-	s.duels, s.owners = s.duels[:0], s.owners[:0]
+	s.margins, s.owners = s.margins[:0], s.owners[:0]
 	for i := range s.trials {
 		t := &s.trials[i]
 		reach := s.unitReach(i, len(s.net.Layers)-1)
-		scores, class, start := s.at.scores().Row(t.row), out[t.row].Class, len(s.duels)
+		scores, class, start := s.at.scores().Row(t.row), out[t.row].Class, len(s.margins)
 		for j, score := range scores {
 			if j != class && !(scores[class]-score > (reach[class]+reach[j])*s.pad) {
-				s.duels = append(s.duels, duel{t.row, class, j})
+				s.margins = append(s.margins, margin{t.row, class, j})
 			}
 		}
-		if own := s.duels[start:]; len(own) > most {
-			slices.SortStableFunc(own, func(a, b duel) int { return cmp.Compare(scores[b.rival], scores[a.rival]) })
-			s.duels, t.failed = s.duels[:start+most], true
+		if own := s.margins[start:]; len(own) > most {
+			slices.SortStableFunc(own, func(a, b margin) int { return cmp.Compare(scores[b.rival], scores[a.rival]) })
+			s.margins, t.failed = s.margins[:start+most], true
 		}
-		for range s.duels[start:] {
+		for range s.margins[start:] {
 			s.owners = append(s.owners, i)
 		}
 	}
 }
 
-// sumLosses bounds how much of its margin each duel can lose within its radius.
+// sumLosses bounds how much each margin can lose within its radius.
 func (s *Screen) sumLosses() {
-	s.losses = resized(s.losses, len(s.duels))
+	s.losses = resized(s.losses, len(s.margins))
 	for p, trial := range s.owners {
 		s.losses[p] = graph.Norm(s.adjoints.x.Row(p))*Outer(s.trials[trial].radius) + floorNorm
 		for l, noise := range s.noise.Row(trial) {
@@ -326,17 +335,19 @@ func (s *Screen) sumLosses() {
 	}
 	for l, layer := range s.net.Hidden() {
 		width := layer.Width()
-		s.weights.Resize(len(s.duels), width)
+		s.weights.Resize(len(s.margins), width)
 		for p, trial := range s.owners {
-			lambdas, weights, sags := s.adjoints.h[l].Row(p), s.weights.Row(p), s.sags[l][trial*width:]
+			lambdas, weights, remainders := s.adjoints.h[l].Row(p), s.weights.Row(p), s.remainders[l][trial*width:]
 			flat := 0.0
-			for k, lambda := range lambdas {
-				// A unit that helps the margin does harm by sagging below its tangent.
-				harm := sags[k][math.Float64bits(lambda)>>63]
+			copy(weights, lambdas)
+			layer.Repeat(weights)
+			for k, lambda := range weights {
+				// A unit that helps the margin does harm by falling below its tangent.
+				harm := remainders[k][math.Float64bits(lambda)>>63]
 				weights[k] = math.Abs(lambda) * harm.quad
 				flat += math.Abs(lambda) * harm.flat
 			}
-			s.losses[p] += flat*s.pad + (graph.Norm(lambdas)+floorNorm)*s.stray.Row(trial)[l]
+			s.losses[p] += flat*s.pad + (graph.Norm(lambdas)+floorNorm)*s.outputError.Row(trial)[l]
 		}
 		for p, stretch := range s.stretch(l, func(p int) int { return s.owners[p] }) {
 			s.losses[p] += stretch * stretch

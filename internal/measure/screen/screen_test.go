@@ -24,8 +24,8 @@ func normalRows(rng *rand.Rand, rows, cols int) kernel.Mat {
 	return kernel.Mat{Rows: rows, Cols: cols, Stride: cols, Data: testnet.Normal(rng, rows*cols, 1)}
 }
 
-// blurWeights gives a network radii, and returns one whose weights are at their ends.
-func blurWeights(rng *rand.Rand, net *graph.Graph, rad float64) *graph.Graph {
+// perturbWeights gives a network radii, and returns one whose weights are at their ends.
+func perturbWeights(rng *rand.Rand, net *graph.Graph, rad float64) *graph.Graph {
 	moved := func(values []float64) []float64 {
 		out := slices.Clone(values)
 		for i := range out {
@@ -75,9 +75,12 @@ func TestScreenAgainstRings(t *testing.T) {
 		if trial%4 == 0 {
 			testnet.AddSkips(rng, net, 1)
 		}
+		if trial%5 == 1 && trial < 90 || trial%7 == 0 && trial < 90 {
+			testnet.AddJoins(rng, net)
+		}
 		truth := net
 		if trial >= 90 {
-			truth = blurWeights(rng, net, 0.003)
+			truth = perturbWeights(rng, net, 0.003)
 		}
 		points := normalRows(rng, 50, 2)
 		for i, b := range screened(net, points, radii...) {

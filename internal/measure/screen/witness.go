@@ -7,22 +7,22 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-// A hunt is the search of a screen for witnesses. Only its use of swing and
+// A witnessSearch looks for points of another class. Only its use of marginChange and
 // Separation is part of the proof.
-type hunt struct {
+type witnessSearch struct {
 	// By row: the distance to the linearised boundary, its rival, and its unit normal.
 	guesses []float64
 	rivals  []int
 	normals kernel.Mat
 
-	duels  []duel // whose rows number the rows of points
-	rows   []int
-	points kernel.Mat
+	margins []margin // whose rows number the rows of points
+	rows    []int
+	points  kernel.Mat
 }
 
-// aim records the linearised boundary of a row, given its gradient and the
+// linearise records the linearised boundary of a row, given its gradient and the
 // margin that it predicts at the row itself.
-func (h *hunt) aim(row int, margin float64, gradient []float64) {
+func (h *witnessSearch) linearise(row int, margin float64, gradient []float64) {
 	length := graph.Norm(gradient)
 	h.guesses[row] = margin / length
 	for j, g := range gradient {
@@ -34,16 +34,16 @@ func (h *hunt) aim(row int, margin float64, gradient []float64) {
 // across the linearised boundary and linearising again where that lands.
 func (s *Screen) seekWitnesses(out []Bracket, radii kernel.Mat) {
 	const tries = 5
-	h, x := &s.hunt, s.at.x
+	h, x := &s.search, s.at.x
 	h.guesses, h.rivals, h.rows = resized(h.guesses, x.Rows), resized(h.rivals, x.Rows), h.rows[:0]
 	h.normals.Resize(x.Rows, x.Cols)
 	for i := range h.guesses {
 		h.guesses[i] = math.Inf(1)
 	}
-	for p, d := range s.duels {
+	for p, d := range s.margins {
 		scores, gradient := s.at.scores().Row(d.row), s.adjoints.x.Row(p)
-		if margin := scores[d.class] - scores[d.rival]; margin < h.guesses[d.row]*graph.Norm(gradient) {
-			h.aim(d.row, margin, gradient)
+		if lead := scores[d.class] - scores[d.rival]; lead < h.guesses[d.row]*graph.Norm(gradient) {
+			h.linearise(d.row, lead, gradient)
 			h.rivals[d.row] = d.rival
 		}
 	}
@@ -53,15 +53,15 @@ func (s *Screen) seekWitnesses(out []Bracket, radii kernel.Mat) {
 		}
 	}
 	for try := 0; try < tries && len(h.rows) > 0; try++ {
-		s.strike(out, radii)
-		s.aimAgain(out, radii)
+		s.step(out, radii)
+		s.lineariseAgain(out, radii)
 	}
 }
 
-// strike evaluates one point for each row of the hunt, and keeps the rows that
+// step evaluates one point for each row of the search, and keeps the rows that
 // still have an open radius.
-func (s *Screen) strike(out []Bracket, radii kernel.Mat) {
-	h := &s.hunt
+func (s *Screen) step(out []Bracket, radii kernel.Mat) {
+	h := &s.search
 	h.points.Resize(len(h.rows), s.at.x.Cols)
 	for i, row := range h.rows {
 		// Go to the first open radius past the guess, but not so far as to come out again.
@@ -78,30 +78,30 @@ func (s *Screen) strike(out []Bracket, radii kernel.Mat) {
 	}
 	scores := s.ahead.Forward(h.points)
 	rows := h.rows
-	h.rows, h.duels = h.rows[:0], h.duels[:0]
+	h.rows, h.margins = h.rows[:0], h.margins[:0]
 	for i, row := range rows {
 		b := &out[row]
-		if -leadOf(scores.Row(i), b.Class) > s.swing(s.ahead, i, 0) {
+		if -leadOf(scores.Row(i), b.Class) > s.marginChange(s.ahead, i, 0) {
 			b.Upper = min(b.Upper, Separation(h.points.Row(i), s.at.x.Row(row)))
 		}
 		if b.LargestOpen(radii.Row(row), math.Inf(1)) > 0 {
-			h.rows, h.duels = append(h.rows, row), append(h.duels, duel{i, b.Class, h.rivals[row]})
+			h.rows, h.margins = append(h.rows, row), append(h.margins, margin{i, b.Class, h.rivals[row]})
 		}
 	}
 }
 
-// aimAgain linearises at the points last struck, and keeps the rows for which
+// lineariseAgain linearises at the points last tried, and keeps the rows for which
 // another try might settle a radius.
-func (s *Screen) aimAgain(out []Bracket, radii kernel.Mat) {
-	h := &s.hunt
-	s.adjoints.backward(s.ahead, h.duels)
+func (s *Screen) lineariseAgain(out []Bracket, radii kernel.Mat) {
+	h := &s.search
+	s.adjoints.backward(s.ahead, h.margins)
 	rows := h.rows
 	h.rows = h.rows[:0]
 	for p, row := range rows {
-		d, gradient, before := h.duels[p], s.adjoints.x.Row(p), h.guesses[row]
+		d, gradient, before := h.margins[p], s.adjoints.x.Row(p), h.guesses[row]
 		scores := s.ahead.scores().Row(d.row)
 		back := kernel.Dot(gradient, s.at.x.Row(row)) - kernel.Dot(gradient, h.points.Row(d.row))
-		h.aim(row, scores[d.class]-scores[d.rival]+back, gradient)
+		h.linearise(row, scores[d.class]-scores[d.rival]+back, gradient)
 		guess := h.guesses[row]
 		if !(guess > 0) {
 			h.guesses[row] = before

@@ -46,7 +46,13 @@ func TailChances(r *tubular.TailResult) *Chances {
 }
 
 // FlipLevel returns the flip as one more level.
-func (c *Chances) FlipLevel() Level { return Level{Probability: c.Flip.Probability} }
+func (c *Chances) FlipLevel() Level {
+	l := Level{Probability: c.Flip.Probability}
+	if c.Flip.Bounds != nil {
+		l.Bounds = *c.Flip.Bounds
+	}
+	return l
+}
 
 // BestBound returns the first of some bounds, listed best first, that assumes nothing unproved.
 func BestBound(bounds []bound.Applied) (best bound.Applied, ok bool) {

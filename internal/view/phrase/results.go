@@ -165,6 +165,9 @@ func BoundText(b bound.Applied) string {
 	if b.Vacuous {
 		return "1 (vacuous: " + text + ")"
 	}
+	if b.Confidence != 0 {
+		return text + ", with confidence " + Exactly(b.Confidence)
+	}
 	return text
 }
 

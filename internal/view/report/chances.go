@@ -70,6 +70,8 @@ func (l *chances) compose() {
 	if b, ok := phrase.BestBound(first.Bounds); ok {
 		if b.Vacuous {
 			p.stat(bounded, "Best theorem", "vacuous", phrase.Joined(extend(nil, 0, []bound.Applied{b}), "", tooLarge))
+		} else if b.Confidence != 0 {
+			p.stat(sampled, "Best theorem", "≤ "+brief(b.Value), b.ID+", with confidence "+phrase.Exactly(b.Confidence))
 		} else {
 			p.stat(bounded, "Best theorem", "≤ "+brief(b.Value), b.ID)
 		}
