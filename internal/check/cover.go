@@ -38,10 +38,11 @@ type cover struct {
 
 // A subdomain holds the steps of its region that keep every hidden unit in its range.
 type subdomain struct {
-	region  question.Region
-	ranges  *sharedRanges
-	cuts    []unitRange // narrow the shared ranges
-	clauses []openClause
+	region question.Region
+	// outer is what ranges was after the last whole pass.
+	ranges, outer *sharedRanges
+	cuts          []unitRange // narrow the shared ranges
+	clauses       []openClause
 }
 
 type openClause struct {

@@ -122,7 +122,8 @@ func (p *pass) run(l *Ledger, s subdomain, known relax.Ranges, clip bool) (_ sub
 	if !done {
 		return s, false
 	}
-	if s.ranges, s.cuts = l.share(z), nil; z.Empty() {
+	s.ranges, s.cuts = l.share(z), nil
+	if s.outer = s.ranges; z.Empty() {
 		s.clauses = nil
 		return s, true
 	}

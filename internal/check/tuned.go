@@ -51,7 +51,7 @@ func (s *raise) apply(l *Ledger) bool {
 		m.Plus, m.Minus = m.Minus, m.Plus
 	}
 	objective := relax.Objective{Layer: s.layer, Margins: []graph.Margin{m}, Weights: []float64{1}}
-	proved := interval.I{Lo: l.relaxer.Tuned(l.question.Net, sub.region, z, objective, s.multipliers).At(sub.region.Radius), Hi: math.Inf(1)}
+	proved := interval.I{Lo: l.relaxer.Tuned(l.question.Net, sub.region, sub.outer.z, z, objective, s.multipliers).At(sub.region.Radius), Hi: math.Inf(1)}
 	if s.upper {
 		proved = proved.Neg()
 	}
@@ -120,7 +120,7 @@ func (s *bound) apply(l *Ledger) bool {
 		sub.region = sub.region.Boxed(q.Net.Inputs)
 	}
 	objective := relax.Objective{Layer: len(l.z), Margins: q.Goal[sub.clauses[0].clause], Weights: s.Weights}
-	s.cone, s.depth = r.Tuned(q.Net, sub.region, sub.copyRanges(l.z), objective, s.Multipliers), r.Depth()
+	s.cone, s.depth = r.Tuned(q.Net, sub.region, sub.outer.z, sub.copyRanges(l.z), objective, s.Multipliers), r.Depth()
 	sub = sub.raised(func(int) float64 { return ruledOut(s.cone, sub.region.Radius) })
 	var hull relax.Hull
 	if s.Clip && len(sub.clauses) > 0 {

@@ -2,6 +2,7 @@ package relax
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/interval"
@@ -13,6 +14,8 @@ type Curve struct {
 	act    activation.Func
 	Sign   float64
 	Kinked bool
+	// Ramp says that f is linear but for at most one kink, as ReLU is.
+	Ramp bool
 	// Away from bowls and joints, f is concave.
 	bowls  []bowl
 	joints []joint
@@ -67,6 +70,8 @@ func newCurve(act activation.Func, sign float64) *Curve {
 		}
 		afterSliver = sliver
 	}
+	oneKink := len(c.joints) == 0 || len(c.joints) == 1 && c.joints[0].lo == c.joints[0].hi
+	c.Ramp = oneKink && !slices.ContainsFunc(act.Shape(), func(p activation.Piece) bool { return p.Kind != activation.Linear })
 	return c
 }
 
@@ -106,6 +111,10 @@ type tangentJob struct {
 // floors sets dst[k] ≤ f(z) − slopes[k]·z for all z in spans[k], or to NaN. It
 // is right for any slopes. See "Lines" in docs/proofs/linear.md.
 func (c *Curve) floors(dst, slopes []float64, spans []Span, t *tangents) {
+	if c.Ramp {
+		c.rampFloors(dst, slopes, spans)
+		return
+	}
 	t.at, t.jobs = t.at[:0], t.jobs[:0]
 	for k := range spans {
 		p, s := &spans[k], slopes[k]
@@ -138,6 +147,28 @@ func (c *Curve) floors(dst, slopes []float64, spans []Span, t *tangents) {
 		doubt := 2 * activation.Tol * (1 + math.Abs(d) + math.Abs(s)) * (math.Abs(left) + math.Abs(right))
 		dst[job.unit] = min(dst[job.unit], under(c.Sign*t.h[i], s*at)+dip-doubt)
 	}
+}
+
+// rampFloors is floors for a ramp, which less a line is least at an end or at its kink.
+func (c *Curve) rampFloors(dst, slopes []float64, spans []Span) {
+	kink, atKink := c.Kink()
+	dst, slopes = dst[:len(spans)], slopes[:len(spans)]
+	for k := range spans {
+		p, s := &spans[k], slopes[k]
+		least := min(under(c.Sign*p.HLo, s*p.Lo), under(c.Sign*p.HHi, s*p.Hi))
+		if p.Lo < kink && kink < p.Hi {
+			least = min(least, under(atKink, s*kink))
+		}
+		dst[k] = least
+	}
+}
+
+// Kink returns where a ramp bends and a lower bound on f there, or NaN if it is one line.
+func (c *Curve) Kink() (z, f float64) {
+	if len(c.joints) == 0 {
+		return math.NaN(), math.NaN()
+	}
+	return c.joints[0].hi, c.joints[0].floor
 }
 
 // monotone reports that f(z) − s·z is proved monotone where p meets the bowl,

@@ -64,27 +64,30 @@ type Objective struct {
 	Weights []float64
 }
 
-// Tuned bounds the objective for those steps of a region that keep every unit within z.
-// The multipliers must be [InOrder].
-func (r *Relaxer) Tuned(net *graph.Graph, region question.Region, z Ranges, o Objective, m []Multiplier) Cone {
+// Tuned bounds the objective for those steps of a region that keep every unit within both
+// outer and z. The multipliers must be [InOrder]. It is quickest if many calls share their
+// outer ranges, which must never be changed afterwards, and nor must net.
+func (r *Relaxer) Tuned(net *graph.Graph, region question.Region, outer, z Ranges, o Objective, m []Multiplier) Cone {
 	last := o.Layer
 	if !InOrder(m, last) {
 		panic("relax: the multipliers are out of order")
 	}
 	r.enter(net, region, z)
-	for l := range last {
-		r.boundSlack(l)
-		r.takeSlopes(l, ofLayer(m, l))
-		r.evalSpans(l, r.z[l])
-		r.drawLines(l, false)
+	r.useBaseline(outer)
+	for l := range last + 1 {
+		if copy(r.state[l].slack, r.baseline.layers[l].slack); l < last {
+			r.redrawLines(l, ofLayer(m, l))
+		}
 	}
-	r.boundSlack(last)
 	r.cut.coords = r.all[:r.net.Inputs]
 	if InRowSpace(r.frame, r.region) {
 		r.cut.coords = r.all[:r.frame.A.Cols]
 	}
 	r.begin(1)
 	r.step.admit(r.cut.coords)
+	for l := range last {
+		r.state[l].sheet.admit(r.all[:len(z[l])])
+	}
 	for i, mixed := 0, 0; i < min(len(o.Margins), len(o.Weights)) && mixed < MaxMixture; i++ {
 		if w := o.Weights[i]; w > 0 && w <= 1 {
 			r.seedMargin(0, w, last, o.Margins[i])
@@ -92,7 +95,6 @@ func (r *Relaxer) Tuned(net *graph.Graph, region question.Region, z Ranges, o Ob
 		}
 	}
 	for l := last - 1; l >= 0; l-- {
-		r.state[l].sheet.admit(r.all[:len(z[l])])
 		r.through(l)
 		r.consts[0] += r.push(l, ofLayer(m, l))
 		r.expand(l)
@@ -100,21 +102,6 @@ func (r *Relaxer) Tuned(net *graph.Graph, region question.Region, z Ranges, o Ob
 	cone := r.cone(0)
 	r.keepCut(cone)
 	return cone
-}
-
-// takeSlopes sets the scratch slopes of layer l to the multipliers'.
-func (r *Relaxer) takeSlopes(l int, m []Multiplier) {
-	s, n := &r.lines, len(r.z[l])
-	s.slopes = resize(s.slopes, 2*n)
-	for k := range n {
-		if len(m) > 0 && int(m[0].Unit) == k {
-			s.slopes[k], s.slopes[n+k], m = m[0].Slope[0], m[0].Slope[1], m[1:]
-		} else if slope, linear := r.Linear(l, k, r.z[l]); linear {
-			s.slopes[k], s.slopes[n+k] = slope, -slope
-		} else {
-			s.slopes[k], s.slopes[n+k] = 0, 0
-		}
-	}
 }
 
 // push adds Push·(z − end) ≤ 0 for each unit of layer l to the one function of

@@ -18,11 +18,12 @@ type line struct{ slope, shift float64 }
 
 // lineScratch has one entry for each unit of the layer in hand.
 type lineScratch struct {
-	z, h, d         []float64
-	slopes, floors  []float64
-	mid, rad, sizes []float64
-	tangents        tangents
-	operands        []interval.I
+	z, h, d          []float64
+	slopes, floors   []float64
+	mid, rad, sizes  []float64
+	tangents         tangents
+	operands, ranges []interval.I
+	units            []int32
 }
 
 // lineWork is the cost of drawing a unit's lines, in multiplications in Gemm.
@@ -106,23 +107,28 @@ func (r *Relaxer) askSlopes(l int, over []interval.I) {
 // drawLines proves lines with the scratch slopes over the spans of layer l, and
 // then ranges for its outputs; see boundOutputs for level.
 func (r *Relaxer) drawLines(l int, level bool) {
-	st, s := &r.state[l], &r.lines
-	n := len(st.spans)
-	s.floors = resize(s.floors, 2*n)
 	r.requireDefined(l)
+	r.proveLines(l, r.all[:len(r.z[l])])
+	r.boundOutputs(l, level)
+	r.fillPool(l)
+}
+
+// proveLines sets the lines of some units of layer l, which the scratch slopes and the
+// first spans are for.
+func (r *Relaxer) proveLines(l int, units []int32) {
+	st, s, n := &r.state[l], &r.lines, len(units)
+	s.floors = resize(s.floors, 2*n)
 	for side, sign := range [2]float64{1, -1} {
 		slopes, floors := s.slopes[side*n:][:n], s.floors[side*n:][:n]
 		if c := r.layers[l].curves[side]; c != nil {
-			c.floors(floors, slopes, st.spans, &s.tangents)
+			c.floors(floors, slopes, st.spans[:n], &s.tangents)
 		} else {
 			r.joinFloors(l, floors, slopes, sign)
 		}
-		for k := range st.spans {
-			st.lines[2*k+side] = r.newLine(l, k, sign, slopes[k], floors[k])
+		for i, k := range units {
+			st.lines[2*int(k)+side] = r.newLine(l, int(k), sign, slopes[i], floors[i])
 		}
 	}
-	r.boundOutputs(l, level)
-	r.fillPool(l)
 	r.work += lineWork * int64(n)
 }
 
@@ -144,10 +150,9 @@ func (r *Relaxer) joinFloors(l int, floors, slopes []float64, sign float64) {
 	}
 }
 
-// evalSpans sets the spans of layer l to the ranges, with any activation at their ends.
+// evalSpans sets the first spans of layer l to the ranges, with any activation at their ends.
 func (r *Relaxer) evalSpans(l int, ranges []interval.I) {
-	spans, s := r.state[l].spans, &r.lines
-	n := len(spans)
+	spans, s, n := r.state[l].spans, &r.lines, len(ranges)
 	s.z, s.h, s.d = resize(s.z, 2*n), resize(s.h, 2*n), resize(s.d, 2*n)
 	for k, z := range ranges {
 		s.z[k], s.z[n+k] = z.Lo, z.Hi
@@ -163,7 +168,7 @@ func (r *Relaxer) evalSpans(l int, ranges []interval.I) {
 // newLine turns sign·σ(z) ≥ slope·z + floor into the line of unit k of layer l
 // for coefficients of that sign.
 func (r *Relaxer) newLine(l, k int, sign, slope, floor float64) line {
-	layer, p := &r.net.Layers[l], &r.state[l].spans[k]
+	layer, p := &r.net.Layers[l], r.z[l][k]
 	bias, steep := layer.Bias[k], math.Abs(slope)
 	pad := steep*r.state[l].slack[k] + layer.Dev
 	pad += 2*r.gamma*(pad+math.Abs(floor)+steep*(math.Abs(p.Lo)+math.Abs(p.Hi)+math.Abs(bias))) + kernel.Tiny

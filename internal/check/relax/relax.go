@@ -111,11 +111,12 @@ type Relaxer struct {
 	// tiny bounds all that underflow can take from one bound of this pass.
 	tiny float64
 	// step holds the batch's coefficients of the step, and consts its constants.
-	step    sheet
-	consts  []float64
-	support Support
-	cut     cut
-	batch   []int32
+	step     sheet
+	consts   []float64
+	support  Support
+	cut      cut
+	baseline baseline
+	batch    []int32
 	// substituted has the ranges that substitution alone gave the layer in hand.
 	substituted []interval.I
 	cones       []Cone

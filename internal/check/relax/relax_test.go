@@ -44,7 +44,7 @@ func (r *Relaxer) lead() float64 {
 
 // tunedLead does the same with multipliers, over the region of the last pass.
 func (r *Relaxer) tunedLead(z Ranges, m ...Multiplier) Cone {
-	return r.Tuned(r.net, r.region, z, Objective{Layer: len(z), Margins: firstLoses, Weights: []float64{1}}, m)
+	return r.Tuned(r.net, r.region, nil, z, Objective{Layer: len(z), Margins: firstLoses, Weights: []float64{1}}, m)
 }
 
 // checkPass holds the ranges, cones and planes of a pass against steps of its region.

@@ -29,6 +29,22 @@ func envelopeSlope(c *relax.Curve, p *relax.Span, m, h, d float64) float64 {
 	return bridge(c, p, m)
 }
 
+// rampSlopes is envelopeSlope for both sides of a ramp, whose slopes at the midpoints
+// are d. Across the kink, the concave side takes the chord.
+func rampSlopes(dst []float64, over []relax.Span, d []float64) {
+	for k := range over {
+		p, below, above := &over[k], d[k], d[k]
+		if p.DLo != p.DHi && p.Lo < p.Hi {
+			if chord := (p.HHi - p.HLo) / (p.Hi - p.Lo); p.DLo < p.DHi {
+				above = chord
+			} else {
+				below = chord
+			}
+		}
+		dst[k], dst[len(over)+k] = below, -above
+	}
+}
+
 // bridge returns the slope of the straight part of the envelope
 // that passes over m. It lowers a chord until nothing lies under it.
 func bridge(c *relax.Curve, p *relax.Span, m float64) (s float64) {

@@ -12,7 +12,8 @@ import (
 const OutlineSize = 7
 
 // outlineWork is the cost of an outline's inner lines, in multiplications in Gemm.
-const outlineWork = 2500
+// A ramp's whole outline costs rampOutlineWork.
+const outlineWork, rampOutlineWork = 2500, 500
 
 // outlineShares places an outline's lines between its least and greatest slopes.
 var outlineShares = [OutlineSize]float64{0, 1e-3, 0.15, 0.5, 0.85, 1 - 1e-3, 1}
@@ -28,6 +29,24 @@ type Outline struct {
 // A Contact is the line Slope·z + Floor, which touches the envelope At a point.
 type Contact struct{ Slope, Floor, At float64 }
 
+// setRamp sketches a ramp. Its envelope is the chord, unless it bends upward within p.
+func (o *Outline) setRamp(c *relax.Curve, p *relax.Span) {
+	fLo, fHi, first, last := c.Sign*p.HLo, c.Sign*p.HHi, c.Sign*p.DLo, c.Sign*p.DHi
+	if kink, f := c.Kink(); first < last && p.Lo < kink && kink < p.Hi {
+		o.N = OutlineSize
+		for i, share := range outlineShares {
+			slope := first + share*(last-first)
+			o.Lines[i] = Contact{slope, f - slope*kink, kink}
+		}
+	} else {
+		if chord := (fHi - fLo) / (p.Hi - p.Lo); first != last && finite(chord) {
+			first = chord
+		}
+		o.N, last = 2, first
+	}
+	o.Lines[0], o.Lines[o.N-1] = Contact{first, fLo - first*p.Lo, p.Lo}, Contact{last, fHi - last*p.Hi, p.Hi}
+}
+
 // Outline sketches a unit of layer l over z: σ if side is 0, and −σ if it is 1.
 func (s *Proposer) Outline(o *Outline, l, side int, z interval.I) {
 	c := s.plan.Curve(l, side)
@@ -35,6 +54,11 @@ func (s *Proposer) Outline(o *Outline, l, side int, z interval.I) {
 	s.net.Layers[l].Act.Eval(s.h, s.d, s.z)
 	p := relax.Span{Lo: z.Lo, Hi: z.Hi, HLo: s.h[0], HHi: s.h[1], DLo: s.d[0], DHi: s.d[1]}
 	fLo, fHi := c.Sign*p.HLo, c.Sign*p.HHi
+	if c.Ramp {
+		o.setRamp(c, &p)
+		s.work += rampOutlineWork
+		return
+	}
 	s.work += outlineWork / 2
 
 	first := (fHi - fLo) / (p.Hi - p.Lo)

@@ -46,6 +46,10 @@ func (s *Proposer) leastArea(dst []float64, l int, over []relax.Span) {
 	layer.Eval(s.h, s.d, s.z)
 	switch layer.Op.(type) {
 	case nil:
+		if s.plan.Curve(l, 0).Ramp {
+			rampSlopes(dst, over, s.d)
+			return
+		}
 		for side := range 2 {
 			c := s.plan.Curve(l, side)
 			for k := range over {
