@@ -11,6 +11,7 @@ func init() {
 	result.Register("predict", result.Kind[*PredictResult]{})
 	result.Register("compare", result.Kind[*CompareResult]{})
 	result.Register("inspect", result.Kind[*InspectResult]{})
+	result.Register("verify", result.Kind[*VerifyResult]{Check: (*VerifyResult).check})
 	result.Register("distance", result.Kind[*DistanceResult]{
 		Check:      (*DistanceResult).check,
 		Settings:   func(r *DistanceResult) any { return r.settings() },

@@ -24,12 +24,16 @@ type rowWorker struct {
 }
 
 func (j *rowJob) newWorker() *rowWorker {
-	input := model.Source(j.model).InputType
-	arithmetic := attack.Arithmetic{Round: input.Round, Unit: model.Source(j.model).Precision.Unit(), Float: input.IsFloat(), Squash: model.Squash(j.model)}
 	return &rowWorker{
 		rowJob: j, solver: j.problem.NewSolver(), pass: graph.NewPass(model.Graph(j.model)),
-		runtime: attack.NewRuntime(j.problem.Problem, j.to, arithmetic),
+		runtime: attack.NewRuntime(j.problem.Problem, j.to, arithmetic(j.model)),
 	}
+}
+
+// arithmetic describes how the user's runtime evaluates a model.
+func arithmetic(m *Model) attack.Arithmetic {
+	source := model.Source(m)
+	return attack.Arithmetic{Round: source.InputType.Round, Unit: source.Precision.Unit(), Float: source.InputType.IsFloat(), Squash: model.Squash(m)}
 }
 
 // row solves row i of the data, whose features are x. It fails as solve does.

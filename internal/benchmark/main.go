@@ -2,9 +2,12 @@
 
 // Benchmark prints, as Markdown, the tightness and CPU time of distances on the
 // baseline models beside the figures of other tools. It fails if a lower end
-// exceeds a known upper one. See docs/benchmarks.md.
+// exceeds a known upper one. It also runs the competition's instances, and the
+// tasks of robustness. See docs/benchmarks.md.
 //
 //	go run ./internal/benchmark -effort fast -models mnist
+//	go run ./internal/benchmark -competition FOLDER -limit 30s -models acasxu -every 4
+//	go run ./internal/benchmark -tasks FOLDER/tasks.json -effort full -limit 300s
 package main
 
 import (
@@ -18,6 +21,7 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"syscall"
+	"time"
 
 	"github.com/tubular/tubular/internal/load/onnx"
 	"github.com/tubular/tubular/internal/load/table"
@@ -27,15 +31,22 @@ import (
 
 type settings struct {
 	shared, effort, models, peer, profile string
-	rows                                  int
+	folder, tasks                         string
+	rows, every, threads                  int
+	limit                                 time.Duration
 	maxNorm, domain, each                 bool
 }
 
 func main() {
 	var s settings
 	flag.StringVar(&s.shared, "shared", "../shared", "the `folder` that holds zoo and baselines")
-	flag.StringVar(&s.effort, "effort", "normal", "fast, normal or max")
-	flag.StringVar(&s.models, "models", "", "run only the models whose path or data match this `regexp`")
+	flag.StringVar(&s.effort, "effort", "normal", "fast, normal or max; with -tasks also full")
+	flag.StringVar(&s.models, "models", "", "run only the models, instances or tasks that match this `regexp`")
+	flag.StringVar(&s.folder, "competition", "", "verify the instances in this `folder`, which has VNN-COMP's layout")
+	flag.StringVar(&s.tasks, "tasks", "", "audit the tasks in this JSON `file`")
+	flag.DurationVar(&s.limit, "limit", 0, "the `time` for each instance or task (default: an instance's own)")
+	flag.IntVar(&s.every, "every", 1, "run every `n`-th instance of each benchmark")
+	flag.IntVar(&s.threads, "threads", 0, "the threads for an instance or task (default: every core)")
 	flag.StringVar(&s.peer, "peer", "", "time CROWN here with this `python`, which must find auto_LiRPA, instead of quoting its stored time")
 	flag.StringVar(&s.profile, "cpuprofile", "", "write a profile to this `file`")
 	flag.IntVar(&s.rows, "rows", 20, "how many rows of each model")
@@ -43,7 +54,6 @@ func main() {
 	flag.BoolVar(&s.domain, "domain", false, "keep inside the model's pixel box")
 	flag.BoolVar(&s.each, "each", false, "also print every row, to standard error")
 	flag.Parse()
-	runtime.GOMAXPROCS(1)
 	if err := s.run(); err != nil {
 		fmt.Fprintln(os.Stderr, "benchmark:", err)
 		os.Exit(1)
@@ -55,9 +65,8 @@ func (s *settings) run() error {
 	if err != nil {
 		return err
 	}
-	baselines, err := readBaselines(s.shared)
-	if err != nil {
-		return err
+	if s.every < 1 {
+		return errors.New("-every must be at least 1")
 	}
 	if s.profile != "" {
 		out, err := os.Create(s.profile)
@@ -68,6 +77,22 @@ func (s *settings) run() error {
 			return err
 		}
 		defer pprof.StopCPUProfile()
+	}
+	switch {
+	case s.folder != "":
+		return s.competition(chosen)
+	case s.tasks != "":
+		return s.robustness(chosen)
+	}
+	return s.distances(chosen)
+}
+
+// distances runs the chosen baseline models on one core.
+func (s *settings) distances(chosen *regexp.Regexp) error {
+	runtime.GOMAXPROCS(1)
+	baselines, err := readBaselines(s.shared)
+	if err != nil {
+		return err
 	}
 	var lines []line
 	printHeading()

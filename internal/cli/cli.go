@@ -108,6 +108,8 @@ func (a *app) rootCommand() *cobra.Command {
 	addGroup(root, "Distances of your data:",
 		a.withFigures(a.demoCommand()), a.withFigures(a.auditCommand()), a.distanceCommand(), a.predictCommand(), a.inspectCommand())
 
+	addGroup(root, "Properties:", a.verifyCommand())
+
 	addGroup(root, "Probabilities under noise:", a.withHTML(a.tubeCommand()), a.withHTML(a.tailCommand()))
 
 	addGroup(root, "Formats and bounds:", a.formatCommand(), a.withHTML(a.boundCommand()))

@@ -35,6 +35,9 @@ type ModelOptions struct {
 	ReadAs string `json:"read_as,omitempty"`
 	// ClassNames replace the names in the file, in the order of the outputs.
 	ClassNames []string `json:"class_names,omitempty"`
+	// Raw takes the outputs as they stand, flattened and side by side. The model then has no
+	// classes, and serves only questions about the values of its outputs.
+	Raw bool `json:"raw,omitempty"`
 }
 
 // A Model is a classifier. It is immutable and safe for concurrent use.

@@ -123,7 +123,7 @@ func (r *Runtime) round() {
 // RoundWithin rounds v, which lies from lo to hi, to a value that does too, if there is one.
 func RoundWithin(round func(float64) float64, v, lo, hi float64) float64 {
 	y := round(v)
-	for inward := v - y; (y < lo && inward > 0) || (y > hi && inward < 0); inward *= 2 {
+	for inward := v - y; (y < lo && inward > 0 || y > hi && inward < 0) && !math.IsInf(inward, 0); inward *= 2 {
 		y = round(v + inward)
 	}
 	if y < lo || y > hi {
@@ -141,36 +141,41 @@ func (r *Runtime) share(winner int) float64 {
 			second = c
 		}
 	}
-	return (scores[winner] - scores[second]) / r.room(r.x, winner, second)
+	head := 1.0 // the error of a softmax or sigmoid
+	if r.arith.Squash != nil {
+		head = min(r.arith.Squash(scores[winner]), r.arith.Squash(scores[second]))
+	}
+	r.measureSums(r.x)
+	return (scores[winner] - scores[second]) / r.room(graph.Margin{Plus: winner, Minus: second}, head)
 }
 
-// room generously estimates the runtime's error in the gap between two scores
-// at x, the point of the last Forward. Roundings are taken as independent, each
-// weighed by the gap's derivative: docs/proofs/witness.md, "Room for a runtime".
-func (r *Runtime) room(x []float64, a, b int) float64 {
-	net, p := r.frame.Net, r.pass
-	p.Backward(net, graph.Margin{Plus: a, Minus: b}, nil)
-	variance := 1.0 // of a softmax or sigmoid head
-	if r.arith.Squash != nil {
-		scores := p.Z[len(p.Z)-1]
-		squash := min(r.arith.Squash(scores[a]), r.arith.Squash(scores[b]))
-		variance = squash * squash
-	}
-	for l := range net.Layers {
-		layer, size := &net.Layers[l], r.size[l]
+// measureSums adds up the sizes of each unit's terms at x, the point of the last Forward.
+func (r *Runtime) measureSums(x []float64) {
+	for l, layer := range r.frame.Net.Layers {
 		for k, bias := range layer.Bias {
-			size[k] = math.Abs(bias)
+			r.size[l][k] = math.Abs(bias)
 		}
 		for _, t := range layer.Terms {
 			r.h = r.h[:0]
-			for _, v := range t.Source(x, p.H) {
+			for _, v := range t.Source(x, r.pass.H) {
 				r.h = append(r.h, math.Abs(v))
 			}
-			t.W.AddAbs(size, r.h)
+			t.W.AddAbs(r.size[l], r.h)
 		}
-		grown := growth(layer)
-		for k := range size {
-			sum, act := p.AdjZ[l][k]*size[k]*grown, 2*p.AdjH[l][k]*(1+math.Abs(p.H[l][k]))
+	}
+}
+
+// room generously estimates the runtime's error in a margin, at the point of the last
+// measureSums, given that of the model's head in roundings. Roundings are taken as independent,
+// each weighed by the margin's derivative: docs/proofs/witness.md, "Room for a runtime".
+func (r *Runtime) room(m graph.Margin, head float64) float64 {
+	net, p := r.frame.Net, r.pass
+	p.Backward(net, m, nil)
+	variance := head * head
+	for l := range net.Layers {
+		grown := growth(&net.Layers[l])
+		for k, size := range r.size[l] {
+			sum, act := p.AdjZ[l][k]*size*grown, 2*p.AdjH[l][k]*(1+math.Abs(p.H[l][k]))
 			variance += sum*sum + act*act
 		}
 	}
