@@ -50,6 +50,10 @@ linters:
         - github.com/mmcloughlin/avo/operand
   exclusions:
     rules:
+      # An alias of a public type is documented where that type is defined.
+      - linters: [revive]
+        path: ^aliases\.go$
+        text: comment on exported type
       # Deferred clean-up. A file that was written is closed, and checked, explicitly.
       - linters: [errcheck]
         source: '^\s*defer .*\.(Close|Remove|RemoveAll)\('

@@ -18,13 +18,21 @@ import (
 
 // The options and descriptions that the packages share.
 type (
-	DataInfo    = dataset.DataInfo
-	Effort      = request.Effort
-	Metric      = dataset.Metric
-	Move        = dataset.Move
-	Norm        = dataset.Norm
-	Run         = request.Run
-	SkippedRow  = dataset.SkippedRow
+	// DataInfo records in a result how its table was read.
+	DataInfo = dataset.DataInfo
+	// Effort is how much work goes into each row. More never gives a wider bracket.
+	Effort = request.Effort
+	// A Metric says in which units each feature is measured, and which may move.
+	Metric = dataset.Metric
+	// A Move is the change in one feature from a row to the boundary.
+	Move = dataset.Move
+	// A Norm measures a step from a row.
+	Norm = dataset.Norm
+	// Run holds the threads, the shard and the progress report of a long call.
+	Run = request.Run
+	// A SkippedRow could not be read, or a stopped run had no time even to classify it.
+	SkippedRow = dataset.SkippedRow
+	// SubjectInfo records in a result what it is about.
 	SubjectInfo = model.SubjectInfo
 )
 
@@ -43,12 +51,18 @@ const (
 
 // The parts of an audit's figures.
 type (
+	// A BoundaryFigure maps the classes of a model of two inputs.
 	BoundaryFigure = figure.BoundaryFigure
-	Figures        = figure.Figures
-	ImageShape     = figure.ImageShape
-	Plane          = figure.Plane
-	Region         = figure.Region
-	RowFigure      = figure.RowFigure
+	// Figures holds what a report draws beyond an audit's numbers. It proves nothing.
+	Figures = figure.Figures
+	// An ImageShape says how a row's features make a picture.
+	ImageShape = figure.ImageShape
+	// A Plane is a slice through an input and its witness.
+	Plane = figure.Plane
+	// A Region is where one class wins.
+	Region = figure.Region
+	// A RowFigure shows why a row is as near to the boundary as it is.
+	RowFigure = figure.RowFigure
 )
 
 // The types of package [result].
