@@ -56,14 +56,14 @@ func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*Pred
 	read, skipped := dataset.Split(data, slices.Collect(chosen.rows(Shard{})))
 	rows, failures := make([]Prediction, len(read)), make([]error, len(read))
 	request.Each(o.Run, len(read), func() func(int) {
-		pass := graph.NewPass(model.Graph(m))
+		pass, own := graph.NewPass(model.Graph(m)), graph.NewPass(model.OwnGraph(m))
 		return func(k int) {
 			if ctx.Err() != nil {
 				return
 			}
 			var x []float64
 			if x, failures[k] = data.Row(read[k]); x != nil {
-				rows[k] = predict(m, pass, x)
+				rows[k] = predict(m, pass, own, x)
 				rows[k].Row, rows[k].ID = read[k], dataset.ID(data, read[k])
 			}
 		}
@@ -74,7 +74,7 @@ func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*Pred
 	rows = slices.DeleteFunc(rows, func(p Prediction) bool { return p.Scores == nil })
 	for _, p := range rows {
 		if slices.ContainsFunc(p.Scores, func(s float64) bool { return !Limit(s).Finite() }) {
-			return nil, message.BadRow(p.Row, ": the model's scores overflow float64")
+			return nil, message.BadRow(p.Row, ": the model's scores overflow float64, or are undefined there")
 		}
 	}
 	r := &PredictResult{
@@ -86,11 +86,11 @@ func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*Pred
 	return r, nil
 }
 
-func predict(m *Model, pass *graph.Pass, x []float64) Prediction {
+func predict(m *Model, pass, own *graph.Pass, x []float64) Prediction {
 	scores := pass.Forward(model.Graph(m), x)
 	class := graph.Best(scores)
 	if model.OwnGraph(m) != model.Graph(m) {
-		scores = pass.Forward(model.OwnGraph(m), x)
+		scores = own.Forward(model.OwnGraph(m), x)
 	}
 	return Prediction{Class: class, ClassName: model.ClassName(m, class), Scores: slices.Clone(scores)}
 }

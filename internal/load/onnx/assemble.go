@@ -177,11 +177,12 @@ func (l *lowering) lattice(units []*unit) [][]float64 {
 	columns := make([]*varying, l.features)
 	rows := make([][]float64, len(units))
 	for k, u := range units {
-		if u.gain == nil || u.gain != units[0].gain || u.gain.sign() == 0 || u.base.storedWeights() == nil {
+		stored := u.base.storedWeights()
+		if u.gain == nil || u.gain != units[0].gain || u.gain.sign() == 0 || len(stored) == 0 {
 			return nil
 		}
 		rows[k] = make([]float64, l.features)
-		for _, s := range u.base.storedWeights() {
+		for _, s := range stored {
 			e := s.input.flat.entries[0]
 			if columns[e.source] == nil {
 				columns[e.source] = s.input
@@ -200,7 +201,7 @@ func (b *base) storedWeights() []storedWeight {
 	if b.row == nil || b.row.block.stored == nil {
 		return b.stored
 	}
-	var weights []storedWeight
+	weights := make([]storedWeight, 0, len(b.row.block.inputs))
 	for j, x := range b.row.block.inputs {
 		if v, ok := x.s.(*varying); ok && len(v.flat.entries) == 1 {
 			weights = append(weights, storedWeight{v, b.row.block.stored.at(b.row.row, j).mid})

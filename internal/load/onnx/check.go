@@ -31,7 +31,7 @@ func (b *batch) evaluate(points [][]float64) []*tensor {
 // sampleScales cover the units that features come in. Those that settle most come first.
 var sampleScales = []float64{1, 30, 3, 1e3, 0.3, 10, 1e5, 0.01}
 
-// samples yields what a reading reads, at random points.
+// samples yields what a reading reads, at random points where it does not overflow.
 func (b *batch) samples(r reading) samples {
 	return func(yield func([]scalar) bool) {
 		const most, work = 64, 1 << 16 // batches, and features in all of them
@@ -39,7 +39,7 @@ func (b *batch) samples(r reading) samples {
 		for i := range max(len(sampleScales), min(most, work/b.features)) {
 			outputs := b.evaluate(b.randomRows(rng, sampleScales[i%len(sampleScales)]))
 			for row := range b.rows {
-				if !yield(r.row(outputs, row, b.rows)) {
+				if output := r.row(outputs, row, b.rows); allNumbers(output) && !yield(output) {
 					return
 				}
 			}
@@ -74,8 +74,8 @@ func (b *batch) check(m *Model, r reading) {
 		}
 	}
 	// Logarithms and roots of features need positive ones.
-	for i := 0; i < len(checkScales) && compared == 0; i++ {
-		try(mapped(b.randomRows(rng, checkScales[i]), func(x []float64) []float64 { return mapped(x, math.Abs) }))
+	for i := 0; i < len(sampleScales) && compared == 0; i++ {
+		try(mapped(b.randomRows(rng, sampleScales[i]), func(x []float64) []float64 { return mapped(x, math.Abs) }))
 	}
 	if compared == 0 {
 		refuse("the graph gives NaN or infinity at every point tried, so its reading cannot be checked")
@@ -102,6 +102,10 @@ func enclosed(net *graph.Graph, x []float64) (scores []scalar, slack float64) {
 }
 
 func isNumber(a scalar) bool { return math.Abs(a.x) <= math.MaxFloat64 }
+
+func allNumbers(as []scalar) bool {
+	return !slices.ContainsFunc(as, func(a scalar) bool { return !isNumber(a) })
+}
 
 // compare refuses unless the networks explain the graph's output at x, and
 // returns the number of values that could be compared.
@@ -154,7 +158,7 @@ func (r reading) compareClass(scores []scalar, slack float64, output []scalar) i
 		return 1
 	}
 	ranked := r.rank(output)
-	if _, numbers := all(ranked, func(a scalar) (scalar, bool) { return a, isNumber(a) }); !numbers {
+	if !allNumbers(ranked) {
 		return 0
 	}
 	if got := (plain{}).argmax(ranked); ranked[int(got.x)].x-ranked[best].x > 1e-9*(1+math.Abs(ranked[best].x)) {

@@ -98,12 +98,7 @@ func (l *lowering) linearOf(p *poly) *linear {
 	if known, ok := l.linears[p]; ok {
 		return known
 	}
-	out, rest := &linear{}, p
-	if p.degree == 1 {
-		rest = l.absorb(p)
-	} else if p.degree == 2 {
-		rest = l.completed(p)
-	}
+	out, rest := &linear{}, l.simplest(p)
 	for _, m := range slices.Backward(rest.terms) {
 		factors := m.varying()
 		switch i := slices.IndexFunc(out.terms, func(f []factor) bool { return slices.Equal(f, factors) }); {

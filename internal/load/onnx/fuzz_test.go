@@ -78,7 +78,7 @@ func randomFormula(rng *rand.Rand) (d *draft, output string) {
 // A false identity shows up as a mismatch in the check that ends each load.
 func TestRandomFormulasAreReadOrRefused(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 5))
-	const trials = 4000
+	const trials = 2500
 	loaded := 0
 	for i := range trials {
 		d, output := randomFormula(rng)

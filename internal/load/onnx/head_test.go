@@ -122,22 +122,48 @@ func TestSingleOutputsInDoubtAreRefused(t *testing.T) {
 	d := newDraft(-1, 2)
 	z := d.column("x", 0)
 	for name, test := range map[string]struct{ output, want string }{
-		"percent":        {d.with("Mul", d.node("Sigmoid", z), 100), "runs from 0 to 100"},
-		"odds":           {d.node("Exp", z), "runs from 0 to +Inf"},
-		"ramp by ReLUs":  {d.node("Sub", d.node("Relu", z), d.node("Relu", d.with("Sub", z, 1))), "at every point tried"},
-		"linear regress": {d.ml("LinearRegressor", []string{"x"}, floatsAttr("coefficients", 1, 2)), "is a regressor"},
+		"percent":           {d.with("Mul", d.node("Sigmoid", z), 100), "runs from 0 to 100"},
+		"overshooting mean": {d.from(1, d.with("Mul", d.reduce("ReduceSum", d.node("Sigmoid", d.node("Neg", "x"))), 0.5002)), "just below 0"},
+		"odds":              {d.node("Exp", z), "runs from 0 to +Inf"},
+		"ramp by ReLUs":     {d.node("Sub", d.node("Relu", z), d.node("Relu", d.with("Sub", z, 1))), "at every point tried"},
+		"linear regress":    {d.ml("LinearRegressor", []string{"x"}, floatsAttr("coefficients", 1, 2)), "is a regressor"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d.refused(t, test.want, test.output)
 			d.refused(t, "`ReadAs: score`", test.output)
 			m, err := Options{ReadAs: Score, Threshold: 0.25}.Parse("", d.bytes(test.output))
-			if err != nil || graph.Best(forward(m.Net, 3, 0)) != 1 || graph.Best(forward(m.Net, -9, 0)) != 0 {
+			if err != nil || graph.Best(forward(m.Net, 3, 0)) != 1 || graph.Best(forward(m.Net, -9, -9)) != 0 {
 				t.Errorf("as a score: %v", err)
 			}
 		})
 	}
-	if m := d.load(t, d.with("Sub", d.node("Sigmoid", z), 0.001)); m.Meaning != Logit {
-		t.Errorf("a sigmoid less its threshold is read as a %s", m.Meaning)
+}
+
+func TestMeaningsOfSingleOutputs(t *testing.T) {
+	d := newDraft(-1, 2)
+	z, s := d.column("x", 0), d.node("Sigmoid", "x")
+	for name, test := range map[string]struct {
+		output string
+		want   Meaning
+	}{
+		"1 − max σ":         {d.from(1, d.reduce("ReduceMax", s)), Probability},
+		"1 − exp(−exp z)":   {d.from(1, d.chain(z, "Exp", "Neg", "Exp")), Probability},
+		"exp(log σ)":        {d.chain(z, "Sigmoid", "Log", "Exp"), Probability},
+		"mean of sigmoids":  {d.reduce("ReduceMean", s), Probability},
+		"noisy or":          {d.from(1, d.reduce("ReduceProd", d.from(1, s))), Probability},
+		"window":            {d.node("Min", d.node("Sigmoid", z), d.node("Sigmoid", d.from(1, z))), Probability},
+		"Laplace kernel":    {d.chain(z, "Abs", "Neg", "Exp"), Probability},
+		"Cauchy kernel":     {d.node("Reciprocal", d.with("Add", d.reduce("ReduceSumSquare", "x"), 1)), Probability},
+		"probit":            {d.with("Div", d.with("Add", d.node("Erf", z), 1), 2), Probability},
+		"log σ":             {d.chain(z, "Sigmoid", "Log"), LogProbability},
+		"log of a mean":     {d.node("Log", d.reduce("ReduceMean", s)), LogProbability},
+		"σ less its cutoff": {d.with("Sub", d.node("Sigmoid", z), 0.001), Logit},
+		"tanh":              {d.node("Tanh", z), Logit},
+		"narrow dip":        {d.from(0.5, d.chain(d.with("Pow", d.with("Sub", z, 77), 2), "Neg", "Exp")), Logit},
+	} {
+		if m := d.load(t, test.output); m.Meaning != test.want {
+			t.Errorf("%s is read as a %s", name, m.Meaning)
+		}
 	}
 }
 

@@ -243,6 +243,17 @@ func (s *algebra) piecewise(test, above, below *poly) *poly {
 	return nil
 }
 
+// simplest returns p with as few atoms as (19) to (21) allow.
+func (s *algebra) simplest(p *poly) *poly {
+	switch p.degree {
+	case 1:
+		return s.absorb(p)
+	case 2:
+		return s.completed(p)
+	}
+	return p
+}
+
 // absorb returns p with a linear part folded into its activation, if p is
 // c·f(v) + k·v + d and (19) or (20) applies. That saves a skip connection.
 func (s *algebra) absorb(p *poly) *poly {

@@ -23,6 +23,7 @@ type lowering struct {
 	results   map[step]*poly
 	branches  map[[3]*poly]*poly
 
+	spans    map[spanKey]span
 	outers   map[*poly]peeled
 	rescaled map[rescaledKey]*rescaled
 
@@ -56,7 +57,8 @@ func newLowering(b *budget, features int) *lowering {
 	return &lowering{
 		algebra: newAlgebra(&b.algebra), budget: b, features: features, node: &node{op: "input"},
 		linears: map[*poly]*linear{}, constants: map[scalar]*poly{}, results: map[step]*poly{},
-		branches: map[[3]*poly]*poly{}, outers: map[*poly]peeled{}, rescaled: map[rescaledKey]*rescaled{},
+		branches: map[[3]*poly]*poly{},
+		spans:    map[spanKey]span{}, outers: map[*poly]peeled{}, rescaled: map[rescaledKey]*rescaled{},
 	}
 }
 
@@ -153,6 +155,8 @@ func (l *lowering) binary(op operation, a, b scalar) scalar {
 		return b
 	case op == opMax && b.x == math.Inf(-1), op == opMin && b.x == math.Inf(1):
 		return a
+	case op == opAdd && (isMasked(a) || isMasked(b)) && a.x+b.x < 0:
+		return number(math.Inf(-1))
 	case !a.varies() && !b.varies():
 		return foldConstants(op, constantBall(a), constantBall(b)).scalar()
 	}
@@ -191,7 +195,7 @@ func (l *lowering) boundedExtreme(op operation, a, b scalar) (scalar, bool) {
 		s, t = s.neg(), t.neg()
 	}
 	switch {
-	case s.Lo >= t.Hi:
+	case s.Lo >= t.Hi && !l.partial(b):
 		return a, true
 	case b.varies() && (s.bounded() || t.bounded()):
 		return l.extreme(op, a, b), true

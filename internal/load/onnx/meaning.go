@@ -62,6 +62,8 @@ func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
 		return "comes from a softmax or another normalisation, and is not plainly a probability"
 	case size > 0 && (touchesZero(s.Lo) || touchesZero(-s.Hi)) && (s.bounded() || !several):
 		return fmt.Sprintf("never changes sign, as it runs from %.3g to %.3g", snapped(s.Lo, noise*size), snapped(s.Hi, noise*size))
+	case s.Lo < 0 && s.Lo >= -leeway && s.Hi >= 1-noise && s.Hi <= 1+leeway:
+		return "runs from just below 0 to 1"
 	case looksLikeProbability(sampled, first, last):
 		return "stays between 0 and 1 at every point tried, but is not proved to"
 	}
@@ -84,9 +86,8 @@ func looksLikeProbability(sampled samples, first, last int) bool {
 		for _, y := range output[first : last+1] {
 			if y.x < -noise || y.x > 1+leeway {
 				return false
-			} else if !math.IsNaN(y.x) {
-				lo, hi = min(lo, y.x), max(hi, y.x)
 			}
+			lo, hi = min(lo, y.x), max(hi, y.x)
 		}
 	}
 	return lo < 0.5-aside && hi > 0.5+aside

@@ -144,7 +144,7 @@ const widestWindow = 16
 // largest takes the maximum before a rising activation that all the values share.
 // That of two is a ReLU, which is exact and can be split.
 func (l *lowering) largest(as []scalar) scalar {
-	as = slices.DeleteFunc(slices.Clone(as), func(a scalar) bool { return a == number(math.Inf(-1)) })
+	as = slices.DeleteFunc(slices.Clone(as), isMasked)
 	switch {
 	case slices.ContainsFunc(as, isForeign):
 		return scalar{s: foreign{}}

@@ -3,6 +3,7 @@ package onnx
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -191,11 +192,11 @@ func adviceFor(op string) string {
 	return ""
 }
 
-// checkWeights refuses NaN in a weight, and infinity where it is not a bound.
+// checkWeights refuses NaN in a weight, and infinity where it is not a bound or a mask.
 func (g *protoGraph) checkWeights() {
 	checked := map[string]bool{}
 	for _, n := range g.nodes {
-		bound := n.op == "Clip" || n.op == "Max" || n.op == "Min" || strings.HasPrefix(n.op, "Cast")
+		bound := slices.Contains([]string{"Clip", "Max", "Min", "Add", "Where"}, n.op) || strings.HasPrefix(n.op, "Cast")
 		for _, name := range n.inputs {
 			t := g.stored[name]
 			if t == nil || checked[name] {

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"math"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/testenv"
+	"github.com/tubular/tubular/internal/testnet"
 )
 
 // Each graph is lowered by sums, and again as a large one is: with filters, and without folding.
@@ -95,4 +97,43 @@ func distinctWeights(w *graph.Matrix) (n int) {
 		}
 	}
 	return n
+}
+
+func TestLargeMatricesAreStoredOnce(t *testing.T) {
+	const n = 600
+	weights := testnet.Normal(rand.New(rand.NewPCG(6, 6)), n*n, 0.1)
+	d := newDraft(-1, n)
+	file := d.bytes(d.dense(d.node("Tanh", d.dense("x", n, weights...)), 2, weights[:2*n]...))
+	var m *Model
+	var err error
+	// The weights take 8 bytes each, and so does their lattice, with its scratch space.
+	if bytes := allocated(func() { m, err = Parse("wide", file) }); err != nil || bytes > 50*n*n {
+		t.Fatalf("allocated %d bytes a weight, with the error %v", bytes/(n*n), err)
+	}
+	if !m.Net.Layers[0].Terms[0].W.IsDense() || len(m.Lattice) != n || m.Lattice[2][5] != weights[5*n+2] {
+		t.Errorf("layers %v, with a lattice of %d rows", m.Layers, len(m.Lattice))
+	}
+}
+
+func TestTooLargeAModelIsRefusedBeforeItsFormulas(t *testing.T) {
+	d := newDraft(-1, 1, 64, 64)
+	z := d.node("Conv", "x", d.tensor(Float64, slices.Repeat([]float64{1}, 40), 40, 1, 1, 1))
+	file := d.bytes(d.node("GlobalAveragePool", d.node("Relu", z)))
+	bytes := allocated(func() {
+		_, err := (&source{frugality: 5}).load("large", func() []byte { return file })
+		wantRefusal(t, err, "affine values")
+	})
+	if bytes > 16<<20 { // its formulas would take ten times that
+		t.Errorf("allocated %d bytes", bytes)
+	}
+}
+
+func BenchmarkLoadResNet20(b *testing.B) {
+	path := testenv.Shared(b, "robustness/cifar-resnet-20.onnx")
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := Load(path); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

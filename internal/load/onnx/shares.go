@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/numeric/activation"
@@ -9,8 +10,9 @@ import (
 // group is a vector of probabilities: positive parts, or the exponentials of
 // logits, each divided by the sum of all. They are ordered as the parts are.
 type group struct {
-	parts []scalar
-	exp   bool
+	parts  []scalar
+	exp    bool
+	shares []scalar
 	// A share is its weight times the inverse of their sum, once a layer needs that.
 	weights []scalar
 	inverse scalar
@@ -30,6 +32,8 @@ func (l *lowering) shares(by norm, parts []scalar) []scalar {
 		return slices.Repeat([]scalar{{s: foreign{}}}, len(parts))
 	case len(parts) == 1:
 		refuse("it normalises a single value, so its result never changes; export the logit or its sigmoid")
+	case by == normSoftmax && slices.ContainsFunc(parts, isMasked):
+		return l.maskedSoftmax(parts)
 	case by == normLogSoftmax:
 		return mapped(l.shares(normSoftmax, parts), func(p scalar) scalar { return l.unary(function{name: "Log"}, p) })
 	case !slices.ContainsFunc(parts, scalar.varies) && by == normSoftmax:
@@ -48,6 +52,27 @@ func (l *lowering) shares(by norm, parts []scalar) []scalar {
 	return l.sharesOf(&group{parts: slices.Clone(parts)})
 }
 
+// isMasked reports whether a is −∞, which takes a logit out of a softmax.
+func isMasked(a scalar) bool { return a == number(math.Inf(-1)) }
+
+func (l *lowering) maskedSoftmax(logits []scalar) []scalar {
+	rest := slices.DeleteFunc(slices.Clone(logits), isMasked)
+	switch len(rest) {
+	case 0:
+		refuse("every logit of its softmax is masked")
+	case 1:
+		rest[0] = l.binary(opAdd, l.binary(opMul, rest[0], number(0)), number(1))
+	default:
+		rest = l.shares(normSoftmax, rest)
+	}
+	return mapped(logits, func(z scalar) (p scalar) {
+		if !isMasked(z) {
+			p, rest = rest[0], rest[1:]
+		}
+		return p
+	})
+}
+
 // overSum divides each part by the sum of all, or of their sizes.
 func (l *lowering) overSum(parts []scalar, size func(scalar) scalar) []scalar {
 	sizes := parts
@@ -60,12 +85,13 @@ func (l *lowering) overSum(parts []scalar, size func(scalar) scalar) []scalar {
 
 func (l *lowering) sharesOf(g *group) []scalar {
 	partial := slices.ContainsFunc(g.parts, l.partial)
-	return mapped(upTo(len(g.parts)), func(i int) scalar {
+	g.shares = mapped(upTo(len(g.parts)), func(i int) scalar {
 		b := l.newBase(&form{partial: partial})
 		b.share, b.pending = &share{g, i}, true
 		b.narrow(opened(0, 1))
 		return l.at(b, l.t)
 	})
+	return g.shares
 }
 
 // pairwiseShares is the most logits of a softmax that is built from their
@@ -80,6 +106,12 @@ func (l *lowering) shareValue(s *share) scalar {
 	case g.binary():
 		return l.unary(function{name: "Sigmoid"}, l.shareLogit(s))
 	case g.exp && len(g.parts) <= pairwiseShares:
+		// A mask that is finite, such as −10⁹, would overflow the odds against its share.
+		const masked = 500
+		biases := mapped(g.parts, func(z scalar) float64 { return l.formFor(z).bias.mid })
+		if top := slices.Index(biases, slices.Max(biases)); top >= 0 && biases[s.index] < biases[top]-masked {
+			return l.binary(opMul, l.exp(l.binary(opSub, g.parts[s.index], g.parts[top])), g.shares[top])
+		}
 		return l.reciprocalOf(l.binary(opAdd, number(1), l.oddsAgainst(s)))
 	}
 	if g.inverse.s == nil {

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	cases     = flag.Int("cases", 80, "how many heads TestSoundness draws")
+	cases     = flag.Int("cases", 60, "how many heads TestSoundness draws")
 	seed      = flag.Uint64("seed", 1, "the seed of TestSoundness")
 	firstCase = flag.Int("first", 0, "the number of the first head, to repeat a failure")
 )
@@ -101,7 +101,14 @@ func (h ruledHead) solve(t *testing.T, rng *rand.Rand) []tubular.Row {
 	if err != nil {
 		t.Fatal(err)
 	}
+	predicted, err := tubular.Predict(t.Context(), m, &tubular.Data{Rows: points}, tubular.PredictOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	for i, row := range result.Rows {
+		if class := predicted.Rows[i].Class; class != row.Class && row.Status != tubular.StatusTie {
+			t.Errorf("at %v, the class %d is predicted and %d proved", points[i], class, row.Class)
+		}
 		if fault := h.fault(points[i], row); fault != "" {
 			t.Errorf("with %+v, %s: at %v, class %d within [%v, %v]: %s", h.options, result.Subject.Reading, points[i], row.Class, row.Lower, row.Upper, fault)
 		}

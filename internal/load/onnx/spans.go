@@ -85,38 +85,42 @@ func (l *lowering) span(a scalar) span {
 		return constantBall(a).span()
 	}
 	v := l.real(a)
-	return v.f.span(l.baseSpan(v.base), map[*atom]span{})
+	return l.polySpan(v.f, l.baseSpan(v.base))
 }
 
-// span returns the range of p, given that of its variable. It keeps those of atoms in known.
-func (p *poly) span(t span, known map[*atom]span) span {
+// spanKey is a polynomial, with the range of its variable.
+type spanKey struct {
+	p *poly
+	t span
+}
+
+func (l *lowering) polySpan(p *poly, t span) span {
+	if p == l.t {
+		return t
+	}
+	if known, ok := l.spans[spanKey{p, t}]; ok {
+		return known
+	}
 	var sum span
-	for i, m := range p.terms {
+	for i, m := range l.simplest(p).terms {
 		term := m.coefficient().span()
 		for _, f := range m.varying() {
-			factor := f.atom.span(t, known)
+			factor := t
+			if f.atom != l.variable {
+				factor = l.polySpan(f.atom.arg, t).through(f.atom.function(), f.atom.dev)
+			}
 			if f.power > 1 {
 				factor = span{factor.Pow(f.power), factor.open && factor.nonzero()}
 			}
 			term = term.mul(factor)
 		}
-		if i == 0 {
-			sum = term
-		} else {
-			sum = sum.add(term)
+		if i > 0 {
+			term = sum.add(term)
 		}
+		sum = term
 	}
+	l.spans[spanKey{p, t}] = sum
 	return sum
-}
-
-func (a *atom) span(t span, known map[*atom]span) span {
-	if a.arg == nil {
-		return t
-	}
-	if _, ok := known[a]; !ok {
-		known[a] = a.arg.span(t, known).through(a.function(), a.dev)
-	}
-	return known[a]
 }
 
 func (l *lowering) baseSpan(b *base) span {
@@ -174,6 +178,9 @@ func (l *lowering) narrowSum(sum *base, weights []ball, values []*varying, bias 
 
 // sign is 1 or −1 if a is proved to have that sign at every input, and otherwise 0.
 func (l *lowering) sign(a scalar) int {
+	if l.partial(a) {
+		return 0
+	}
 	s := l.span(a)
 	return int(truth(s.positive()).x - truth(s.negative()).x)
 }

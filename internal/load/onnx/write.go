@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -16,6 +17,9 @@ import (
 func Write(w io.Writer, net *graph.Graph, typ Type) error {
 	if typ != Float32 && typ != Float64 {
 		return fmt.Errorf("cannot write a model in %v", typ)
+	}
+	if !net.Elementwise() {
+		return errors.New("cannot write a product or a maximum")
 	}
 	e := &encoder{typ: typ}
 	values := map[int]string{graph.Input: "x"}

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -81,9 +82,10 @@ def assign(x: Tensor) -> Tensor:
     return x
 
 
-def attend(x: Tensor, project: nn.Module, norm: nn.Module) -> Tensor:
+def attend(x: Tensor, project: nn.Module, norm: nn.Module, masked: float = 0) -> Tensor:
     query, key, value = project(x).split(4, -1)
-    return norm(x + torch.softmax(query @ key.transpose(1, 2) / 2, -1) @ value)
+    mask = torch.from_numpy(np.triu(np.full((3, 3), masked, np.float32), 1))
+    return norm(x + torch.softmax(query @ key.transpose(1, 2) / 2 + mask, -1) @ value)
 
 
 def modules() -> Iterator[Case]:
@@ -93,7 +95,8 @@ def modules() -> Iterator[Case]:
         ("assignment", Formula(assign), [1, 5]),
         ("gate", nn.Sequential(nn.Linear(3, 6), nn.GLU()), [1, 3]),
         ("powers", Formula(lambda x: (x + 3) ** 2 + (x * x + 1) ** 1.5 + torch.log1p(x.abs()) / torch.sqrt(x * x + 2)), [1, 3]),
-        ("attention", Formula(attend, nn.Linear(4, 12), nn.LayerNorm(4)), [1, 3, 4]),
+        *((f"attention masked by {m}", Formula(partial(attend, masked=m), nn.Linear(4, 12), nn.LayerNorm(4)), [1, 3, 4])
+          for m in (0, -1e9, -np.inf)),
         ("group norm", nn.Sequential(conv(3, 4, 3), nn.GroupNorm(2, 4)), image),
         ("residual", Formula(lambda x, a, b, c: torch.relu(c(h := torch.relu(a(x / 3 - 1))) + b(h) + h),
                              conv(3, 4, 3, padding=1), conv(4, 4, 1), conv(4, 4, 3, padding=2, dilation=2, groups=2)), image),
