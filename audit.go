@@ -83,8 +83,10 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 	r.Header, r.Options = job.header("audit", start), o
 	job.keepPoints = o.Figures
 	t := newTally(r)
+	var nearest nearestPoints
 	err = job.run(ctx, r, func(row *Row) {
 		row.Groups = groups.of(row.Row)
+		nearest.take(row)
 		t.add(row)
 	})
 	if err != nil {
@@ -92,6 +94,7 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 	}
 	r.SkippedGroups = groups.ofSkipped(r.Skipped)
 	if o.Figures {
+		nearest.giveBack(r.Rows)
 		var cut bool
 		if r.Figures, cut, err = job.figures(ctx, r.Rows); err != nil {
 			return nil, err

@@ -67,7 +67,8 @@ func (p *parquetFile) each(j, n int, visit func(i int, v parquet.Value) error) e
 		if err != nil {
 			return fmt.Errorf("damaged Parquet file: column %s ends after %d of %d rows: %w", quote(p.names[j]), i, p.rows, err)
 		}
-		for in, read := page.Values(), 0; i < n && err == nil; {
+		for in := page.Values(); i < n && err == nil; {
+			var read int
 			read, err = in.ReadValues(values[:min(len(values), n-i)])
 			for _, v := range values[:read] {
 				if err := visit(i, v); err != nil {
