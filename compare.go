@@ -80,7 +80,7 @@ func Compare(older, newer Result, o CompareOptions) (*CompareResult, error) {
 		return nil, err
 	}
 	r := &CompareResult{
-		Header: request.NewHeader("compare", slices.Concat(a.modelFiles(), b.modelFiles(), a.files("data"))...), Options: o, Measure: a.measure(),
+		Header: request.NewHeader("compare", slices.Concat(a.modelFiles(), b.modelFiles(), a.files("data"))...), Options: o, Measure: a.options.measure(),
 		Changed: []int{}, Lost: []int{}, Refuted: []int{}, Gained: []int{}, Closer: []int{}, Farther: []int{}, Rows: []RowChange{},
 		Warnings: slices.Concat(a.warnings(o.Eps), b.warnings(o.Eps)),
 	}

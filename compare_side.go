@@ -63,16 +63,15 @@ func (s *side) modelFiles() []File {
 
 // measure returns the options that say what a distance is. It names those that do
 // not, so that an option added later has to agree too.
-func (s *side) measure() DistanceOptions {
-	o := *s.options
+func (o DistanceOptions) measure() DistanceOptions {
 	o.Center, o.Weak, o.Effort, o.Rows, o.RowList = nil, 0, "", RowRange{}, nil
-	o.Run, o.Resume, o.Stream = Run{}, "", nil
+	o.Run, o.Resume, o.Certificate, o.Stream = Run{}, "", "", nil
 	return o
 }
 
 // meaning is measure, with one spelling for each thing that has several.
 func (s *side) meaning() ([]byte, error) {
-	o, rule := s.measure(), s.Subject.Options
+	o, rule := s.options.measure(), s.Subject.Options
 	o.ScaleBy, o.Freeze, o.To = "", nil, slices.Sorted(slices.Values(o.To)) // Scale holds the effect of the first two
 	if !slices.ContainsFunc(o.Scale, func(unit float64) bool { return unit != 1 }) {
 		o.Scale = nil

@@ -27,6 +27,9 @@ type DistanceOptions struct {
 	// Resume is the path of a file that keeps each row as it is finished. The
 	// same call with the same file takes those rows from it, and solves the rest.
 	Resume string `json:"-"`
+	// Certificate is the path of a file that gets every step of every proof, for [Check].
+	// With Resume, the proofs that it holds already are kept.
+	Certificate string `json:"-"`
 	// Stream, if not nil, is given the rows in order, some thousands at a time,
 	// and the result does not keep them. An audit still keeps its fragile rows, or
 	// with figures all. The unfinished result has its header and options, and must

@@ -38,15 +38,12 @@ type runIdentity struct {
 	Shard     Shard             `json:"shard"`
 	Settings  Result            `json:"settings"`
 	Witnesses bool              `json:"witnesses"`
+	Certified bool              `json:"certificate,omitempty"`
 }
 
-func identify(r rowResult, witnesses bool) runIdentity {
-	h := r.Head()
-	id := runIdentity{h.Command, h.Version, map[string]string{}, h.Shard, r.settings(), witnesses}
-	for _, f := range h.Files {
-		id.Files[f.Role] += f.SHA256
-	}
-	return id
+func identify(r rowResult) runIdentity {
+	h, o := r.Head(), r.distanceOptions()
+	return runIdentity{h.Command, h.Version, digests(h.Files), h.Shard, r.settings(), o.Witnesses, o.Certificate != ""}
 }
 
 // openJournal creates the file, or checks that it is of this run and finds its rows.

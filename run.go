@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tubular/tubular/internal/certificate"
 	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/request"
@@ -38,7 +39,8 @@ func (j *rowJob) rowSet() RowSet {
 // A rowRun is one pass of a job over its rows.
 type rowRun struct {
 	*rowJob
-	journal *journal // nil unless the run can be resumed
+	journal *journal            // nil unless the run can be resumed
+	proofs  *certificate.Writer // nil unless there is a certificate
 	// cut is set once a row is left unfinished, and late once the grace is over.
 	cut, late atomic.Bool
 }
@@ -50,12 +52,16 @@ func (j *rowJob) run(ctx context.Context, r rowResult, see func(*Row)) (err erro
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { run.late.Store(true) }) })
 	defer stop()
 	if j.options.Resume != "" {
-		if run.journal, err = openJournal(j.options.Resume, identify(r, j.options.Witnesses)); err != nil {
+		if run.journal, err = openJournal(j.options.Resume, identify(r)); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, run.journal.close()) }()
 	}
-	return run.all(ctx, r, see)
+	if run.proofs, err = rowIdentity(r).create(j.options.Certificate, run.journal != nil); err != nil {
+		return err
+	}
+	err = run.all(ctx, r, see)
+	return cmp.Or(err, run.proofs.Close())
 }
 
 func (run *rowRun) all(ctx context.Context, r rowResult, see func(*Row)) error {
@@ -120,14 +126,19 @@ func (run *rowRun) batch(ctx context.Context, numbers []int, progress func(done,
 
 // row takes row i from the journal, or else solves it and enters it there.
 func (run *rowRun) row(ctx context.Context, worker func() *rowWorker, i int) (Row, error) {
-	if run.journal != nil && run.journal.has(i) {
+	if run.journal != nil && run.journal.has(i) && !run.proofs.Lacks(i) {
 		return run.journal.read(i)
 	}
 	x, err := run.data.Row(i)
 	if err != nil {
 		return Row{}, err
 	}
+	worker().log = run.proofs.Begin(i)
 	r, err := worker().row(ctx, i, x)
+	// A row is entered in the journal only once its proof is written.
+	if err := run.proofs.Flush(i); err != nil {
+		return r, err
+	}
 	if _, internal := errors.AsType[*InternalError](err); internal {
 		return r, fmt.Errorf("row %d: %w", i, err)
 	} else if err != nil {

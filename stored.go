@@ -10,6 +10,7 @@ import (
 func init() {
 	result.Register("predict", result.Kind[*PredictResult]{})
 	result.Register("compare", result.Kind[*CompareResult]{})
+	result.Register("check", result.Kind[*CheckResult]{})
 	result.Register("inspect", result.Kind[*InspectResult]{})
 	result.Register("verify", result.Kind[*VerifyResult]{Check: (*VerifyResult).check})
 	result.Register("distance", result.Kind[*DistanceResult]{
@@ -30,11 +31,15 @@ func init() {
 type rowResult interface {
 	Result
 	rowSet() *RowSet
+	distanceOptions() *DistanceOptions
 	// settings returns a result that has only what is alike in every part of one run.
 	settings() Result
 }
 
 func (s *RowSet) rowSet() *RowSet { return s }
+
+func (r *DistanceResult) distanceOptions() *DistanceOptions { return &r.Options }
+func (r *AuditResult) distanceOptions() *DistanceOptions    { return &r.Options.DistanceOptions }
 
 func (r *DistanceResult) settings() Result {
 	return &DistanceResult{Options: r.Options, RowSet: r.withoutRows()}
@@ -74,12 +79,17 @@ func mergeAudits(h Header, shards []*AuditResult) *AuditResult {
 	merged := &AuditResult{Header: h, Options: first.Options, Model: first.Model, Warnings: first.Warnings, RowSet: set}
 	merged.Figures = mergeFigures(shards, set.Rows)
 	merged.SkippedGroups = mergeSkippedGroups(shards, set.Skipped)
-	t := newTally(merged)
-	for i := range set.Rows {
-		t.add(&set.Rows[i])
-	}
-	merged.Summary = t.summary()
+	merged.Summary = summarise(merged)
 	return merged
+}
+
+// summarise works out the summary of an audit that holds all its rows.
+func summarise(r *AuditResult) Summary {
+	t := newTally(r)
+	for i := range r.Rows {
+		t.add(&r.Rows[i])
+	}
+	return t.summary()
 }
 
 func mergeRows[R rowResult](shards []R) RowSet {

@@ -21,6 +21,7 @@ type rowWorker struct {
 	solver  *schedule.Solver
 	pass    *graph.Pass
 	runtime *attack.Runtime
+	log     check.Log // takes the steps of the next row; it may be nil
 }
 
 func (j *rowJob) newWorker() *rowWorker {
@@ -39,11 +40,23 @@ func arithmetic(m *Model) attack.Arithmetic {
 // row solves row i of the data, whose features are x. It fails as solve does.
 func (w *rowWorker) row(ctx context.Context, i int, x []float64) (Row, error) {
 	r, err := w.answer(ctx, x)
-	r.Row, r.ID = i, dataset.ID(w.data, i)
-	if w.data.Truth != nil {
-		r.Truth, r.Correct = new(w.data.Truth[i]), new(w.data.Truth[i] == r.Class)
-	}
+	w.label(&r, i)
 	return r, err
+}
+
+// label adds what the data say of row i.
+func (j *rowJob) label(r *Row, i int) {
+	r.Row, r.ID = i, dataset.ID(j.data, i)
+	if j.data.Truth != nil {
+		r.Truth, r.Correct = new(j.data.Truth[i]), new(j.data.Truth[i] == r.Class)
+	}
+}
+
+// describeMoves adds, for a table, how the features change on the way from x to a point.
+func (j *rowJob) describeMoves(r *Row, x, point []float64) {
+	if j.table {
+		r.Moves, r.Fractional = dataset.Moves(j.data, x, point, j.options.Scale), dataset.Fractional(j.data, point, j.binary)
+	}
 }
 
 // answer is solve, with a class even if ctx ended before anything was proved.
@@ -60,7 +73,7 @@ func (w *rowWorker) answer(ctx context.Context, x []float64) (Row, error) {
 
 // solve returns what was proved so far if ctx ends first. Any other error is an [InternalError].
 func (w *rowWorker) solve(ctx context.Context, x []float64) (Row, error) {
-	found, err := w.solver.Solve(ctx, x, nil)
+	found, err := w.solver.Solve(ctx, x, w.log)
 	if errors.Is(err, check.ErrContradiction) {
 		return Row{}, message.Internal(err)
 	}
@@ -106,10 +119,7 @@ func (w *rowWorker) explain(r *Row, x []float64, found schedule.Result) {
 	if w.keepPoints {
 		r.point = slices.Clone(found.Point)
 	}
-	if w.table {
-		r.Moves = dataset.Moves(w.data, x, found.Point, w.options.Scale)
-		r.Fractional = dataset.Fractional(w.data, found.Point, w.binary)
-	}
+	w.describeMoves(r, x, found.Point)
 	if w.options.Witnesses && !r.inTarget() {
 		if strict, ok := w.runtime.Strict(x, r.Class, found.Point); ok {
 			r.Witness = &Witness{Point: slices.Clone(strict.Point), Class: strict.Class, Distance: strict.Distance}

@@ -19,7 +19,7 @@ type Kind[R Result] struct {
 
 // A kind is a [Kind] whose type is hidden.
 type kind interface {
-	decode(text []byte) (Result, error)
+	decode(text []byte, checked bool) (Result, error)
 	// fits reports whether r is of this kind's type, and that type can be merged.
 	fits(r Result) bool
 	settings(r Result) any
@@ -43,10 +43,10 @@ type typedKind[R Result] struct {
 	empty func() R
 }
 
-func (k typedKind[R]) decode(text []byte) (Result, error) {
+func (k typedKind[R]) decode(text []byte, checked bool) (Result, error) {
 	r := k.empty()
 	err := json.Unmarshal(text, r)
-	if err == nil && k.Check != nil {
+	if err == nil && checked && k.Check != nil {
 		err = k.Check(r)
 	}
 	return r, err

@@ -17,13 +17,19 @@ import (
 const maxResultBytes = 4 << 30
 
 // Load is [Read] for a file. Errors, and those of [Merge], name it.
-func Load(path string) (Result, error) {
+func Load(path string) (Result, error) { return load(path, true) }
+
+// LoadUnchecked is [Load], but accepts a result that contradicts itself. Such a
+// result is fit only for tubular.Check, which says what is wrong with it.
+func LoadUnchecked(path string) (Result, error) { return load(path, false) }
+
+func load(path string, checked bool) (Result, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, message.InFile(path, err)
 	}
 	defer f.Close()
-	result, err := Read(f)
+	result, err := read(f, checked)
 	if err != nil {
 		return nil, message.InFile(path, err)
 	}
@@ -33,7 +39,9 @@ func Load(path string) (Result, error) {
 
 // Read reads the JSON of any command, as this or an earlier version wrote
 // it. The result is a pointer to that command's type, such as *tubular.AuditResult.
-func Read(r io.Reader) (Result, error) {
+func Read(r io.Reader) (Result, error) { return read(r, true) }
+
+func read(r io.Reader, checked bool) (Result, error) {
 	decoded := transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 	text, err := io.ReadAll(io.LimitReader(decoded, maxResultBytes+1))
 	switch {
@@ -56,7 +64,7 @@ func Read(r io.Reader) (Result, error) {
 		return nil, fmt.Errorf("a result of %q in schema %d, which this version cannot read; tubular %s wrote it",
 			h.Command, h.Schema, h.Version)
 	}
-	result, err := kind.decode(text)
+	result, err := kind.decode(text, checked)
 	if err != nil {
 		return nil, fmt.Errorf("damaged result of %s: %w", h.Command, err)
 	}

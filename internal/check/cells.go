@@ -51,7 +51,7 @@ type cellAdvice struct {
 
 func (s *halve) code(c *codec, l *Ledger) {
 	number(c, &s.cell, 0, math.MaxInt)
-	list(c, &s.list, 20, func(a *cellAdvice) {
+	upTo(c, &s.list, 2*len(l.proved), func(a *cellAdvice) {
 		number(c, &a.half, 0, 2)
 		number(c, &a.clause, 0, len(l.proved))
 		if c.err != nil {

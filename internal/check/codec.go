@@ -92,8 +92,13 @@ func (c *codec) floats(x *[]float64, n int) {
 
 // list codes a count, and then that many items of at least size bytes each.
 func list[T any](c *codec, items *[]T, size int, item func(*T)) {
+	upTo(c, items, len(c.data)/size, item)
+}
+
+// upTo codes a count of at most so many items, and then those.
+func upTo[T any](c *codec, items *[]T, most int, item func(*T)) {
 	n := len(*items)
-	if number(c, &n, 0, len(c.data)/size+1); c.reading {
+	if number(c, &n, 0, most+1); c.reading {
 		*items = make([]T, n)
 	}
 	for i := range *items {

@@ -35,8 +35,7 @@ type start struct {
 
 func (s *start) code(c *codec, l *Ledger) {
 	c.radius(&s.radius)
-	list(c, &s.clauses, 1, func(clause *int) { number(c, clause, 0, len(l.proved)) })
-	c.require(len(s.clauses) <= len(l.proved), "a step lists too many clauses")
+	upTo(c, &s.clauses, len(l.proved), func(clause *int) { number(c, clause, 0, len(l.proved)) })
 	s.pass.code(c)
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"errors"
 	"fmt"
 )
@@ -69,13 +70,14 @@ func (l *Ledger) take(k kind, s step) {
 }
 
 // maxReplayBytes caps the memory that the subdomains of one ledger may take in a replay.
-const maxReplayBytes = 8 << 30
+// It is twice what any search allows itself. Only a test changes it.
+var maxReplayBytes = 8 << 30
 
 // Replay takes the whole steps that a log was given. An error says that the data are
-// no such steps; the ledger stays true even then.
-func (l *Ledger) Replay(data []byte) error {
+// no such steps, or that ctx has ended; the ledger stays true even then.
+func (l *Ledger) Replay(ctx context.Context, data []byte) error {
 	c := &codec{data: data, reading: true}
-	for len(c.data) > 0 {
+	for len(c.data) > 0 && ctx.Err() == nil {
 		var k kind
 		var at slot
 		number(c, &k, 0, kinds)
@@ -89,9 +91,20 @@ func (l *Ledger) Replay(data []byte) error {
 		if s.code(c, target); c.err != nil {
 			return c.err
 		}
-		if s.apply(target); target.Bytes() > maxReplayBytes {
+		if s.apply(target); l.allBytes() > maxReplayBytes {
 			return fmt.Errorf("its open subdomains take more than %d GiB", maxReplayBytes>>30)
 		}
 	}
-	return nil
+	return ctx.Err()
+}
+
+// allBytes is [Ledger.Bytes], with those of the relaxed ledgers.
+func (l *Ledger) allBytes() int {
+	bytes := l.Bytes()
+	for _, relaxed := range l.relaxed {
+		if relaxed != nil {
+			bytes += relaxed.Bytes()
+		}
+	}
+	return bytes
 }

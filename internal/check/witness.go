@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/question"
 )
 
 // A Witness is a point where a clause is proved to hold, and so an upper bound on
@@ -20,6 +21,16 @@ func (e *entries) Witness() Witness {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.witness
+}
+
+// Met returns every clause that is proved to hold at the witness.
+func (l *Ledger) Met() []question.Clause {
+	point := l.Witness().Point
+	if point == nil {
+		return nil
+	}
+	scores := l.encloser.Scores(l.Frame.Net, point)
+	return slices.DeleteFunc(slices.Clone(l.question.Goal), func(c question.Clause) bool { return !(c.Enclose(scores).Hi <= 0) })
 }
 
 // Try offers a point as a witness, and returns an upper bound on the margins of the

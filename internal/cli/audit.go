@@ -40,7 +40,9 @@ With --require, the exit code is 1 unless every requirement is proved.`,
 			}
 			o.DistanceOptions, o.Figures = f.options, a.wantsFigures()
 			restore := a.streamRows(&o.DistanceOptions, false)
-			result, err := tubular.Audit(cmd.Context(), m, data, o)
+			result, err := certified(a, &o.Certificate, o.Resume != "", func() (*tubular.AuditResult, error) {
+				return tubular.Audit(cmd.Context(), m, data, o)
+			})
 			if err != nil {
 				return err
 			}

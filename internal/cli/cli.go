@@ -73,7 +73,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	switch {
 	case ctx.Err() != nil:
 		return exitInterrupted
-	case errors.Is(err, errUnproved), errors.Is(err, errAbandoned):
+	case errors.Is(err, errUnproved), errors.Is(err, errInvalid), errors.Is(err, errAbandoned):
 		return exitUnproved
 	case err != nil:
 		return exitBadInput
@@ -116,7 +116,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 	addGroup(root, "The boundary itself:", a.geometryCommand())
 
-	addGroup(root, "Stored results:", a.withHTML(a.compareCommand()), a.withHTML(a.mergeCommand()), a.reportCommand())
+	addGroup(root, "Stored results:", a.checkCommand(), a.withHTML(a.compareCommand()), a.withHTML(a.mergeCommand()), a.reportCommand())
 	return root
 }
 

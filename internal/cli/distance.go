@@ -34,7 +34,9 @@ standard input.`,
 				return err
 			}
 			restore := a.streamRows(&f.options, true)
-			result, err := tubular.Distance(cmd.Context(), m, data, f.options)
+			result, err := certified(a, &f.options.Certificate, f.options.Resume != "", func() (*tubular.DistanceResult, error) {
+				return tubular.Distance(cmd.Context(), m, data, f.options)
+			})
 			if err != nil {
 				return err
 			}

@@ -28,6 +28,7 @@ func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 	flags.SortFlags = false
 	flags.StringVar((*string)(&o.Effort), "effort", "normal", "the `WORK` for each row: fast, normal or max")
 	flags.StringVar(&f.witnesses, "witnesses", "", "write the points that change class to a CSV, NPZ or NPY `FILE`")
+	addCertificateFlag(cmd, &o.Certificate)
 	f.metric.add(cmd)
 	flags.Var((*domainFlag)(&o.Domain), "domain", "count only points inside this box; an end may be inf")
 	flags.StringVar((*string)(&o.Norm), "norm", "2", "the `NORM`: 2, or inf for the largest change in any feature")
@@ -42,7 +43,7 @@ func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 
 // loadRows reads MODEL and DATA, and completes f.options.
 func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Data, error) {
-	if err := cmp.Or(a.declareWitnesses(f.witnesses), a.files.write(f.options.Resume)); err != nil {
+	if err := cmp.Or(a.declareWitnesses(f.witnesses), a.files.write(f.options.Resume), a.files.write(f.options.Certificate)); err != nil {
 		return nil, nil, err
 	}
 	m, err := f.model.load(args[0])

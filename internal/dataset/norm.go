@@ -32,7 +32,8 @@ func Length(x, from, scale []float64, norm Norm) interval.I {
 			}
 			v /= scale[j]
 		}
-		if sum += v * v; math.Abs(v) > largest {
+		// The conversion forbids a fused multiply-add, so that all machines agree.
+		if sum += float64(v * v); math.Abs(v) > largest {
 			largest = math.Abs(v)
 		}
 	}

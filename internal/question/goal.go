@@ -35,6 +35,14 @@ func (c Clause) Enclose(scores []interval.I) interval.I {
 	return top
 }
 
+// Rival returns the class that ties or leads where a clause of a [ClassChange] holds, given the centre's.
+func (c Clause) Rival(class int) int {
+	if len(c) == 0 {
+		return class
+	}
+	return c[0].Minus
+}
+
 // All lists the numbers of the clauses.
 func (g Goal) All() []int {
 	all := make([]int, len(g))

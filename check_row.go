@@ -1,0 +1,113 @@
+package tubular
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/dataset"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/question"
+)
+
+// tieRoom is how many times as wide another machine's enclosure of a score may be.
+const tieRoom = 4
+
+// row proves the claims of one row again.
+func (r *rowCheck) row(ctx context.Context, checker *check.Checker, row *Row) error {
+	x, err := r.data.Row(row.Row)
+	if x == nil {
+		return cmp.Or(err, refuse("it cannot be read from the data"))
+	}
+	l, sure := checker.Open(x, r.search.Target, nil)
+	if err := cmp.Or(wellFormed(row), r.class(l, sure, row)); err != nil {
+		return err
+	}
+	if row.Status != StatusTie && row.Status != StatusNotRun {
+		if err := r.replay(ctx, row.Row, l); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(r.ends(l, row), r.condition(l, x, row)); err != nil {
+		return err
+	}
+	truth := *row
+	truth.Truth, truth.Correct, truth.Moves, truth.Fractional, truth.Groups = nil, nil, nil, nil, r.groups.of(row.Row)
+	if r.label(&truth, row.Row); row.Upper.Finite() {
+		r.describeMoves(&truth, x, l.Witness().Point)
+	}
+	truth.ClassName = r.claimed.Subject.ClassNames[row.Class]
+	return sameJSON("it", *row, truth)
+}
+
+// wellFormed refuses a row whose status does not describe its ends.
+func wellFormed(row *Row) error {
+	witnessed := row.Upper.Finite()
+	agrees := map[Status]bool{
+		StatusExact:      witnessed && float64(row.Upper) <= row.Lower*(1+question.Tolerance),
+		StatusBracket:    witnessed,
+		StatusNoWitness:  !witnessed,
+		StatusNoBoundary: !witnessed && row.Lower == math.MaxFloat64,
+		StatusTie:        !witnessed && row.Lower == 0,
+		StatusNotRun:     !witnessed && row.Lower == 0,
+	}
+	switch {
+	case !agrees[row.Status] || !(row.Lower >= 0 && row.Upper >= 0):
+		return refuse("the status %q does not go with the ends %v and %v", row.Status, row.Lower, row.Upper)
+	case witnessed != (row.NearestClass != nil):
+		return refuse("an upper end and a nearest class must come together")
+	}
+	return nil
+}
+
+// class checks the class at the row itself. One that claims no proof need only seem to lead.
+func (r *rowCheck) class(l *check.Ledger, sure bool, row *Row) error {
+	_, scores := l.Centre()
+	leader, _ := graph.Leader(scores)
+	if row.Status != StatusTie && row.Status != StatusNotRun {
+		if !sure || row.Class != leader {
+			return refuse("its class %d is not proved", row.Class)
+		}
+		return nil
+	}
+	wide := converted(scores, func(s interval.I) interval.I { return s.Add(interval.Ball(0, tieRoom*(s.Hi-s.Lo)/2)) })
+	_, clear := r.search.Target.At(wide)
+	switch {
+	case row.Class < 0 || row.Class >= len(wide) || wide[row.Class].Hi < wide[leader].Lo:
+		return refuse("its class is %d, not %d", leader, row.Class)
+	case row.Status == StatusTie && clear:
+		return refuse("it is no tie")
+	case row.Status == StatusNotRun && !r.partial:
+		return refuse("it is listed as not run, but the result is not partial")
+	}
+	return nil
+}
+
+// ends checks the bracket against the ledger.
+func (r *rowCheck) ends(l *check.Ledger, row *Row) error {
+	lower, upper := l.Lower(), l.Witness().Distance
+	switch {
+	case row.Status == StatusNoBoundary && !math.IsInf(lower, 1):
+		return refuse("it claims that there is no boundary, but only the distance %v is proved", lower)
+	case row.Lower > lower:
+		return refuse("its lower end is %v, but only %v is proved", row.Lower, lower)
+	case float64(row.Upper) < upper:
+		return refuse("its upper end is %v, but only %v is proved", row.Upper, upper)
+	case row.NearestClass != nil && !slices.ContainsFunc(l.Met(), func(c question.Clause) bool { return c.Rival(row.Class) == *row.NearestClass }):
+		return refuse("its nearest class %d is not proved to tie or lead at the upper end", *row.NearestClass)
+	}
+	return nil
+}
+
+// condition checks that the row's span holds the narrowest that the ledger proves.
+func (r *rowCheck) condition(l *check.Ledger, x []float64, row *Row) error {
+	best := Row{Status: row.Status, Lower: min(l.Lower(), math.MaxFloat64), Upper: Limit(l.Witness().Distance)}
+	proved := condition(dataset.Length(x, r.options.Center, r.options.Scale, r.options.Norm), &best)
+	if !(row.Condition.Lower <= proved.Lower && proved.Upper <= row.Condition.Upper) {
+		return refuse("its condition number is only proved to lie from %v to %v", proved.Lower, proved.Upper)
+	}
+	return nil
+}
