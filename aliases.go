@@ -41,6 +41,7 @@ const (
 	EffortFast   = request.EffortFast
 	EffortNormal = request.EffortNormal
 	EffortMax    = request.EffortMax
+	EffortFull   = request.EffortFull
 )
 
 // The norms. The zero value means NormEuclidean.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/tubular/tubular/internal/figure"
+	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/request"
 )
@@ -31,23 +32,24 @@ func (j *rowJob) figures(ctx context.Context, rows []Row) (f *Figures, partial b
 		f.Rows[k].Input = slices.Clone(x)
 	}
 	request.Each(Run{Threads: j.options.Threads}, len(f.Rows), func() func(int) {
-		s := j.newSlicer()
 		return func(k int) {
 			if ctx.Err() == nil {
 				r := findRow(rows, f.Rows[k].Row)
+				s := j.newSlicer(model.GraphAbout(j.model, f.Rows[k].Input))
 				f.Rows[k].Plane = s.Plane(figure.Bracket{Class: r.Class, Nearest: *r.NearestClass, Lower: r.Lower}, f.Rows[k].Input, f.Rows[k].Witness)
 			}
 		}
 	})
 	partial = ctx.Err() != nil
-	if j.model.Inputs() == 2 {
+	// Each row of a regressor has a boundary of its own.
+	if _, regressor := model.Drift(j.model); j.model.Inputs() == 2 && !regressor {
 		f.Boundary, err = j.boundaryFigure(rows)
 	}
 	return f, partial, err
 }
 
-func (j *rowJob) newSlicer() *figure.Slicer {
-	return figure.NewSlicer(model.Graph(j.model), figure.Space{Scale: j.options.Scale, Lo: j.search.Lo, Hi: j.search.Hi, MaxNorm: j.options.Norm == NormMax})
+func (j *rowJob) newSlicer(net *graph.Graph) *figure.Slicer {
+	return figure.NewSlicer(net, figure.Space{Scale: j.options.Scale, Lo: j.search.Lo, Hi: j.search.Hi, MaxNorm: j.options.Norm == NormMax})
 }
 
 // boundaryFigure takes its box and its seeds from every chosen row, so that all shards trace alike.
@@ -65,7 +67,7 @@ func (j *rowJob) boundaryFigure(rows []Row) (*BoundaryFigure, error) {
 			own = append(own, [2]float64(x))
 		}
 	}
-	b := j.newSlicer().Boundary(all)
+	b := j.newSlicer(model.Graph(j.model)).Boundary(all)
 	if b != nil {
 		b.Inputs = append(b.Inputs, own...)
 	}

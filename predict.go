@@ -46,7 +46,7 @@ type PredictResult struct {
 // It proves nothing.
 func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*PredictResult, error) {
 	start := time.Now()
-	if err := dataset.Check(data, m.Inputs()); err != nil {
+	if err := cmp.Or(model.NeedClasses(m), dataset.Check(data, m.Inputs())); err != nil {
 		return nil, err
 	}
 	chosen, err := choose(o.Rows, o.RowList, data.Len())

@@ -19,7 +19,10 @@ type Row struct {
 	ID        string `json:"id,omitempty"`
 	Class     int    `json:"class"`
 	ClassName string `json:"class_name"`
-	Status    Status `json:"status"`
+	// Outputs holds a regressor's watched outputs at the row; one that is no number is infinite.
+	// Its class is always 0, "within", and its others say which way an output leaves the tolerance.
+	Outputs []Limit `json:"outputs,omitempty"`
+	Status  Status  `json:"status"`
 	// Lower is proved: every nearer point has the row's class. It is finite.
 	Lower float64 `json:"lower"`
 	// Upper is the distance of a point where a tie or another class is proved.

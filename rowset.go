@@ -1,6 +1,10 @@
 package tubular
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tubular/tubular/internal/model"
+)
 
 // RowSet is the part that [DistanceResult] and [AuditResult] share.
 type RowSet struct {
@@ -20,7 +24,7 @@ func (s *RowSet) check() error {
 		if !fits(&r.Class) || !fits(r.NearestClass) || !fits(r.Truth) || (r.Truth != nil) != s.Data.Labelled {
 			return fmt.Errorf("row %d does not fit the model's %d classes", r.Row, classes)
 		}
-		if !r.consistent(s.Subject.ClassNames) {
+		if !r.consistent(s.Subject.ClassNames) || len(r.Outputs) != model.Watched(s.Subject) {
 			return fmt.Errorf("row %d contradicts itself", r.Row)
 		}
 	}

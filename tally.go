@@ -9,6 +9,7 @@ import (
 	"sort"
 	"strconv"
 
+	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
@@ -146,7 +147,10 @@ func (t *tally) summary() Summary {
 		radii = t.all.roundRadii()
 	}
 	s.At = t.at(&t.all, radii, 0)
-	for c := range t.classes {
+	if model.IsRegressor(t.result.Subject) {
+		s.ByClass, names = []ClassGroup{}, nil // every row has the same class
+	}
+	for c := range names {
 		s.ByClass = append(s.ByClass, ClassGroup{c, names[c], t.describe(&t.classes[c])})
 		for i, eps := range radii {
 			s.At[i].ByClass = append(s.At[i].ByClass, ClassCounts{c, names[c], t.classes[c].count(eps)})

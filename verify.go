@@ -37,8 +37,8 @@ func (p *Property) file() File {
 
 // fit refuses a model that the property cannot be about.
 func (p *Property) fit(m *Model) error {
-	if options := model.Info(m).Options; !options.Raw || options.Output != "" {
-		return message.BadOption("a property is about all the outputs as they stand: load the model with `Raw`, and without `Output`")
+	if !model.Info(m).Options.Raw {
+		return message.BadOption("a property is about all the outputs as they stand: load the model with `Raw`")
 	}
 	var inputs []vnnlib.Tensor
 	for _, input := range model.Source(m).Inputs {

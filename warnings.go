@@ -53,7 +53,7 @@ func (d *rowDoubts) warnings(subject SubjectInfo) (warnings []string) {
 	const several = 3
 	if rows := max(d.unlabelled[0], d.unlabelled[1]); rows >= several && min(d.unlabelled[0], d.unlabelled[1]) == 0 && model.AssumesLogit(subject) {
 		warnings = append(warnings, fmt.Sprintf("the single output is read as a logit, and all %d rows fall in one class, so the model may be a regressor. "+
-			"If it is, cut it with `ReadAs: score` and `Threshold`; if not, say so with `ReadAs: logit`", rows))
+			"If it is, give a tolerance with `Within`, or cut it with `ReadAs: score` and `Threshold`; if not, say so with `ReadAs: logit`", rows))
 	}
 	if d.nearChance(len(subject.ClassNames)) {
 		warnings = append(warnings, "accuracy is near chance. Check that the data is scaled as it was in training, "+
@@ -64,7 +64,7 @@ func (d *rowDoubts) warnings(subject SubjectInfo) (warnings []string) {
 			"could give them another class than the proof does: "+message.Abridged(d.sensitive))
 	}
 	if d.fractional > 0 {
-		warnings = append(warnings, fmt.Sprintf("for %d of the rows, the nearest point of another class makes a 0/1 column fractional (%s). "+
+		warnings = append(warnings, fmt.Sprintf("for %d of the rows, the nearest point beyond the boundary makes a 0/1 column fractional (%s). "+
 			"No real input is like that; `Freeze` holds such columns fixed", d.fractional, message.Abridged(d.columns)))
 	}
 	return warnings

@@ -59,6 +59,9 @@ func newSystem(s model.Subject, o *GeometryOptions, maxDim int, system bool) (*z
 		}
 		z.formula, z.equations, z.summary = set.Equations[0], set.Equations, structure.OfSet(set)
 	case *model.Model:
+		if err := model.NeedClasses(s); err != nil {
+			return nil, err
+		}
 		if err := z.setModel(s, o.Classes); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package prob
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 
@@ -15,7 +16,7 @@ import (
 func (o *Sampling) resolveSubject(s model.Subject) (err error) {
 	f, isFormula := s.(*model.Formula)
 	if !isFormula {
-		return dataset.ResolveMetric(&o.Metric, s.Inputs(), o.Data)
+		return cmp.Or(model.NeedClasses(s.(*model.Model)), dataset.ResolveMetric(&o.Metric, s.Inputs(), o.Data))
 	}
 	if err := o.resolveFormulaMetric(f); err != nil {
 		return err

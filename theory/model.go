@@ -54,6 +54,9 @@ type BestBound struct {
 // Describe checks each theorem against a model. The format is that of any
 // difference of two scores, or nil if the model is not smooth.
 func Describe(m *model.Model) (*pfaffian.Format, Theory) {
+	if model.NeedClasses(m) != nil {
+		return nil, Theory{Theorems: []Theorem{}, Verdict: "The paper's bounds are about classifiers."}
+	}
 	s := structure.OfNetwork(model.Graph(m), model.Source(m).Lattice)
 	t := Theory{Rank: s.Rank, Lattice: latticeOf(s.Lattice), Theorems: []Theorem{}}
 	if s.Format == nil {
@@ -101,6 +104,9 @@ type Rounded struct {
 
 // Round says what rounding a model's first layer would give.
 func Round(m *model.Model, o RoundOptions) (*Rounded, error) {
+	if err := model.NeedClasses(m); err != nil {
+		return nil, err
+	}
 	const mostQ = 1_000_000_000
 	if o.Center == nil {
 		o.Center = make([]float64, m.Inputs())

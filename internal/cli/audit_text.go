@@ -47,7 +47,11 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 		title += ", shard " + r.Shard.String()
 	}
 	p.heading("%s", title)
-	p.note("%s, %s, %s", phrase.Counted(s.Total, "row"), phrase.Counted(r.Subject.Inputs, "feature"), phrase.Counted(len(r.Subject.ClassNames), "class"))
+	words, answers := phrase.WordsFor(r.Subject), phrase.Counted(len(r.Subject.ClassNames), "class")
+	if words.Regressor {
+		answers = "a regressor"
+	}
+	p.note("%s, %s, %s", phrase.Counted(s.Total, "row"), phrase.Counted(r.Subject.Inputs, "feature"), answers)
 	p.blank()
 	if s.Correct != nil {
 		judged, which := s.Total-len(r.Skipped), ""
@@ -61,7 +65,7 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 		if run := s.Total - len(r.Skipped) - s.NotRun; run < s.Total {
 			among = ", among the " + phrase.Counted(run, "row") + " with a result"
 		}
-		p.paragraph("The median distance to a change of class is %s, with proof%s.", phrase.DistanceSpan(*s.Median), among)
+		p.paragraph("The median distance to %s is %s, with proof%s.", words.Change, phrase.DistanceSpan(*s.Median), among)
 	}
 	if !r.Options.Decide {
 		p.paragraph("The distance is known exactly for %d of %s (%s).", s.Exact, phrase.Counted(s.Total, "row"), phrase.Percent(s.Exact, s.Total))
@@ -81,7 +85,7 @@ func (p *page) auditRadii(r *tubular.AuditResult) {
 	if r.Data.Labelled {
 		p.heading("Accuracy if every input may move by ε")
 	} else {
-		p.heading("Rows that keep their class if every input may move by ε")
+		p.heading("Rows that %s if every input may move by ε", phrase.WordsFor(r.Subject).Keep)
 	}
 	var lines [][]string
 	for _, at := range r.Summary.At {
@@ -101,7 +105,7 @@ func bar(n tubular.Counts) string {
 
 func (p *page) auditFragile(r *tubular.AuditResult) {
 	const shown = 5
-	lines := [][]string{{"row", "class", "flips to", "distance", "largest move"}}
+	lines := [][]string{{"row", predictedHeading(r.Subject), phrase.WordsFor(r.Subject).Way, "distance", "largest move"}}
 	for _, number := range r.Summary.Fragile[:min(shown, len(r.Summary.Fragile))] {
 		i, found := slices.BinarySearchFunc(r.Rows, number, func(row tubular.Row, n int) int { return row.Row - n })
 		if !found {
@@ -115,7 +119,7 @@ func (p *page) auditFragile(r *tubular.AuditResult) {
 		if len(row.Moves) > 0 {
 			move = fmt.Sprintf("%s %+.3g", row.Moves[0].Name, row.Moves[0].By)
 		}
-		lines = append(lines, []string{rowName(row.Row, row.ID), row.ClassName, className(&r.RowSet, row.NearestClass), distance, move})
+		lines = append(lines, []string{rowName(row.Row, row.ID), phrase.Predicted(row), className(&r.RowSet, row.NearestClass), distance, move})
 	}
 	if len(lines) == 1 {
 		return
@@ -127,6 +131,14 @@ func (p *page) auditFragile(r *tubular.AuditResult) {
 	}
 	lines = withoutEmptyColumns(lines)
 	p.table(lines[0], lines[1:])
+}
+
+// predictedHeading heads a column of [phrase.Predicted].
+func predictedHeading(s tubular.SubjectInfo) string {
+	if phrase.WordsFor(s).Regressor {
+		return "output"
+	}
+	return "class"
 }
 
 func (p *page) auditMovers(movers []tubular.Mover) {

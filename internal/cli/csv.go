@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/view/phrase"
 )
 
@@ -92,6 +93,7 @@ func rowColumns(set *tubular.RowSet, o *tubular.DistanceOptions) []rowColumn {
 		{"condition_lower", func(r *tubular.Row) string { return limitCell(r.Condition.Lower) }},
 		{"condition_upper", func(r *tubular.Row) string { return limitCell(r.Condition.Upper) }},
 	}
+	columns = append(columns, outputColumns(set.Subject)...)
 	if o.Weak != 0 {
 		unknown := &tubular.Estimate{Value: math.Inf(1), StdErr: math.Inf(1)}
 		columns = append(columns,
@@ -105,6 +107,18 @@ func rowColumns(set *tubular.RowSet, o *tubular.DistanceOptions) []rowColumn {
 	}
 	if set.Data.Options.ID != "" {
 		columns = append(columns, rowColumn{"id", func(r *tubular.Row) string { return textCell(r.ID) }})
+	}
+	return columns
+}
+
+// outputColumns has one for each watched output of a regressor.
+func outputColumns(s tubular.SubjectInfo) (columns []rowColumn) {
+	for k := range model.Watched(s) {
+		name := "output"
+		if model.Watched(s) > 1 {
+			name += "_" + strconv.Itoa(k)
+		}
+		columns = append(columns, rowColumn{name, func(r *tubular.Row) string { return limitCell(r.Outputs[k]) }})
 	}
 	return columns
 }

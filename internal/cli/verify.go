@@ -51,7 +51,7 @@ MODEL is an ONNX file, and PROPERTY a VNN-LIB file. Both may be gzipped.`,
 		},
 	}
 	cmd.Flags().StringVar(&answer, "answer", "", "write the answer and any counterexample to `FILE`, as VNN-COMP asks")
-	return cmd
+	return a.withHTML(cmd)
 }
 
 func writeAnswer(path string, r *tubular.VerifyResult) error {
@@ -83,15 +83,16 @@ func (a *app) showVerify(r *tubular.VerifyResult) error {
 }
 
 func (p *page) verify(r *tubular.VerifyResult) {
-	p.heading("%s", r.Answer)
-	p.paragraph("%s", phrase.Verdict(r))
+	verdicts := map[tubular.Answer]string{tubular.AnswerUnsat: ": the property holds", tubular.AnswerSat: ": the property fails"}
+	p.heading("%s%s", r.Answer, verdicts[r.Answer])
+	p.paragraph("%s", phrase.Evidence(r))
 	c := r.Counterexample
 	if c == nil {
 		return
 	}
 	var inputs, outputs [][]string
 	for j, x := range c.Inputs[:min(len(c.Inputs), shownValues)] {
-		inputs = append(inputs, []string{fmt.Sprint("X_", j), phrase.Exactly(x), phrase.About(c.Box[j].Lo), phrase.About(c.Box[j].Hi)})
+		inputs = append(inputs, []string{fmt.Sprint("X_", j), phrase.Exactly(x), phrase.Value(c.Box[j].Lo), phrase.Value(c.Box[j].Hi)})
 	}
 	for k, y := range c.Outputs[:min(len(c.Outputs), shownValues)] {
 		outputs = append(outputs, []string{fmt.Sprint("Y_", k), phrase.Value(y)})

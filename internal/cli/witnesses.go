@@ -88,7 +88,7 @@ func (a *app) warnLacking(path string, set *tubular.RowSet, partial bool, writte
 		a.warn("the witnesses are only a part: the run stopped before %s", phrase.Counted(notRun+len(set.Skipped), "row"))
 	}
 	if notFound > 0 {
-		a.warn("%s lacks %s, for which no point was found that changes class with room for rounding", path, phrase.Counted(notFound, "row"))
+		a.warn("%s lacks %s, for which no point was found that crosses the boundary with room for rounding", path, phrase.Counted(notFound, "row"))
 	}
 	if ending, _ := witnessFormat(path); ending == ".npy" && written < len(set.Rows)+len(set.Skipped) {
 		a.warn("%s has %s for %s, and cannot say whose they are; a .npz or .csv file does",

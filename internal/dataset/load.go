@@ -92,7 +92,9 @@ func (o DataOptions) layout(s model.Subject) (table.Options, error) {
 	}
 	if m, ok := s.(*model.Model); ok {
 		layout.Shape, layout.Inputs = model.Shape(m), model.FeatureNames(m)
-		if !o.NoLabels {
+		if _, regressor := model.Drift(m); regressor && o.Labels != "" && !o.NoLabels {
+			return layout, message.BadOption("`Labels` gives true classes, and with `Within` there are none")
+		} else if !regressor && !o.NoLabels {
 			layout.Class = func(label string) (int, error) { return model.Class(m, label) }
 			layout.Names = m.ClassNames()
 		}

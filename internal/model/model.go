@@ -17,6 +17,7 @@ import (
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/load/onnx"
 	"github.com/tubular/tubular/internal/message"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/result"
 )
 
@@ -35,17 +36,21 @@ type ModelOptions struct {
 	ReadAs string `json:"read_as,omitempty"`
 	// ClassNames replace the names in the file, in the order of the outputs.
 	ClassNames []string `json:"class_names,omitempty"`
+	// Within, if not 0, makes the model a regressor. A row's boundary is where Output, or
+	// else any output, differs by so much from its value at the row.
+	Within float64 `json:"within,omitempty"`
 	// Raw takes the outputs as they stand, flattened and side by side. The model then has no
-	// classes, and serves only questions about the values of its outputs.
+	// classes, and serves only to verify a property.
 	Raw bool `json:"raw,omitempty"`
 }
 
-// A Model is a classifier. It is immutable and safe for concurrent use.
+// A Model is a classifier, unless its options say otherwise. It is immutable and safe for concurrent use.
 type Model struct {
 	net      *graph.Graph // decides the class: its largest score wins
 	own      *graph.Graph // gives the model's own scores
 	source   *onnx.Model
 	options  ModelOptions
+	drift    question.Drift // a regressor's target
 	names    []string
 	rule     string
 	warnings []string
@@ -72,6 +77,9 @@ func newModel(o ModelOptions, load func(onnx.Options) (*onnx.Model, error)) (*Mo
 	}
 	o.ClassNames = slices.Clone(o.ClassNames)
 	m := &Model{net: source.Net, own: source.Own, source: source, options: o, names: source.Labels, warnings: source.Warnings}
+	if o.Within != 0 {
+		return m.asRegressor()
+	}
 	if err := m.rename(); err != nil {
 		return nil, err
 	}

@@ -17,10 +17,8 @@ var meanings = []onnx.Meaning{"", onnx.Logit, onnx.Probability, onnx.LogProbabil
 func (o ModelOptions) forLoader() (onnx.Options, error) {
 	read := onnx.Options{Threshold: o.Threshold, SmallestWins: o.SmallestWins, ReadAs: onnx.Meaning(o.ReadAs)}
 	switch {
-	case o.Raw && (o.Threshold != 0 || o.SmallestWins || o.ReadAs != "" || o.ClassNames != nil):
-		return read, message.BadOption("`Threshold`, `SmallestWins`, `ReadAs` and `ClassNames` are about classes, and here the outputs are read as values")
-	case o.Raw:
-		return onnx.Options{Raw: true}, nil
+	case o.Raw || o.Within != 0:
+		return onnx.Options{Raw: true}, o.checkValues()
 	case o.SmallestWins && (o.Threshold != 0 || o.Output != ""):
 		return read, message.BadOption("`SmallestWins` is for costs, and cannot go with `Threshold` or `Output`")
 	case !slices.Contains(meanings, read.ReadAs):

@@ -192,7 +192,7 @@ func (b *batch) read(l *lowering, outputs []*tensor) reading {
 		return l.readRaw(b.graph.outputs, outputs, b.rows)
 	}
 	if o.ReadAs == "" && b.graph.endsIn("LinearRegressor") {
-		badOption("`ReadAs` is needed: the model is a regressor, and has no classes. Cut its output with `ReadAs: score` and `Threshold`")
+		badOption("`ReadAs` or `Within` is needed: the model is a regressor, and has no classes. An audit or a distance takes a tolerance with `Within`. Or cut its output with `ReadAs: score` and `Threshold`")
 	}
 	r := l.readOutputs(b.graph.outputs, outputs, b.rows, o.SmallestWins)
 	return l.applyRule(r, o, b.samples(r))

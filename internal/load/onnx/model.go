@@ -122,15 +122,38 @@ func (s *source) decode(path string, data []byte) *protoGraph {
 	return g
 }
 
+// isLabel reports whether an output holds whole numbers or text.
+func (p port) isLabel() bool { return p.typ != 0 && !p.typ.IsFloat() }
+
+// lowerValues reads the outputs as they stand, but for any labels beside real values.
+func (s *source) lowerValues(g *protoGraph) *Model {
+	var warnings []string
+	if values := slices.DeleteFunc(slices.Clone(g.outputs), port.isLabel); len(values) > 0 && len(values) < len(g.outputs) {
+		for _, p := range g.outputs {
+			if p.isLabel() {
+				warnings = append(warnings, fmt.Sprintf("the output %q holds no real values, so the outputs are counted without it", p.name))
+			}
+		}
+		g.outputs = values
+		g.schedule()
+	}
+	m := lowerGraph(g, s)
+	m.Warnings = append(m.Warnings, warnings...)
+	return m
+}
+
 // lower reads all outputs or, failing that, just the label. Whatever else a
 // model reports, such as its confidence, the label is its decision.
 func (s *source) lower(g *protoGraph) (m *Model) {
+	if s.options.Raw {
+		return s.lowerValues(g)
+	}
 	err := catch(func() { m = lowerGraph(g, s) })
 	if err == nil {
 		return m
 	}
-	labels := slices.DeleteFunc(slices.Clone(g.outputs), func(p port) bool { return p.typ == 0 || p.typ.IsFloat() })
-	if !s.options.Raw && len(labels) == 1 && len(g.outputs) > 1 && !isFinal(err) {
+	labels := slices.DeleteFunc(slices.Clone(g.outputs), func(p port) bool { return !p.isLabel() })
+	if len(labels) == 1 && len(g.outputs) > 1 && !isFinal(err) {
 		g.outputs = labels
 		g.schedule()
 		if catch(func() { m = lowerGraph(g, s) }) == nil && m.Head == LabelOnly {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/testenv"
 )
 
 func forward(net *graph.Graph, x ...float64) []float64 { return graph.NewPass(net).Forward(net, x) }
@@ -23,6 +24,16 @@ func TestRawOutputsStandSideBySide(t *testing.T) {
 	}
 	_, err = Options{Raw: true}.Parse("raw", d.bytes(d.nodeWith("ArgMax", []string{"x"}, intAttr("axis", 1))))
 	wantRefusal(t, err, "it is a label")
+}
+
+func TestRawOutputsLeaveOutALabel(t *testing.T) {
+	m, err := Options{Raw: true}.Load(testenv.Data(t, "zoo/trained/iris-tanh-8.onnx"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if y := forward(m.Net, 5, 3, 4, 1); len(y) != 3 || math.Abs(y[0]+y[1]+y[2]-1) > 1e-12 || len(m.Warnings) != 1 {
+		t.Errorf("outputs %v, warnings %q", y, m.Warnings)
+	}
 }
 
 func TestGzippedModel(t *testing.T) {

@@ -96,8 +96,8 @@ func Outcome(need tubular.RequirementOutcome, effort tubular.Effort) string {
 	if need.Skipped > 0 {
 		text += fmt.Sprintf(", and %s skipped", Counted(need.Skipped, "row"))
 	}
-	if effort != tubular.EffortMax && need.Proved+need.Undecided-need.Skipped >= need.Needed {
-		text += "; --effort max may settle it"
+	if effort != tubular.EffortFull && need.Proved+need.Undecided-need.Skipped >= need.Needed {
+		text += "; --effort " + map[bool]string{false: "max", true: "full"}[effort == tubular.EffortMax] + " may settle it"
 	}
 	return text
 }
@@ -105,7 +105,7 @@ func Outcome(need tubular.RequirementOutcome, effort tubular.Effort) string {
 // Population says what an audit's count at one radius means for the population, and on what assumption.
 func Population(r *tubular.AuditResult, at tubular.AtRadius) string {
 	const parts = 1000 // of which the share is a whole number, rounded down
-	claim := "keeps its class"
+	claim := WordsFor(r.Subject).Keeps
 	if r.Options.To != nil {
 		claim = "stays clear of " + strings.Join(r.Options.To, " and ")
 	}

@@ -7,20 +7,20 @@ import (
 	"github.com/tubular/tubular"
 )
 
-// Verdict says what the answer about a property means.
-func Verdict(r *tubular.VerifyResult) string {
+// Evidence says what the answer about a property rests on.
+func Evidence(r *tubular.VerifyResult) string {
 	switch p := r.Property; {
 	case r.Answer == tubular.AnswerSat:
-		return "The property fails. This input meets its conditions, with room to spare for the model's own rounding."
+		return "An input meets the property's conditions, with room to spare for the model's own rounding."
 	case r.Answer == tubular.AnswerUnsat && p.Boxes > 1:
-		return fmt.Sprintf("The property holds. It is proved that no input in its %d boxes meets its conditions.", p.Boxes)
+		return fmt.Sprintf("It is proved that no input in the property's %d boxes meets its conditions.", p.Boxes)
 	case r.Answer == tubular.AnswerUnsat:
-		return "The property holds. It is proved that no input meets its conditions."
+		return "It is proved that no input meets the property's conditions."
 	case p.Boxes > 1:
-		return fmt.Sprintf("%s Of the %d boxes, %d proved safe.", Sentence(r.Reason), p.Boxes, p.Proved)
+		return fmt.Sprintf("%s The proof covers %d of the %d boxes.", Sentence(r.Reason), p.Proved, p.Boxes)
 	}
 	return Sentence(r.Reason)
 }
 
-// Value writes a model's output with the digits that single precision keeps.
+// Value writes a number with the digits that single precision keeps.
 func Value(y float64) string { return strconv.FormatFloat(y, 'g', 7, 64) }

@@ -13,7 +13,8 @@ import (
 // An audit is a result on its way to a page.
 type audit struct {
 	*tubular.AuditResult
-	page *page
+	page  *page
+	words phrase.Words
 	// focus is the radius that the verdict speaks of.
 	focus tubular.AtRadius
 	// reach is the largest distance on the charts' axes.
@@ -21,7 +22,7 @@ type audit struct {
 }
 
 func (p *page) audit(r *tubular.AuditResult) {
-	a := &audit{AuditResult: r, page: p}
+	a := &audit{AuditResult: r, page: p, words: phrase.WordsFor(r.Subject)}
 	a.focus, a.reach = a.chooseFocus(), a.chooseReach()
 	a.verdict()
 	a.stats()
@@ -32,7 +33,11 @@ func (p *page) audit(r *tubular.AuditResult) {
 	}
 	a.groupCurves()
 	a.distribution()
-	a.borders()
+	if a.words.Regressor {
+		a.againstOutput()
+	} else {
+		a.borders()
+	}
 	a.conditionTail()
 	above, gap := len(p.Blocks), p.hasGap()
 	a.radii()
@@ -47,7 +52,7 @@ func (p *page) audit(r *tubular.AuditResult) {
 	p.Blocks, p.Appendix = p.Blocks[:above], p.Blocks[above:]
 
 	p.holds("results for each row, and feature values")
-	p.fact("Model", describeModel(&r.Model))
+	p.fact("Model", a.describeModel())
 	p.about(r.Subject)
 	p.fact("Distance", phrase.Nearness(&r.Options.DistanceOptions))
 	p.frozen(r.Options.Scale, a.column)
@@ -124,7 +129,7 @@ func (a *audit) verdict() {
 			p.Verdict = fmt.Sprintf("%s of %s are proved to be right when inputs move by up to %s.", share, phrase.Counted(s.Total, "row"), eps)
 		}
 	} else {
-		p.Verdict = fmt.Sprintf("%s of %s are proved to keep their class when inputs move by up to %s.", share, phrase.Counted(s.Total, "row"), eps)
+		p.Verdict = fmt.Sprintf("%s of %s are proved to %s when inputs move by up to %s.", share, phrase.Counted(s.Total, "row"), a.words.Keep, eps)
 	}
 	if a.Options.To != nil {
 		claim := "proved"
@@ -192,7 +197,7 @@ func (a *audit) stats() {
 	}
 	p.stat(proved, "Safe at ε = "+phrase.Radius(at.Eps), phrase.Percent(at.Proved, at.Total), fmt.Sprintf("%d attacked, %d undecided", at.Attacked, at.Undecided))
 	if s.Median != nil {
-		detail := "to a change of class"
+		detail := "to " + a.words.Change
 		if a.Options.To != nil {
 			detail = "to the classes sought"
 		}
@@ -225,12 +230,17 @@ func (a *audit) notices() {
 	}
 }
 
-func describeModel(m *tubular.ModelInfo) string {
+func (a *audit) describeModel() string {
+	m := &a.Model
 	parts := []string{phrase.Counted(m.Inputs, "input")}
 	for _, l := range m.Layers[:max(0, len(m.Layers)-1)] {
 		parts = append(parts, fmt.Sprintf("%d %s", l.Units, l.Activation))
 	}
-	return strings.Join(append(parts, phrase.Counted(m.Classes, "class")), " → ")
+	last := phrase.Counted(m.Classes, "class")
+	if a.words.Regressor && len(m.Layers) > 0 {
+		last = phrase.Counted(m.Layers[len(m.Layers)-1].Units, "output")
+	}
+	return strings.Join(append(parts, last), " → ")
 }
 
 // column names feature j as the data's own messages do.

@@ -157,6 +157,10 @@ func (a *audit) distribution() {
 		return
 	}
 	_, names := a.namesOf(classes)
+	title, caption := "Distances by "+a.classRole(), "Each class is drawn to its own height. "
+	if a.words.Regressor {
+		title, caption, names = "Distances", "", []string{"rows"}
+	}
 	c := chart.New(chart.Linear("Distance to the boundary", 0, a.reach), chart.Names("", names))
 	c.Aspect = max(0.62, 0.068*float64(len(classes)))
 	bins := min(max(16, int(3*math.Sqrt(float64(len(a.Rows)/len(counts))))), 48)
@@ -179,8 +183,8 @@ func (a *audit) distribution() {
 		c.Key("proved solid", chart.Patch, "proved (above)")
 		c.Key("attacked solid", chart.Patch, "witness (below)")
 	}
-	a.page.chart("Distances by "+a.classRole(), c,
-		"Each class is drawn to its own height. The last bin also holds the rows beyond it."+onlyBusiest(len(classes), len(counts))+a.amongFinished(), a.medianKind())
+	a.page.chart(title, c,
+		caption+"The last bin also holds the rows beyond it."+onlyBusiest(len(classes), len(counts))+a.amongFinished(), a.medianKind())
 }
 
 func (a *audit) histogram(values []float64, bins int) []int {
@@ -199,6 +203,37 @@ func (a *audit) skyline(counts []int, base, scale float64) []chart.Point {
 		line = append(line, chart.Point{float64(i) * width, y}, chart.Point{float64(i+1) * width, y})
 	}
 	return append(line, chart.Point{a.reach, base})
+}
+
+// againstOutput shows where in its range a regressor with one watched output is steep.
+func (a *audit) againstOutput() {
+	const mostDrawn = 1500
+	var lowers, uppers []chart.Point
+	lo, hi, stride := math.Inf(1), math.Inf(-1), 1+len(a.Rows)/mostDrawn
+	for i := 0; i < len(a.Rows); i += stride {
+		if r := &a.Rows[i]; len(r.Outputs) == 1 && r.Outputs[0].Finite() && measured(r) {
+			y := float64(r.Outputs[0])
+			lo, hi, lowers = min(lo, y), max(hi, y), append(lowers, chart.Point{y, min(r.Lower, a.reach)})
+			if r.Status == tubular.StatusBracket {
+				uppers = append(uppers, chart.Point{y, min(float64(r.Upper), a.reach)})
+			}
+		}
+	}
+	if !(lo < hi) || !a.spreadShows() || a.page.Redact {
+		return
+	}
+	c := chart.New(chart.Linear("Output at the row", lo-(hi-lo)/25, hi+(hi-lo)/25), chart.Linear("Distance to the boundary", 0, a.reach))
+	c.Aspect = 0.62
+	c.Markers("attacked", chart.Dot, 2, uppers...)
+	c.Markers("proved", chart.Dot, 2, lowers...)
+	if c.Key("proved", chart.Dot, "proved"); uppers != nil {
+		c.Key("attacked", chart.Dot, "witness")
+	}
+	caption := "The lower a row lies, the steeper the model is there. The top edge also holds the rows beyond it."
+	if stride > 1 {
+		caption += fmt.Sprintf(" One row in %d is drawn.", stride)
+	}
+	a.page.chart("Distance against output", c, caption, proved)
 }
 
 // borders counts rows by their class and that of their witness.

@@ -159,7 +159,7 @@ func (a *audit) plane(r *tubular.Row, p *tubular.Plane) *chart.Chart {
 	c.Key("proved wash edged", chart.Patch, "proved")
 	c.Key(ink(*r.NearestClass), chart.Patch, a.keyName(*r.NearestClass))
 	if slices.ContainsFunc(p.Regions, func(g tubular.Region) bool { return g.Class != r.Class && g.Class != *r.NearestClass }) {
-		c.Key(ink(-1), chart.Patch, "other classes")
+		c.Key(ink(-1), chart.Patch, map[bool]string{false: "other classes", true: "other changes"}[a.words.Regressor])
 	}
 	return c
 }

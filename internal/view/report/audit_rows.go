@@ -21,18 +21,22 @@ type explorer struct {
 
 // rowData is what the script reads.
 type rowData struct {
-	Classes  []string       `json:"classes"`
-	Features map[int]string `json:"features"`     // the names of those that move
-	By       []string       `json:"by,omitempty"` // the columns of each row's groups
-	Labelled bool           `json:"labelled"`
-	Total    int            `json:"total"`
-	Rows     []listedRow    `json:"rows"` // in the order of the summary's fragile rows
+	Classes   []string       `json:"classes"`
+	Features  map[int]string `json:"features"`     // the names of those that move
+	By        []string       `json:"by,omitempty"` // the columns of each row's groups
+	Labelled  bool           `json:"labelled"`
+	Regressor bool           `json:"regressor,omitempty"`
+	Total     int            `json:"total"`
+	Rows      []listedRow    `json:"rows"` // in the order of the summary's fragile rows
 }
 
 type listedRow struct {
-	Row     int            `json:"row"`
-	ID      string         `json:"id,omitempty"`
-	Class   int            `json:"class"`
+	Row   int    `json:"row"`
+	ID    string `json:"id,omitempty"`
+	Class int    `json:"class"`
+	// Output is what a regressor predicts, and Value its first number, to sort by.
+	Output  string         `json:"output,omitempty"`
+	Value   tubular.Limit  `json:"value,omitempty"`
 	Truth   *int           `json:"truth,omitempty"`
 	Nearest *int           `json:"nearest,omitempty"`
 	Groups  []string       `json:"groups,omitempty"`
@@ -57,7 +61,7 @@ func (a *audit) explore() {
 		return
 	}
 	e := &explorer{
-		Data:   rowData{Classes: a.Subject.ClassNames, Features: map[int]string{}, Labelled: a.Data.Labelled, Total: a.Summary.Total},
+		Data:   rowData{Classes: a.Subject.ClassNames, Features: map[int]string{}, Labelled: a.Data.Labelled, Regressor: a.words.Regressor, Total: a.Summary.Total},
 		Absent: "This result has no figures. To see why a row is fragile, audit with --html or --figures.",
 		Clamps: a.Options.Domain != nil && !a.page.Redact,
 	}
@@ -137,6 +141,9 @@ func (a *audit) list(i int) listedRow {
 	}
 	for _, value := range r.Groups {
 		out.Groups = append(out.Groups, groupName(value))
+	}
+	if len(r.Outputs) > 0 {
+		out.Output, out.Value = phrase.Predicted(r), r.Outputs[0]
 	}
 	out.ID, out.Condition = r.ID, phrase.DistanceSpan(r.Condition)
 	out.Kappa = float32(math.Log(min(max(float64(r.Condition.Lower), 1e-300), 1e300)))

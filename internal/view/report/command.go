@@ -47,7 +47,7 @@ func (p *page) command(s tubular.SubjectInfo, options ...any) {
 	}
 	for _, f := range p.Files {
 		switch f.Role {
-		case "model", "data":
+		case "model", "data", "property":
 			c.words = append(c.words, shellWord(f.Name))
 		case "labels":
 			c.flag("labels", f.Name)

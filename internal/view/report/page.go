@@ -93,7 +93,7 @@ func newPage(h *tubular.Header, o Options) *page {
 	for _, f := range h.Files {
 		// A result may come from another system, and its folders are nobody's business.
 		f.Name = path.Base(strings.ReplaceAll(f.Name, `\`, "/"))
-		if p.Files = append(p.Files, f); f.Role == "model" || f.Role == "data" {
+		if p.Files = append(p.Files, f); f.Role == "model" || f.Role == "data" || f.Role == "property" {
 			names = append(names, f.Name)
 		}
 	}

@@ -61,6 +61,8 @@ func Write(w io.Writer, result tubular.Result, o Options) error {
 		p.audit(r)
 	case *tubular.CompareResult:
 		p.compare(r)
+	case *tubular.VerifyResult:
+		p.verify(r)
 	case *tubular.TubeResult:
 		p.tube(r)
 	case *tubular.TailResult:
@@ -80,7 +82,7 @@ func Write(w io.Writer, result tubular.Result, o Options) error {
 	case *tubular.BoundResult:
 		p.bound(r)
 	default:
-		return fmt.Errorf("a result of %s has no page: those of audit, compare, tube, tail, geometry and a bound do", result.Head().Command)
+		return fmt.Errorf("a result of %s has no page: those of audit, compare, verify, tube, tail, geometry and a bound do", result.Head().Command)
 	}
 	return pageTemplate().Execute(w, p)
 }

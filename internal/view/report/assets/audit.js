@@ -51,6 +51,9 @@ class Explorer {
 
   className(index) { return this.data.classes[index] ?? ''; }
 
+  // way names what happens at the boundary.
+  get way() { return this.data.regressor ? 'Goes' : 'Flips to'; }
+
   makeColumns() {
     const named = (key) => ({ text: (r) => this.className(r[key]), key: (r) => r[key] ?? this.data.classes.length });
     const state = (r) => outcome(r, this.eps);
@@ -58,8 +61,8 @@ class Explorer {
       { name: 'Row', text: (r) => String(r.row), key: (r) => r.row },
       { name: 'ID', style: 'id', text: (r) => r.id ?? '' },
       { name: 'Label', ...named('truth') },
-      { name: 'Predicted', ...named('class') },
-      { name: 'Flips to', style: 'optional', ...named('nearest') },
+      { name: 'Predicted', ...(this.data.regressor ? { style: 'number', text: (r) => this.prediction(r), key: (r) => r.value ?? 0 } : named('class')) },
+      { name: this.way, style: 'optional', ...named('nearest') },
       { name: 'Distance', kind: 'proved', style: 'number', text: (r) => r.distance, key: (r) => (r.status === 'tie' ? 0 : r.upper ?? Number.MAX_VALUE) },
       { name: 'Condition', kind: 'proved', style: 'number optional', text: (r) => r.condition ?? '', key: (r) => r.kappa ?? 0 },
       { name: 'At ε', text: state, state },
@@ -161,6 +164,7 @@ class Explorer {
   title(row) { return `Row ${row.row}${row.id ? `: ${row.id}` : ''}`; }
 
   prediction(row) {
+    if (this.data.regressor) return row.output ?? '';
     const label = row.truth === undefined || row.truth === row.class ? '' : `, but labelled ${this.className(row.truth)}`;
     return this.className(row.class) + label;
   }
@@ -174,7 +178,7 @@ class Explorer {
     const why = byId(`why-${row.row}`);
     const moves = (why?.content.querySelector('.moves') ? [] : row.moved ?? []).map((j, k) => `${this.data.features[j]} ${row.by?.[k] ?? ''}`.trim()).join(', ');
     const lines = [
-      ['Predicted', this.prediction(row)], ['Flips to', this.className(row.nearest)],
+      ['Predicted', this.prediction(row)], [this.way, this.className(row.nearest)],
       ...(this.data.by ?? []).map((column, k) => [column, row.groups?.[k]]),
       ['Distance', row.distance, 'proved'], ['Condition', row.condition, 'proved'], ['Status', STATUS_WORDS[row.status]],
       ['Moves most', moves && `${moves}. Other features may have to move too.`],

@@ -22,7 +22,8 @@ class Filters {
     this.data = data;
     this.menus = [];
     if (data.labelled) this.addMenu('label-filter', 'label', data.classes, (r) => data.classes[r.truth]);
-    this.addMenu('class-filter', 'predicted class', data.classes, (r) => data.classes[r.class]);
+    if (data.regressor) this.addMenu('class-filter', 'direction', data.classes.slice(1), (r) => data.classes[r.nearest]);
+    else this.addMenu('class-filter', 'predicted class', data.classes, (r) => data.classes[r.class]);
     data.by?.forEach((column, k) => {
       const value = (r) => r.groups?.[k];
       this.addMenu(`group-filter-${k}`, column, [...new Set(data.rows.map(value))].sort(byName), value);
