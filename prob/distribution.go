@@ -96,17 +96,17 @@ func (o *Sampling) free(n int) (list []int) {
 
 // problem restates resolved options in steps from the centre. If whole is set,
 // no direction of the step is left out.
-func (o *Sampling) problem(s model.Subject, levels []float64, whole bool) *measure.Problem {
+func (o *Sampling) problem(s subject, levels []float64, whole bool) *measure.Problem {
 	d, free := &o.Distribution, o.free(s.Inputs())
 	p := &measure.Problem{Levels: levels, Seed: o.Seed, Effort: workFactors[o.Effort]}
 	p.Space = measure.Space{Shape: measure.Ball, N: len(free), Size: d.Ball}
-	switch s := s.(type) {
+	switch m := s.Subject.(type) {
 	case *model.Model:
-		p.Subject, p.Space.K = measure.NewModel(model.Graph(s), o.Scale, !whole && d.Box == nil).At(d.center(s.Inputs()))
+		p.Subject, p.Space.K = measure.NewModel(model.Graph(m), o.Scale, !whole && d.Box == nil).At(d.center(s.Inputs()))
 		p.Flip = true
 	case *model.Formula:
 		var seen []int
-		p.Subject, seen = measure.NewFormula(o.set.Equations[0], d.center(s.Inputs()), o.Scale, !whole)
+		p.Subject, seen = measure.NewFormulas(s.set.Equations, d.center(s.Inputs()), o.Scale, !whole)
 		unseen := slices.DeleteFunc(free, func(j int) bool { _, found := slices.BinarySearch(seen, j); return found })
 		p.Space.K, free = len(seen), slices.Concat(seen, unseen)
 	}
@@ -123,13 +123,13 @@ func (o *Sampling) problem(s model.Subject, levels []float64, whole bool) *measu
 }
 
 // theorems returns what the bounds need to know of the subject.
-func (o *Sampling) theorems(s model.Subject) *structure.Summary {
+func (o *Sampling) theorems(s subject) *structure.Summary {
 	var summary *structure.Summary
-	switch s := s.(type) {
+	switch m := s.Subject.(type) {
 	case *model.Model:
-		summary = structure.OfNetwork(model.Graph(s), model.Source(s).Lattice)
+		summary = structure.OfNetwork(model.Graph(m), model.Source(m).Lattice)
 	case *model.Formula:
-		summary = structure.OfSet(o.set)
+		summary = structure.OfSet(s.set)
 	}
 	return summary.Restrict(o.Scale, o.Distribution.center(s.Inputs()))
 }

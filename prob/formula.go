@@ -2,29 +2,20 @@ package prob
 
 import (
 	"cmp"
-	"errors"
 	"strconv"
 
 	"github.com/tubular/tubular/internal/dataset"
-	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/load/table"
 	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
 )
 
-// resolveSubject resolves the metric, and proves a formula analytic.
-func (o *Sampling) resolveSubject(s model.Subject) (err error) {
-	f, isFormula := s.(*model.Formula)
-	if !isFormula {
-		return cmp.Or(model.NeedClasses(s.(*model.Model)), dataset.ResolveMetric(&o.Metric, s.Inputs(), o.Data))
+// resolveMetric checks that a model has classes, and resolves the metric.
+func (o *Sampling) resolveMetric(s model.Subject) error {
+	if f, isFormula := s.(*model.Formula); isFormula {
+		return o.resolveFormulaMetric(f)
 	}
-	if err := o.resolveFormulaMetric(f); err != nil {
-		return err
-	}
-	if o.set, err = model.FormulaOn(f, expr.Domain{}); err == nil && len(o.set.Equations) > 1 {
-		return errors.New("give one formula")
-	}
-	return err
+	return cmp.Or(model.NeedClasses(s.(*model.Model)), dataset.ResolveMetric(&o.Metric, s.Inputs(), o.Data))
 }
 
 // resolveFormulaMetric lets Freeze name the variables, before any columns of the data.

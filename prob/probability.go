@@ -10,7 +10,6 @@ import (
 
 	"github.com/tubular/tubular/bound"
 	"github.com/tubular/tubular/internal/dataset"
-	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/measure"
 	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
@@ -45,8 +44,6 @@ type Sampling struct {
 	Effort      request.Effort `json:"effort"`
 	Skip        []Rung         `json:"skip,omitempty"`
 	request.Run `json:"-"`
-
-	set *expr.Set // a formula, once it is proved analytic
 }
 
 // A Probability is all that is known of the chance of one event.
@@ -120,7 +117,7 @@ func (o *Sampling) resolve(s model.Subject, levels int) error {
 	if err := o.Distribution.resolve(s.Inputs()); err != nil {
 		return err
 	}
-	return errors.Join(o.Shard.Validate(), o.resolveSubject(s))
+	return errors.Join(o.Shard.Validate(), o.resolveMetric(s))
 }
 
 // workFactors multiply the limits on work.
@@ -137,7 +134,7 @@ type answer struct {
 }
 
 // solve solves a problem that [Sampling.problem] made, and records the number of samples.
-func (o *Sampling) solve(ctx context.Context, s model.Subject, p *measure.Problem) answer {
+func (o *Sampling) solve(ctx context.Context, s model.Subject, p *measure.Problem) (answer, error) {
 	if o.Samples == 0 && !slices.Contains(o.Skip, RungSampled) {
 		o.Samples = p.Affordable(measure.DefaultSamples(o.Confidence))
 	}
@@ -147,6 +144,9 @@ func (o *Sampling) solve(ctx context.Context, s model.Subject, p *measure.Proble
 		Estimate: !slices.Contains(o.Skip, RungEstimate), Prove: !slices.Contains(o.Skip, RungProved),
 		Threads: request.Threads(o.Run), Progress: o.Progress,
 	})
+	if a.Err != nil {
+		return answer{}, message.Internal(a.Err)
+	}
 	l := answer{slope: a.Slope, margins: a.Margins, partial: a.Partial, picture: o.picture(s.Inputs(), a.Picture)}
 	for _, f := range a.Levels {
 		l.levels = append(l.levels, o.probability(f, a.Partial))
@@ -157,7 +157,7 @@ func (o *Sampling) solve(ctx context.Context, s model.Subject, p *measure.Proble
 			l.flip.Bounds = &bounds
 		}
 	}
-	return l
+	return l, nil
 }
 
 func (o *Sampling) probability(f measure.Finding, partial bool) Probability {

@@ -58,17 +58,27 @@ func Tail(ctx context.Context, s model.Subject, o TailOptions) (*TailResult, err
 	if err != nil {
 		return nil, err
 	}
+	admitted, err := o.admit(s, o.reach(s.Inputs(), slices.Min(o.T)))
+	if err != nil {
+		return nil, err
+	}
+	if admitted.set != nil && len(admitted.set.Equations) > 1 && o.Weak != 0 {
+		return nil, message.BadOption("`Weak` needs one formula: almost no direction meets the common zeros of several")
+	}
 	// Only a ball or a Gaussian about the point that sizes are measured from lets
 	// the directions that the subject ignores be drawn as one length.
-	p := o.problem(s, o.T, origin != nil || o.Distribution.Box != nil)
+	p := o.problem(admitted, o.T, origin != nil || o.Distribution.Box != nil)
 	p.Tail, p.Origin, p.Weak = true, origin, o.Weak
-	l := o.solve(ctx, s, p)
+	l, err := o.solve(ctx, s, p)
+	if err != nil {
+		return nil, err
+	}
 	r := &TailResult{
 		Header: request.NewHeader("tail", slices.Concat(model.Files(s), dataset.MetricFiles(&o.Metric))...), Subject: model.Info(s), Options: o,
 		Directions: p.Space.K, Flip: l.flip, Picture: l.picture,
 	}
 	r.Partial, r.Shard = l.partial, o.Shard
-	theorems := o.theorems(s)
+	theorems := o.theorems(admitted)
 	for i, t := range o.T {
 		r.Results = append(r.Results, TailLevel{t, ranked(l.levels[i], o.bounds(theorems, s.Inputs(), t)), l.levels[i]})
 	}
@@ -107,20 +117,36 @@ func (o *TailOptions) origin(n int) ([]float64, error) {
 	return origin, nil
 }
 
-// bounds returns the theorems on the tail at t. They measure sizes from the
-// centre of a ball or Gaussian; other cases follow from the largest size.
-func (o *TailOptions) bounds(theorems *structure.Summary, n int, t float64) []bound.Applied {
-	d, offset := &o.Distribution, 0.0
-	if o.Absolute {
-		offset = dataset.Length(d.center(n), nil, o.Scale, dataset.NormEuclidean).Hi
+// offset bounds the size of the centre.
+func (o *TailOptions) offset(n int) float64 {
+	if !o.Absolute {
+		return 0
 	}
-	switch {
-	case d.Box != nil:
+	return dataset.Length(o.Distribution.center(n), nil, o.Scale, dataset.NormEuclidean).Hi
+}
+
+// reach bounds the distance from the boundary of any point of a ball or box whose
+// condition number exceeds t.
+func (o *TailOptions) reach(n int, t float64) float64 {
+	d := &o.Distribution
+	size := interval.Point(d.Ball)
+	if d.Box != nil {
 		var corner []float64
 		for _, j := range o.free(n) {
 			corner = append(corner, max(-d.side(j).Lo, d.side(j).Hi))
 		}
-		return theorems.Box(dataset.Length(corner, nil, nil, dataset.NormEuclidean).Shift(offset).Div(interval.Point(t)).Hi, o.sides(n))
+		size = dataset.Length(corner, nil, nil, dataset.NormEuclidean)
+	}
+	return size.Shift(o.offset(n)).Div(interval.Point(t)).Hi
+}
+
+// bounds returns the theorems on the tail at t. They measure sizes from the
+// centre of a ball or Gaussian; other cases follow from the largest size.
+func (o *TailOptions) bounds(theorems *structure.Summary, n int, t float64) []bound.Applied {
+	d, offset := &o.Distribution, o.offset(n)
+	switch {
+	case d.Box != nil:
+		return theorems.Box(o.reach(n, t), o.sides(n))
 	case offset > 0 && d.Gauss != 0:
 		return nil
 	case offset > 0:

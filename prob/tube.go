@@ -62,22 +62,18 @@ type Crofton struct {
 // the subject's boundary. If ctx ends, the result is partial but holds.
 func Tube(ctx context.Context, s model.Subject, o TubeOptions) (*TubeResult, error) {
 	start := time.Now()
-	if len(o.Eps) == 0 {
-		return nil, message.BadOption("give the radius of the tube: `Eps` E")
-	}
-	for _, eps := range o.Eps {
-		if eps < 0 {
-			return nil, message.BadOption("`Eps` %g: a distance cannot be negative", eps)
-		}
-		if err := checkSize("`Eps`", eps); err != nil && eps != 0 {
-			return nil, err
-		}
-	}
-	if err := o.resolve(s, len(o.Eps)); err != nil {
+	if err := o.check(s); err != nil {
 		return nil, err
 	}
-	p := o.problem(s, o.Eps, false)
-	l := o.solve(ctx, s, p)
+	admitted, err := o.admit(s, slices.Max(o.Eps))
+	if err != nil {
+		return nil, err
+	}
+	p := o.problem(admitted, o.Eps, false)
+	l, err := o.solve(ctx, s, p)
+	if err != nil {
+		return nil, err
+	}
 	r := &TubeResult{
 		Header: request.NewHeader("tube", slices.Concat(model.Files(s), dataset.MetricFiles(&o.Metric))...), Subject: model.Info(s), Options: o,
 		Directions: p.Space.K, Flip: l.flip, Picture: l.picture,
@@ -86,7 +82,7 @@ func Tube(ctx context.Context, s model.Subject, o TubeOptions) (*TubeResult, err
 	if l.slope != nil {
 		r.Crofton, r.CroftonWithheld = newCrofton(l.slope, &p.Space), l.slope.Withheld
 	}
-	theorems := o.theorems(s)
+	theorems := o.theorems(admitted)
 	for i, eps := range o.Eps {
 		var bounds []bound.Applied
 		switch d := o.Distribution; {
@@ -101,6 +97,21 @@ func Tube(ctx context.Context, s model.Subject, o TubeOptions) (*TubeResult, err
 	}
 	request.Finish(r, start)
 	return r, nil
+}
+
+func (o *TubeOptions) check(s model.Subject) error {
+	if len(o.Eps) == 0 {
+		return message.BadOption("give the radius of the tube: `Eps` E")
+	}
+	for _, eps := range o.Eps {
+		if eps < 0 {
+			return message.BadOption("`Eps` %g: a distance cannot be negative", eps)
+		}
+		if err := checkSize("`Eps`", eps); err != nil && eps != 0 {
+			return err
+		}
+	}
+	return o.resolve(s, len(o.Eps))
 }
 
 func newCrofton(s *measure.Slope, space *measure.Space) *Crofton {

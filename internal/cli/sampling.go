@@ -23,8 +23,9 @@ type samplingFlags struct {
 	skip      namesFlag
 }
 
-const distributionHelp = `SUBJECT is an ONNX model, or --expr FORMULA for the set where it is 0. The
-random point is a centre plus a step, which --ball, --gauss or --box describes.
+const distributionHelp = `SUBJECT is an ONNX model, or --expr FORMULA for the set where it is 0. With
+several --expr it is the set where all are 0. The random point is a centre plus
+a step, which --ball, --gauss or --box describes.
 Each answer says what it is: proved, sampled with a stated confidence, an
 estimate with a standard error, or a theorem's bound. For a model, the chance
 that the class differs from the centre's is given too.`

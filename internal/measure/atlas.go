@@ -7,6 +7,15 @@ import (
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
+// A surveyor finds the chart of a cell in at most maxDirections variables.
+type surveyor interface{ survey(c cell) chart }
+
+// A hypersurface surveys a boundary that parts classes.
+type hypersurface struct {
+	encloser
+	k int
+}
+
 // An encloser bounds a subject of at most maxDirections variables over boxes.
 type encloser interface {
 	// margin returns the classes that can lead in the box, and the jet of the
@@ -21,8 +30,7 @@ type encloser interface {
 // An atlas is a tree of charts that is deepened where questions lead. A chart
 // depends on its cell alone, so answers do not depend on earlier questions.
 type atlas struct {
-	encloser encloser
-	k        int
+	surveyor surveyor
 	root     chart
 	charts   int
 }
@@ -51,31 +59,25 @@ type chart struct {
 	stamp int64 // the last block of samples that paid for the kids
 }
 
-func newAtlas(e encloser, k int, root cell) *atlas {
-	a := &atlas{encloser: e, k: k}
-	a.root = a.survey(root)
-	return a
+func newAtlas(s surveyor, root cell) *atlas {
+	return &atlas{surveyor: s, root: s.survey(root), charts: 1}
 }
 
 // expand returns the halves of a chart, or nil if it is too small to have any.
 func (a *atlas) expand(c *chart) *[2]chart {
 	if c.kids == nil {
 		if halves, ok := c.cell.split(); ok {
-			c.kids = &[2]chart{a.survey(halves[0]), a.survey(halves[1])}
+			c.kids, a.charts = &[2]chart{a.surveyor.survey(halves[0]), a.surveyor.survey(halves[1])}, a.charts+2
 		}
 	}
 	return c.kids
 }
 
-func (a *atlas) survey(c cell) chart {
-	a.charts++
+func (h hypersurface) survey(c cell) chart {
 	// The margin takes in the foot of any plane that meets the cell.
-	wide := c.grown(a.k, c.halfDiagonal()*float64(a.k)/12)
-	box := subdivide.Box{N: a.k}
-	for i := range a.k {
-		box.X[i] = wide.side(i)
-	}
-	pair, jet := a.encloser.margin(box)
+	wide := c.grown(h.k, c.halfDiagonal()*float64(h.k)/12)
+	box := wide.box(h.k)
+	pair, jet := h.margin(box)
 	out := chart{cell: c, class: -1, reach: math.Inf(1), pair: [2]int32{int32(pair[0]), int32(pair[1])}}
 	if pair[0] == pair[1] {
 		out.class = pair[0]
@@ -83,12 +85,17 @@ func (a *atlas) survey(c cell) chart {
 	}
 	if out.flatten(box, &jet) {
 		out.class = out.classOn(&c)
-	} else if tiny, ok := a.encloser.zero(c); ok {
-		out.foot = tiny.centre()
-		_, far := tiny.squaredRange(&out.foot)
-		out.reach = rootUp(far)
+	} else if tiny, ok := h.zero(c); ok {
+		out.witness(tiny)
 	}
 	return out
+}
+
+// witness records a tiny cell that holds a point of the boundary.
+func (c *chart) witness(tiny cell) {
+	c.foot = tiny.centre()
+	_, far := tiny.squaredRange(&c.foot)
+	c.reach = rootUp(far)
 }
 
 // classOn returns the class that the chart proves on a part of its cell, or -1.

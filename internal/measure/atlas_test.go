@@ -41,7 +41,7 @@ func TestChartsHoldTheBoundary(t *testing.T) {
 	regular, tight := 0, 0
 	for n, p := range problems {
 		k := p.Space.K
-		a, s := newAtlas(p.Subject.newEncloser(), k, p.support()), newProjector(p.Subject, k)
+		a, s := newAtlas(p.Subject.newSurveyor(), p.support()), p.Subject.newProjector()
 		for range 150 {
 			var y cell
 			p.Space.draw(rng, y.lo[:k])

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/subdivide"
 )
 
 // maxDirections is the most directions over which a probability is subdivided.
@@ -26,6 +27,23 @@ func (c *cell) centre() (m point) {
 }
 
 func (c *cell) side(i int) interval.I { return interval.I{Lo: c.lo[i], Hi: c.hi[i]} }
+
+// cellOf returns the cell with the given sides.
+func cellOf(sides []interval.I) (c cell) {
+	for i, side := range sides {
+		c.lo[i], c.hi[i] = side.Lo, side.Hi
+	}
+	return c
+}
+
+// box returns the first k sides.
+func (c *cell) box(k int) subdivide.Box {
+	box := subdivide.Box{N: k}
+	for i := range k {
+		box.X[i] = c.side(i)
+	}
+	return box
+}
 
 // halfDiagonal is for steering only.
 func (c *cell) halfDiagonal() float64 {

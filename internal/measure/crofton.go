@@ -45,7 +45,7 @@ func (p *Problem) estimateSlope(ctx context.Context) *Slope {
 func (p *Problem) crofton(ctx context.Context) *Slope {
 	const fewest, most = 32, 20_000
 	k := p.Space.K
-	c := chord{projector: newProjector(p.Subject, k), x: make([]float64, k), d: make([]float64, k)}
+	c := chord{projector: p.Subject.newProjector(), x: make([]float64, k), d: make([]float64, k)}
 	rng := stream(p.Seed, forCrofton, 0)
 	var a average
 	var peaks moments

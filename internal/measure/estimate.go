@@ -102,7 +102,7 @@ func (p *Problem) lostInRounding(ctx context.Context) bool {
 		p.Space.draw(rng, points.Row(i))
 	}
 	var brackets [blockSize]screen.Bracket
-	p.Subject.newDecider().decide(ctx, brackets[:], points, kernel.NewMat(blockSize, 1), 0)
+	_ = p.Subject.newDecider().decide(ctx, brackets[:], points, kernel.NewMat(blockSize, 1), 0) // no radius is asked
 	unknown := 0
 	for _, b := range brackets {
 		if b.Class < 0 {
@@ -115,7 +115,10 @@ func (p *Problem) lostInRounding(ctx context.Context) bool {
 // estimateRare tries each family of lines, and then splitting, until one does well.
 func (p *Problem) estimateRare(ctx context.Context, e event, budget float64) *Estimate {
 	rng := stream(p.Seed, forEstimate, math.Float64bits(e.level))
-	tried := newLineSampler(p, e, rng).estimates(ctx, budget)
+	var tried []*Estimate
+	if p.hasSides() {
+		tried = newLineSampler(p, e, rng).estimates(ctx, budget)
+	}
 	if bestOf(tried).unsatisfying() {
 		tried = append(tried, newSplitter(p, e, rng).estimate(ctx, budget))
 	}
@@ -173,7 +176,7 @@ func (p *Problem) inEvent(e event) indicator {
 // estimatePlain averages an indicator over samples, and counts the hits.
 func (p *Problem) estimatePlain(ctx context.Context, e event, inside indicator) (estimate *Estimate, hits float64) {
 	const fewest, most = 200, 200_000
-	s := newProjector(p.Subject, p.Space.K)
+	s := p.Subject.newProjector()
 	rng := stream(p.Seed, forEstimate, ^math.Float64bits(e.level))
 	v := make([]float64, p.Space.K)
 	var a average

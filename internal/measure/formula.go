@@ -25,33 +25,55 @@ type axis struct {
 	scale          float64
 }
 
-// NewFormula returns the subject of a formula about a centre, and the variable
-// of each coordinate that it sees. Scale is nil, or has each variable's unit, with
-// 0 for a frozen one. With reduce, unused variables are not seen.
-func NewFormula(e *expr.Expr, centre, scale []float64, reduce bool) (s Subject, seen []int) {
-	e = e.Radical()
-	used := e.Used()
-	f := &formula{expr: e.Compact()}
+// NewFormulas returns the subject whose boundary is where all the formulas are 0,
+// about a centre, and the variable of each coordinate that it sees. Scale is nil, or
+// has each variable's unit, with 0 for a frozen one. With reduce, unused variables are not seen.
+func NewFormulas(formulas []*expr.Expr, centre, scale []float64, reduce bool) (s Subject, seen []int) {
 	if scale == nil {
 		scale = slices.Repeat([]float64{1}, len(centre))
 	}
-	for i, x := range centre {
-		variable, isUsed := slices.BinarySearch(used, i)
-		if isUsed {
-			f.centre = append(f.centre, x)
+	var equations []*expr.Expr
+	used := make([]bool, len(centre))
+	for i, e := range formulas {
+		// An equation that always holds, or is repeated, would make the others seem dependent.
+		repeated := slices.ContainsFunc(formulas[:i], func(other *expr.Expr) bool { return other.String() == e.String() })
+		if !repeated && !e.IsZero() {
+			equations = append(equations, e.Radical())
+			for _, j := range equations[len(equations)-1].Used() {
+				used[j] = true
+			}
 		}
-		if scale[i] != 0 && isUsed {
-			f.axes = append(f.axes, axis{len(seen), variable, scale[i]})
-		}
-		if scale[i] != 0 && (isUsed || !reduce) {
-			seen = append(seen, i)
+	}
+	for j, unit := range scale {
+		if unit != 0 && (used[j] || !reduce) {
+			seen = append(seen, j)
 		}
 	}
 	if seen == nil {
 		seen = []int{slices.IndexFunc(scale, func(unit float64) bool { return unit != 0 })}
 	}
-	f.k = len(seen)
-	return f, seen
+	var all system
+	for _, e := range equations {
+		all = append(all, newFormula(e, centre, scale, seen))
+	}
+	switch len(all) {
+	case 0:
+		return newFormula(formulas[0], centre, scale, seen), seen
+	case 1:
+		return all[0], seen
+	}
+	return all, seen
+}
+
+func newFormula(e *expr.Expr, centre, scale []float64, seen []int) *formula {
+	f := &formula{expr: e.Compact(), k: len(seen)}
+	for variable, j := range e.Used() {
+		f.centre = append(f.centre, centre[j])
+		if step, isSeen := slices.BinarySearch(seen, j); isSeen {
+			f.axes = append(f.axes, axis{step, variable, scale[j]})
+		}
+	}
+	return f
 }
 
 func (f *formula) cost() float64 { return 30 + 3*float64(len(f.expr.String())) }
@@ -83,8 +105,8 @@ func (f *formula) newTool() *formulaTool {
 	return t
 }
 
-func (f *formula) newEvaluator() evaluator { return f.newTool() }
-func (f *formula) newEncloser() encloser   { return f.newTool() }
+func (f *formula) newProjector() *projector { return newProjector(f.newTool(), f.cost(), f.k) }
+func (f *formula) newSurveyor() surveyor    { return hypersurface{f.newTool(), f.k} }
 
 func (t *formulaTool) moveTo(v []float64) {
 	for _, a := range t.axes {
@@ -134,6 +156,15 @@ func (t *formulaTool) around(v []float64, r float64) []interval.I {
 	return t.over(func(i int) interval.I { return interval.Ball(v[i], r) })
 }
 
+// inSteps sets gradient to the one last enclosed, by the coordinates of the step.
+func (t *formulaTool) inSteps(gradient []interval.I) []interval.I {
+	clear(gradient)
+	for _, a := range t.axes {
+		gradient[a.step] = t.g[a.variable].Scale(a.scale)
+	}
+	return gradient
+}
+
 // classOf returns the class of every point with a value in f, or -1.
 func classOf(f interval.I) int {
 	switch {
@@ -173,15 +204,9 @@ func (t *formulaTool) margin(box subdivide.Box) (pair [2]int, jet subdivide.Jet)
 }
 
 func (t *formulaTool) zero(c cell) (cell, bool) {
-	var sides [maxDirections]interval.I
-	for i := range t.k {
-		sides[i] = c.side(i)
-	}
-	ok := t.exactZero(sides[:t.k])
-	for i, side := range sides {
-		c.lo[i], c.hi[i] = side.Lo, side.Hi
-	}
-	return c, ok
+	box := c.box(t.k)
+	ok := t.exactZero(box.X[:t.k])
+	return cellOf(box.X[:t.k]), ok
 }
 
 // exactZero tests the simplest point of a box of steps, since that is where a

@@ -25,9 +25,11 @@ type formulaDecider struct {
 	unit  float64 // the largest scale
 }
 
-func (f *formula) newDecider() decider {
+func (f *formula) newDecider() decider { return f.newFormulaDecider() }
+
+func (f *formula) newFormulaDecider() *formulaDecider {
 	d := &formulaDecider{
-		formulaTool: f.newTool(), projector: newProjector(f, f.k), bender: f.expr.NewBender(),
+		formulaTool: f.newTool(), projector: f.newProjector(), bender: f.expr.NewBender(),
 		y: make([]float64, f.k), slope: make([]float64, f.k), sides: make([]interval.I, f.k),
 	}
 	for _, a := range f.axes {
@@ -36,7 +38,7 @@ func (f *formula) newDecider() decider {
 	return d
 }
 
-func (d *formulaDecider) decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, _ float64) {
+func (d *formulaDecider) decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, _ float64) error {
 	d.known = nil
 	// In few directions an atlas finds the distances.
 	many := d.k > maxDirections
@@ -58,6 +60,7 @@ func (d *formulaDecider) decide(ctx context.Context, out []screen.Bracket, point
 			}
 		}
 	}
+	return nil
 }
 
 // hull returns a box of the variables that holds the ball about every point.
@@ -159,22 +162,21 @@ func (d *formulaDecider) clears(b *screen.Bracket, x []float64, r float64) bool 
 			d.crosses(b, x)
 			return false
 		}
-		if d.lagrangian(x, value, sign, r, bend) > interval.Point(r).Sqr().Hi {
+		length := 0.0
+		for a, g := range d.inSteps(d.sides) {
+			d.sides[a], length = g.Scale(sign), length+g.Mag()*g.Mag()
+		}
+		if lagrangian(x, d.y, value, d.sides, r/math.Sqrt(length), bend) > interval.Point(r).Sqr().Hi {
 			return true
 		}
 	}
 	return false
 }
 
-// lagrangian returns a lower bound on 2μ·g(z) + |z − x|² over the box, for a μ that
-// suits d.y. The value and gradient of the formula at d.y are in value and d.g.
-func (d *formulaDecider) lagrangian(x []float64, value interval.I, sign, r, bend float64) float64 {
-	length := 0.0
-	for _, a := range d.axes {
-		g := d.g[a.variable].Mag() * a.scale
-		length += g * g
-	}
-	mu := r / math.Sqrt(length)
+// lagrangian returns a lower bound on 2μ·g(z) + |z − x|² over a box, given the value
+// and gradient of g at a point y of it, and the most that g bends down there. It
+// lowers μ if the sum would not be convex.
+func lagrangian(x, y []float64, value interval.I, gradient []interval.I, mu, bend float64) float64 {
 	if mu*bend > 0.98 {
 		mu = 0.7 / bend
 	}
@@ -182,11 +184,10 @@ func (d *formulaDecider) lagrangian(x []float64, value interval.I, sign, r, bend
 	if !(convexity.Lo > 0) {
 		return math.Inf(-1)
 	}
-	var step, residual interval.I // y equals x in unused coordinates
-	for _, a := range d.axes {
-		s := interval.Point(d.y[a.step]).Shift(-x[a.step])
-		step = step.Add(s.Sqr())
-		residual = residual.Add(d.g[a.variable].Scale(a.scale).Scale(sign * mu).Add(s).Sqr())
+	var step, residual interval.I
+	for a, g := range gradient {
+		s := interval.Point(y[a]).Shift(-x[a])
+		step, residual = step.Add(s.Sqr()), residual.Add(g.Scale(mu).Add(s).Sqr())
 	}
 	return value.Scale(2 * mu).Add(step).Sub(residual.Div(convexity)).Lo
 }

@@ -55,8 +55,8 @@ func TestHopelessChartsAreLimited(t *testing.T) {
 		formulaProblem(t, "exp(x+y+z)-exp(x)*exp(y)*exp(z)+1e-9", gauss(3, 1), 0.25),
 	} {
 		s := sampler{Problem: p, decider: p.Subject.newDecider(), locator: newLocator(p), events: p.events(), effort: 1}
-		if tally := s.block(t.Context(), forSamples, 0, 32)[0]; tally.Inside > 0 {
-			t.Errorf("%d samples are near a boundary that does not exist", tally.Inside)
+		if tallies, _ := s.block(t.Context(), forSamples, 0, 32); tallies[0].Inside > 0 {
+			t.Errorf("%d samples are near a boundary that does not exist", tallies[0].Inside)
 		}
 		if charts := s.locator.atlas.charts; charts > 2*coarseCharts {
 			t.Errorf("one block took %d charts", charts)

@@ -47,7 +47,7 @@ type lineSampler struct{ path }
 func newLineSampler(p *Problem, e event, rng *rand.Rand) *lineSampler {
 	k := p.Space.K
 	return &lineSampler{path{
-		Problem: p, projector: newProjector(p.Subject, k), event: e, rng: rng,
+		Problem: p, projector: p.Subject.newProjector(), event: e, rng: rng,
 		base: p.Space.newLatent(), z: p.Space.newLatent(), along: make([]float64, k), v: make([]float64, k),
 	}}
 }

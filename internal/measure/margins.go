@@ -64,7 +64,7 @@ func (p *Problem) margins(ctx context.Context, s *netSubject, class int, samples
 // nearestFirst orders the rivals by their margin over its slope at the centre, and
 // returns the least such distance. There are none if a margin is not positive.
 func (p *Problem) nearestFirst(class int, margins []float64) (rivals []int, least float64) {
-	s, distances := newProjector(p.Subject, p.Space.K), make([]float64, len(margins))
+	s, distances := p.Subject.newProjector(), make([]float64, len(margins))
 	s.scores(make([]float64, p.Space.K))
 	for j, margin := range margins {
 		if j != class {

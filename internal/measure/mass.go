@@ -62,7 +62,7 @@ func (p *Problem) newAtlas(c cell, levels []float64) *atlas {
 	if p.Tail {
 		level = slices.Min(levels)
 	}
-	return newAtlas(p.Subject.newEncloser(), p.Space.K, c.grown(p.Space.K, p.horizon(&c, level)*(1+1e-6)))
+	return newAtlas(p.Subject.newSurveyor(), c.grown(p.Space.K, p.horizon(&c, level)*(1+1e-6)))
 }
 
 // A density weighs cells, in interval arithmetic. Its bounds are derived in docs/proofs/sampling.md.

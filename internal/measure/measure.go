@@ -18,8 +18,8 @@ import (
 // tied. A formula f has the scores 0 and f. Each goroutine makes its own tools.
 type Subject interface {
 	newDecider() decider
-	newEvaluator() evaluator
-	newEncloser() encloser
+	newProjector() *projector
+	newSurveyor() surveyor
 	// cost is the work of one evaluation, in units of about a nanosecond.
 	cost() float64
 	// isEverywhere reports whether every point is known to be on the boundary.
@@ -73,6 +73,8 @@ type Answer struct {
 	Margins *Margins
 	Picture *Picture
 	Partial bool
+	// Err is set if two proofs contradict each other. Nothing else is then to be trusted.
+	Err error
 }
 
 // An event is a level of the problem, or the flip.
@@ -80,6 +82,12 @@ type event struct {
 	level float64
 	flip  bool
 	class int // the centre's
+}
+
+// hasSides reports whether the boundary parts classes, so that lines can cross it.
+func (p *Problem) hasSides() bool {
+	_, several := p.Subject.(system)
+	return !several
 }
 
 func (p *Problem) events() []event {
@@ -101,7 +109,10 @@ func (p *Problem) Solve(ctx context.Context, plan Plan) *Answer {
 		}
 	}
 	findings := make([]Finding, len(events))
-	tallies, whole := p.sample(ctx, events, forSamples, plan)
+	tallies, whole, err := p.sample(ctx, events, forSamples, plan)
+	if err != nil {
+		return &Answer{Err: err}
+	}
 	for i, t := range tallies {
 		findings[i].Tally = t
 	}
@@ -132,11 +143,11 @@ func (p *Problem) deepen(ctx context.Context, events []event, findings []Finding
 		if p.Subject.cost() > largeCost {
 			size = blockSize
 		}
-		pilot, _ = p.sample(ctx, events, forPilot, Plan{Samples: size, Shards: 1, Threads: plan.Threads})
+		pilot, _, a.Err = p.sample(ctx, events, forPilot, Plan{Samples: size, Shards: 1, Threads: plan.Threads})
 		for i, e := range events {
 			run(func() { findings[i].Estimate = p.estimate(ctx, e, pilot[i]) })
 		}
-		if !p.Tail {
+		if !p.Tail && p.hasSides() {
 			run(func() { a.Slope = p.estimateSlope(ctx) })
 		}
 	}

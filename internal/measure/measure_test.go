@@ -28,11 +28,15 @@ func cube(n int, half float64) Space {
 
 func formulaProblem(t testing.TB, text string, space Space, levels ...float64) *Problem {
 	t.Helper()
-	e, err := expr.Parse(text)
-	if err != nil {
-		t.Fatal(err)
+	var formulas []*expr.Expr
+	for part := range strings.SplitSeq(text, "; ") {
+		e, err := expr.Parse(part)
+		if err != nil {
+			t.Fatal(err)
+		}
+		formulas = append(formulas, e)
 	}
-	s, seen := NewFormula(e, make([]float64, space.N), nil, true)
+	s, seen := NewFormulas(formulas, make([]float64, space.N), nil, true)
 	space.K = len(seen)
 	return &Problem{Subject: s, Space: space, Levels: levels, Effort: 1}
 }

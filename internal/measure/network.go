@@ -2,12 +2,14 @@ package measure
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/interval"
@@ -77,8 +79,8 @@ func (s *netSubject) cost() float64 {
 
 func (*netSubject) isEverywhere() bool { return false }
 
-func (s *netSubject) newEvaluator() evaluator {
-	return &netEvaluator{net: s.net, pass: graph.NewPass(s.net), batch: screen.NewBatch(s.net)}
+func (s *netSubject) newProjector() *projector {
+	return newProjector(&netEvaluator{net: s.net, pass: graph.NewPass(s.net), batch: screen.NewBatch(s.net)}, s.cost(), s.net.Inputs)
 }
 
 type netEvaluator struct {
@@ -106,11 +108,11 @@ type netDecider struct {
 	encloser *graph.Encloser
 }
 
-func (d *netDecider) decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, effort float64) {
+func (d *netDecider) decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, effort float64) error {
 	d.screenAll(ctx, out, points, radii)
 	d.findClasses(ctx, out, points)
 	if d.net.Inputs <= maxDirections {
-		return // an atlas does the rest
+		return nil // an atlas does the rest
 	}
 	// The last bits of a sample make a fraction of a solve a chance of one.
 	chance := float64(math.Float64bits(points.Row(0)[0])%256) / 256
@@ -129,11 +131,14 @@ func (d *netDecider) decide(ctx context.Context, out []screen.Bracket, points, r
 			open[j] = screen.Outer(r)
 		}
 		result, err := d.solver.Decide(ctx, points.Row(i), open, nil)
-		if err != nil {
-			return
+		if errors.Is(err, check.ErrContradiction) {
+			return err
+		} else if err != nil {
+			break
 		}
 		b.Lower, b.Upper = max(b.Lower, result.Lower), min(b.Upper, result.Upper)
 	}
+	return nil
 }
 
 // screenAll screens the points in parts, so that a large network stops soon after ctx ends.
@@ -170,7 +175,7 @@ func (s *netSubject) solveCost() float64 {
 	return s.cost() * (100 + float64(min(s.net.Units(), s.net.Inputs)))
 }
 
-func (s *netSubject) newEncloser() encloser {
+func (s *netSubject) newSurveyor() surveyor {
 	// Jumps are taken out of the network and put back as a blur of its values.
 	steady := &graph.Graph{Inputs: s.net.Inputs, Layers: slices.Clone(s.net.Layers)}
 	for l := range steady.Layers {
@@ -187,7 +192,7 @@ func (s *netSubject) newEncloser() encloser {
 		blur:  interval.Ball(0, 2*deviation(s.net)),
 	}
 	e.jets[0].Smooth = true
-	return e
+	return hypersurface{e, s.net.Inputs}
 }
 
 // deviation bounds how far the layers' Dev can move any score, anywhere.

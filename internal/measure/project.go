@@ -24,14 +24,16 @@ type evaluator interface {
 
 // A projector guesses distances with an evaluator, and counts the work it spends.
 type projector struct {
-	evaluator       evaluator
+	evaluator evaluator
+	// system takes the place of evaluator for several formulas, and then only distances are served.
+	system          *systemSolver
 	cost, work      float64
 	y, grad, normal []float64
 }
 
-func newProjector(s Subject, k int) *projector {
+func newProjector(e evaluator, cost float64, k int) *projector {
 	return &projector{
-		evaluator: s.newEvaluator(), cost: s.cost() + 4*float64(k) + 40,
+		evaluator: e, cost: cost + 4*float64(k) + 40,
 		y: make([]float64, k), grad: make([]float64, k), normal: make([]float64, k),
 	}
 }
@@ -109,6 +111,9 @@ var tolerances = [...]float64{1e-5, 1e-3, 1e-2}
 // projecting on the linearised boundary again and again. The guess is close if
 // it is near r, and rough beyond 3r.
 func (s *projector) distance(x []float64, r float64) (class int, distance float64) {
+	if s.system != nil {
+		return 0, s.system.distance(x, r)
+	}
 	class, rival, t := s.nearestRival(x)
 	if rival < 0 || t == 0 {
 		return class, t
@@ -146,6 +151,9 @@ func (s *projector) distance(x []float64, r float64) (class int, distance float6
 // and returns 3r if there is none that near.
 func (s *projector) carefulDistance(rng *rand.Rand, x []float64, r float64) float64 {
 	const mostRivals, restarts = 3, 2
+	if s.system != nil {
+		return s.system.carefulDistance(rng, x, r)
+	}
 	class, guess := s.distance(x, r)
 	if guess == 0 {
 		return 0

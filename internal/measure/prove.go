@@ -64,7 +64,7 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 		budget: proveWork[k] * p.Effort, chartCost: p.chartCost(), done: ctx.Done(),
 	}
 	if e.flip {
-		v.atlas = newAtlas(p.Subject.newEncloser(), k, support)
+		v.atlas = newAtlas(p.Subject.newSurveyor(), support)
 	} else {
 		v.atlas = p.newAtlas(support, []float64{e.level})
 	}

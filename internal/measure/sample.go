@@ -2,9 +2,13 @@ package measure
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
+	"slices"
 	"sync"
 
+	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 	"github.com/tubular/tubular/internal/parallel"
@@ -14,7 +18,8 @@ import (
 type decider interface {
 	// decide brackets the distance of each point, and tries to settle every
 	// radius in that point's row of radii. Its brackets hold even if ctx ends.
-	decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, effort float64)
+	// It fails only if two proofs contradict each other.
+	decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, effort float64) error
 }
 
 func blocks(samples int64) int64 { return (samples + blockSize - 1) / blockSize }
@@ -28,7 +33,7 @@ func ShardSamples(samples int64, shard, shards int) int64 {
 // centreClass returns the class of the centre, or -1 if none can be proved.
 func (p *Problem) centreClass() int {
 	var out [1]screen.Bracket
-	p.Subject.newDecider().decide(context.Background(), out[:], kernel.NewMat(1, p.Space.K), kernel.NewMat(1, 1), 0)
+	_ = p.Subject.newDecider().decide(context.Background(), out[:], kernel.NewMat(1, p.Space.K), kernel.NewMat(1, 1), 0) // no radius is asked
 	return out[0].Class
 }
 
@@ -44,7 +49,9 @@ func (p *Problem) Affordable(most int64) int64 {
 	// A small pilot, with the screen alone, shows how many samples are hard.
 	const pilot = blockSize / 4
 	s := sampler{Problem: p, decider: net.newDecider(), events: p.events()}
-	s.block(context.Background(), forSizing, 0, pilot)
+	if _, err := s.block(context.Background(), forSizing, 0, pilot); err != nil {
+		return most
+	}
 	hard := 0.0
 	for i, b := range s.brackets[:pilot] {
 		if b.LargestOpen(s.radii.Row(i), math.Inf(1)) >= 0 {
@@ -88,7 +95,9 @@ func (l *collector) enter(turn int64, tallies []Tally, progress func(samples int
 }
 
 // sample tallies the plan's blocks, and reports whether it finished them.
-func (p *Problem) sample(ctx context.Context, events []event, use purpose, plan Plan) ([]Tally, bool) {
+func (p *Problem) sample(ctx context.Context, events []event, use purpose, plan Plan) ([]Tally, bool, error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
 	shard, shards := int64(plan.Shard), int64(plan.Shards)
 	share := ShardSamples(plan.Samples, plan.Shard, plan.Shards)
 	turns := blocks(share)
@@ -112,7 +121,11 @@ func (p *Problem) sample(ctx context.Context, events []event, use purpose, plan 
 			}
 			for turn := l.deal(); turn < turns && ctx.Err() == nil; turn = l.deal() {
 				block := shard + turn*shards
-				tallies := s.block(ctx, use, block, int(min(blockSize, plan.Samples-block*blockSize)))
+				tallies, err := s.block(ctx, use, block, int(min(blockSize, plan.Samples-block*blockSize)))
+				if err != nil {
+					fail(err)
+					return
+				}
 				// A block that was cut short has many samples undecided, which is
 				// better than nothing only if there is nothing else.
 				if ctx.Err() == nil || turn == 0 && turns > 1 {
@@ -121,7 +134,10 @@ func (p *Problem) sample(ctx context.Context, events []event, use purpose, plan 
 			}
 		}
 	})
-	return l.totals, l.summed == turns
+	if err := context.Cause(ctx); errors.Is(err, check.ErrContradiction) {
+		return l.totals, false, err
+	}
+	return l.totals, l.summed == turns, nil
 }
 
 // A sampler is one goroutine's storage for a block.
@@ -135,7 +151,7 @@ type sampler struct {
 	brackets      [blockSize]screen.Bracket
 }
 
-func (s *sampler) block(ctx context.Context, use purpose, block int64, size int) []Tally {
+func (s *sampler) block(ctx context.Context, use purpose, block int64, size int) ([]Tally, error) {
 	rng := stream(s.Seed, use, uint64(block))
 	s.points.Resize(size, s.Space.K)
 	s.radii.Resize(size, len(s.Levels))
@@ -146,11 +162,19 @@ func (s *sampler) block(ctx context.Context, use purpose, block int64, size int)
 			s.radii.Row(i)[j] = min(s.radius(s.events[j], length), math.MaxFloat64)
 		}
 	}
-	s.decider.decide(ctx, s.brackets[:size], s.points, s.radii, s.effort)
+	if err := s.decider.decide(ctx, s.brackets[:size], s.points, s.radii, s.effort); err != nil {
+		return nil, err
+	}
 	if s.locator != nil {
 		s.locator.settle(ctx, s.brackets[:size], s.points, s.radii, s.effort)
 	}
+	if i := slices.IndexFunc(s.brackets[:size], func(b screen.Bracket) bool { return b.Lower > b.Upper }); i >= 0 {
+		return nil, fmt.Errorf("%w: sample %d of block %d has the bracket %+v", check.ErrContradiction, i, block, s.brackets[i])
+	}
+	return s.tally(size), nil
+}
 
+func (s *sampler) tally(size int) []Tally {
 	tallies := make([]Tally, len(s.events))
 	for j, e := range s.events {
 		t := &tallies[j]

@@ -30,7 +30,7 @@ type particle struct {
 type level struct{ score, stride float64 }
 
 func newSplitter(p *Problem, e event, rng *rand.Rand) *splitter {
-	s := &splitter{Problem: p, projector: newProjector(p.Subject, p.Space.K), event: e, rng: rng, v: make([]float64, p.Space.K)}
+	s := &splitter{Problem: p, projector: p.Subject.newProjector(), event: e, rng: rng, v: make([]float64, p.Space.K)}
 	s.trial.latent = p.Space.newLatent()
 	for range particles {
 		s.now = append(s.now, particle{latent: p.Space.newLatent()})

@@ -75,7 +75,7 @@ func weakDistance(ctx context.Context, subject Subject, n, k int, delta, near fl
 	count := max(1000, int(50/delta))
 	rank := delta * float64(count+1)
 	spread := math.Sqrt(rank * (1 - delta))
-	s, x := newProjector(subject, k), make([]float64, k)
+	s, x := subject.newProjector(), make([]float64, k)
 	class := floats.MaxIdx(s.scores(x))
 	_, _, guess := s.nearestRival(x)
 	if guess == 0 {

@@ -138,7 +138,7 @@ func (p *Problem) estimateWeak(ctx context.Context, e event) *Estimate {
 // flat event ends, on either side of several points of the boundary.
 func (p *Problem) flatError(ctx context.Context, e event, cosine float64) float64 {
 	const points, hits = 16, 256
-	s, m := newProjector(p.Subject, p.Space.K), shareMeter{n: p.Space.N}
+	s, m := p.Subject.newProjector(), shareMeter{n: p.Space.N}
 	rng := stream(p.Seed, forWeak, math.Float64bits(e.level))
 	x, y, centre := make([]float64, p.Space.K), make([]float64, p.Space.K), make([]float64, p.Space.K)
 	var errors moments
