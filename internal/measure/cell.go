@@ -10,8 +10,8 @@ import (
 // maxDirections is the most directions over which a probability is subdivided.
 const maxDirections = 3
 
-// slop exceeds the relative rounding of the few operations behind a distance.
-const slop = 0x1p-46
+// roundoff exceeds the relative rounding of the few operations behind a distance.
+const roundoff = 0x1p-46
 
 // A point has 0 for the coordinates that it does not use.
 type point = [maxDirections]float64
@@ -120,5 +120,7 @@ func (c *cell) gapTo(o *cell) float64 {
 }
 
 // rootUp and rootDown bound the root of a sum of squares computed in floats.
-func rootUp(square float64) float64   { return math.Sqrt(square)*(1+slop) + 0x1p-500 }
-func rootDown(square float64) float64 { return math.Sqrt(min(square, 0x1p1000))*(1-slop) - 0x1p-500 }
+func rootUp(square float64) float64 { return math.Sqrt(square)*(1+roundoff) + 0x1p-500 }
+func rootDown(square float64) float64 {
+	return math.Sqrt(min(square, 0x1p1000))*(1-roundoff) - 0x1p-500
+}

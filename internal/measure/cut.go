@@ -14,12 +14,12 @@ var anyShare = interval.I{Lo: 0, Hi: 1}
 
 // halves returns the cell's half sides, and a bound on how far its computed
 // centre and these are from describing it exactly.
-func (c *cell) halves() (half point, blur float64) {
+func (c *cell) halves() (half point, slack float64) {
 	for i := range half {
 		half[i] = c.hi[i]/2 - c.lo[i]/2
-		blur += slop * (math.Abs(c.lo[i]) + math.Abs(c.hi[i]))
+		slack += roundoff * (math.Abs(c.lo[i]) + math.Abs(c.hi[i]))
 	}
-	return half, blur
+	return half, slack
 }
 
 // shareBelow encloses the share of the box |δ| ≤ half where normal·δ ≤ t.
@@ -33,7 +33,7 @@ func shareBelow(normal, half *point, t interval.I) interval.I {
 		return anyShare
 	}
 	// Narrow sides would make the formula cancel, so they widen t instead.
-	kept, dropped := widths[:0], slop
+	kept, dropped := widths[:0], roundoff
 	for _, w := range widths {
 		if w /= widest; w < 1e-3 {
 			dropped += w
@@ -41,7 +41,7 @@ func shareBelow(normal, half *point, t interval.I) interval.I {
 			kept = append(kept, w)
 		}
 	}
-	dropped += 8 * slop
+	dropped += 8 * roundoff
 	const rounding = 1e-7
 	return interval.I{
 		Lo: max(0, sumBelow(kept, t.Lo/widest-dropped, -rounding)),
@@ -89,56 +89,56 @@ func away(a, b *point) (unit point, distance float64) {
 // shareOfBall encloses the share of a cell within a radius of a point.
 func shareOfBall(c *cell, centre *point, radius float64) interval.I {
 	m := c.centre()
-	half, blur := c.halves()
+	half, slack := c.halves()
 	normal, d := away(&m, centre)
 	if !(d > 0x1p-400 && radius > 0) {
 		return anyShare
 	}
 	// d + normal·δ ≤ |m + δ − centre| ≤ d + normal·δ + |δ|²/2d.
-	bulge := c.halfDiagonal() + blur
+	bulge := c.halfDiagonal() + slack
 	bulge *= bulge / (2 * d)
-	blur += slop * (radius + d + bulge)
-	return shareBelow(&normal, &half, interval.I{Lo: radius - d - bulge - blur, Hi: radius - d + blur})
+	slack += roundoff * (radius + d + bulge)
+	return shareBelow(&normal, &half, interval.I{Lo: radius - d - bulge - slack, Hi: radius - d + slack})
 }
 
 // shareNear encloses the share of a cell whose distance to the boundary is below
-// a radius in r. The charts hold every nearest point that is within r.Hi.
-func shareNear(c *cell, witness *chart, charts []*chart, r interval.I) interval.I {
+// a radius in r. The patches hold every nearest point that is within r.Hi.
+func shareNear(c *cell, witness *patch, patches []*patch, r interval.I) interval.I {
 	m := c.centre()
-	half, blur := c.halves()
-	inner := shareOfBall(c, &witness.foot, (r.Lo-witness.reach)*(1-slop))
+	half, slack := c.halves()
+	inner := shareOfBall(c, &witness.base, (r.Lo-witness.reach)*(1-roundoff))
 
-	// The points that a chart claims lie below a plane, at a height from a base
+	// The points that a patch claims lie below a plane, at a height from a base
 	// point towards m. One half-space holds all these parts of the cell.
-	normal, _ := away(&m, &witness.foot)
+	normal, _ := away(&m, &witness.base)
 	extent := func(base *point, height float64) float64 {
 		own, d := away(&m, base)
 		if !(d > 0x1p-400) {
 			return math.Inf(1)
 		}
-		t := height - d + slop*(height+d)
+		t := height - d + roundoff*(height+d)
 		for i, h := range half {
 			t += math.Abs(own[i]-normal[i]) * h
 		}
 		return t
 	}
 	t := -math.MaxFloat64
-	for _, ch := range charts {
+	for _, ch := range patches {
 		own := math.Inf(1)
 		if ch.regular {
-			own = extent(&ch.foot, rootUp(r.Hi*r.Hi+2*r.Hi*ch.tilt+ch.spread))
+			own = extent(&ch.base, rootUp(r.Hi*r.Hi+2*r.Hi*ch.normalPart+ch.spread))
 		}
 		if !(own <= t) {
 			nearest := ch.cell.clamp(&m)
 			t = max(t, min(own, extent(&nearest, r.Hi)))
 		}
 	}
-	return interval.I{Lo: inner.Lo, Hi: shareBelow(&normal, &half, interval.Point(t+4*blur)).Hi}
+	return interval.I{Lo: inner.Lo, Hi: shareBelow(&normal, &half, interval.Point(t+4*slack)).Hi}
 }
 
-// shareOther encloses the share of a part of the chart's cell whose class is not
+// shareOther encloses the share of a part of the patch's cell whose class is not
 // the given one.
-func (c *chart) shareOther(part *cell, class int) interval.I {
+func (c *patch) shareOther(part *cell, class int) interval.I {
 	switch {
 	case c.class == class:
 		return interval.I{}
@@ -148,10 +148,10 @@ func (c *chart) shareOther(part *cell, class int) interval.I {
 		return anyShare
 	}
 	m := part.centre()
-	half, blur := part.halves()
+	half, slack := part.halves()
 	margin := c.rest // at m + δ, the margin is this plus slope·δ
 	for i, slope := range c.slope {
-		margin = margin.Add(interval.Ball(m[i], blur).Shift(-c.foot[i]).Scale(slope))
+		margin = margin.Add(interval.Ball(m[i], slack).Shift(-c.base[i]).Scale(slope))
 	}
 	if class == int(c.pair[1]) {
 		margin = margin.Neg()

@@ -7,23 +7,23 @@ import (
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
-// A flattening derives a regular chart from the jet of the margin f over a box
-// that holds the chart's cell. Below, m is the box's centre and y a boundary
+// A flattening derives a regular patch from the jet of the margin f over a box
+// that holds the patch's cell. Below, m is the box's centre and y a boundary
 // point in the cell. Each step is derived in docs/proofs/sampling.md.
 type flattening struct {
-	*chart
+	*patch
 	jet    *subdivide.Jet
 	box    subdivide.Box
 	centre subdivide.Point
 	corner point                     // bounds |y − m| in each coordinate
-	step   [maxDirections]interval.I // foot − m
+	step   [maxDirections]interval.I // base − m
 	length float64                   // |slope|², as computed
-	atFoot interval.I                // f(foot), if the foot is in the box
+	atBase interval.I                // f(base), if the base is in the box
 }
 
-// flatten makes the chart regular, if the gradient cannot vanish in the box.
-func (c *chart) flatten(box subdivide.Box, jet *subdivide.Jet) bool {
-	f := flattening{chart: c, jet: jet, box: box, centre: box.Centre()}
+// flatten makes the patch regular, if the gradient cannot vanish in the box.
+func (c *patch) flatten(box subdivide.Box, jet *subdivide.Jet) bool {
+	f := flattening{patch: c, jet: jet, box: box, centre: box.Centre()}
 	least := 0.0
 	for i := range box.N {
 		c.slope[i] = jet.Slope[i].Mid()
@@ -32,7 +32,7 @@ func (c *chart) flatten(box subdivide.Box, jet *subdivide.Jet) bool {
 		least += jet.Grad[i].Mig() * jet.Grad[i].Mig()
 	}
 	least = rootDown(least)
-	t := f.placeFoot()
+	t := f.placeBase()
 	if !(least > 0x1p-400 && f.length < 0x1p800 && math.Abs(t) <= math.MaxFloat64) {
 		return false
 	}
@@ -42,16 +42,16 @@ func (c *chart) flatten(box subdivide.Box, jet *subdivide.Jet) bool {
 		f.sharpen()
 		f.findWitness()
 		if jet.Smooth {
-			turn = min(turn, f.turnAtFoot())
+			turn = min(turn, f.normalPartAtBase())
 		}
 	}
-	c.tilt = min(turn/least*(1+slop), rootUp(c.spread))
-	c.regular = c.spread+c.tilt <= 0x1p1000
+	c.normalPart = min(turn/least*(1+roundoff), rootUp(c.spread))
+	c.regular = c.spread+c.normalPart <= 0x1p1000
 	return c.regular
 }
 
-// placeFoot puts the foot near the boundary, at about m + t·slope.
-func (f *flattening) placeFoot() (t float64) {
+// placeBase puts the base near the boundary, at about m + t·slope.
+func (f *flattening) placeBase() (t float64) {
 	t = -f.jet.At.Mid() / f.length
 	if f.jet.Smooth {
 		bend := 0.0
@@ -65,20 +65,20 @@ func (f *flattening) placeFoot() (t float64) {
 		}
 	}
 	for i := range f.box.N {
-		f.foot[i] = f.centre[i] + t*f.slope[i]
-		f.step[i] = interval.Point(f.foot[i]).Shift(-f.centre[i])
+		f.base[i] = f.centre[i] + t*f.slope[i]
+		f.step[i] = interval.Point(f.base[i]).Shift(-f.centre[i])
 	}
 	return t
 }
 
-// linearise sets rest, and returns a bound on |∇f(y)·(y − foot)|.
+// linearise sets rest, and returns a bound on |∇f(y)·(y − base)|.
 func (f *flattening) linearise() (turn float64) {
 	jet := f.jet
-	f.rest, f.atFoot = jet.At, jet.At
+	f.rest, f.atBase = jet.At, jet.At
 	drift := 0.0
 	for i := range f.box.N {
 		f.rest = f.rest.Add(f.step[i].Scale(f.slope[i]))
-		f.atFoot = f.atFoot.Add(f.step[i].Mul(jet.Grad[i]))
+		f.atBase = f.atBase.Add(f.step[i].Mul(jet.Grad[i]))
 		drift += jet.Slope[i].Rad() * f.corner[i]
 		if !jet.Smooth {
 			turn += jet.Grad[i].Width() * f.corner[i]
@@ -91,12 +91,12 @@ func (f *flattening) linearise() (turn float64) {
 	if jet.Smooth {
 		drift += turn
 	}
-	f.rest = f.rest.Add(interval.Ball(0, drift*(1+slop)+0x1p-1000))
-	return turn + f.atFoot.Mag() + 0x1p-1000
+	f.rest = f.rest.Add(interval.Ball(0, drift*(1+roundoff)+0x1p-1000))
+	return turn + f.atBase.Mag() + 0x1p-1000
 }
 
-// boundSpread bounds |y − foot|² = |y − m|² − |step|² − 2·step·(y − foot), where
-// the step is nearly t·slope and |slope·(y − foot)| ≤ |rest|.
+// boundSpread bounds |y − base|² = |y − m|² − |step|² − 2·step·(y − base), where
+// the step is nearly t·slope and |slope·(y − base)| ≤ |rest|.
 func (f *flattening) boundSpread(t float64) {
 	var corner, shift, skew float64
 	for i := range f.box.N {
@@ -104,13 +104,13 @@ func (f *flattening) boundSpread(t float64) {
 		corner, shift, skew = corner+f.corner[i]*f.corner[i], shift+f.step[i].Mig()*f.step[i].Mig(), skew+off*off
 	}
 	most := corner + 2*math.Abs(t)*f.rest.Mag() + 2*rootUp(skew)*(rootUp(corner)+rootUp(shift))
-	f.spread = max(0, interval.Up(most*(1+slop)+0x1p-1000-shift*(1-slop)))
+	f.spread = max(0, interval.Up(most*(1+roundoff)+0x1p-1000-shift*(1-roundoff)))
 }
 
-// inBox reports whether the box holds foot ± s·slope.
+// inBox reports whether the box holds base ± s·slope.
 func (f *flattening) inBox(s float64) bool {
 	for i := range f.box.N {
-		ends := interval.Ball(f.foot[i], s*math.Abs(f.slope[i])*(1+slop)+0x1p-1000)
+		ends := interval.Ball(f.base[i], s*math.Abs(f.slope[i])*(1+roundoff)+0x1p-1000)
 		if !(f.box.X[i].Lo <= ends.Lo && ends.Hi <= f.box.X[i].Hi) {
 			return false
 		}
@@ -118,7 +118,7 @@ func (f *flattening) inBox(s float64) bool {
 	return true
 }
 
-// sharpen narrows atFoot by Taylor's formula.
+// sharpen narrows atBase by Taylor's formula.
 func (f *flattening) sharpen() {
 	if !f.jet.Smooth {
 		return
@@ -131,24 +131,24 @@ func (f *flattening) sharpen() {
 		}
 		value = value.Add(slope.Mul(f.step[i]))
 	}
-	f.atFoot = f.atFoot.Meet(value)
+	f.atBase = f.atBase.Meet(value)
 }
 
-// findWitness sets the chart's reach, if f must change sign on a short segment
-// through the foot.
+// findWitness sets the patch's reach, if f must change sign on a short segment
+// through the base.
 func (f *flattening) findWitness() {
 	var rise interval.I
 	for i := range f.box.N {
 		rise = rise.Add(f.jet.Grad[i].Scale(f.slope[i]))
 	}
-	if s := interval.Up(f.atFoot.Mag() / rise.Lo * (1 + slop)); rise.Lo > 0 && f.inBox(s) {
+	if s := interval.Up(f.atBase.Mag() / rise.Lo * (1 + roundoff)); rise.Lo > 0 && f.inBox(s) {
 		f.reach = interval.Up(s * rootUp(f.length))
 	}
 }
 
-// turnAtFoot bounds |∇f(y)·d| = |½·dᵀ·H·d + f(y) − f(foot)| for d = y − foot. Since d
+// normalPartAtBase bounds |∇f(y)·d| = |½·dᵀ·H·d + f(y) − f(base)| for d = y − base. Since d
 // is nearly tangent, only the tangent part of the Hessian counts in full.
-func (f *flattening) turnAtFoot() float64 {
+func (f *flattening) normalPartAtBase() float64 {
 	length := math.Sqrt(f.length)
 	var whole, mixed, normal, rowSum, doubt float64 // ‖H‖², |H·n|², n·H·n; row sums of |H| and its radius
 	for i := range f.box.N {
@@ -161,8 +161,8 @@ func (f *flattening) turnAtFoot() float64 {
 		mixed, normal = mixed+product*product, normal+product*f.slope[i]/length
 		rowSum, doubt = max(rowSum, sum), max(doubt, rad)
 	}
-	tangent := min(rowSum, rootUp(whole*(1+8*slop)-2*mixed+normal*normal))
+	tangent := min(rowSum, rootUp(whole*(1+8*roundoff)-2*mixed+normal*normal))
 	across := f.rest.Mag() / length // bounds |n·d|
 	bend := (tangent+doubt)*f.spread + rowSum*across*(2*rootUp(f.spread)+across)
-	return (bend/2+f.atFoot.Mag())*(1+slop) + 0x1p-1000
+	return (bend/2+f.atBase.Mag())*(1+roundoff) + 0x1p-1000
 }

@@ -106,7 +106,7 @@ func (f *formula) newTool() *formulaTool {
 }
 
 func (f *formula) newProjector() *projector { return newProjector(f.newTool(), f.cost(), f.k) }
-func (f *formula) newSurveyor() surveyor    { return hypersurface{f.newTool(), f.k} }
+func (f *formula) newPatcher() patcher      { return hypersurface{f.newTool(), f.k} }
 
 func (t *formulaTool) moveTo(v []float64) {
 	for _, a := range t.axes {

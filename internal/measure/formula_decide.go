@@ -40,7 +40,7 @@ func (f *formula) newFormulaDecider() *formulaDecider {
 
 func (d *formulaDecider) decide(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, _ float64) error {
 	d.known = nil
-	// In few directions an atlas finds the distances.
+	// In few directions a tree finds the distances.
 	many := d.k > maxDirections
 	var bends interval.I
 	if many {

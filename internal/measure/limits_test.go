@@ -49,7 +49,7 @@ func TestTheBoundOnALargeTailCostsAtMostOneCount(t *testing.T) {
 }
 
 // No enclosure of a large cell shows that these have no zero.
-func TestHopelessChartsAreLimited(t *testing.T) {
+func TestHopelessPatchesAreLimited(t *testing.T) {
 	for _, p := range []*Problem{
 		formulaProblem(t, "x^2-2*x*y+y^2+z^2+0.01", ball(3, 1), 1e5),
 		formulaProblem(t, "exp(x+y+z)-exp(x)*exp(y)*exp(z)+1e-9", gauss(3, 1), 0.25),
@@ -58,8 +58,8 @@ func TestHopelessChartsAreLimited(t *testing.T) {
 		if tallies, _ := s.block(t.Context(), forSamples, 0, 32); tallies[0].Inside > 0 {
 			t.Errorf("%d samples are near a boundary that does not exist", tallies[0].Inside)
 		}
-		if charts := s.locator.atlas.charts; charts > 2*coarseCharts {
-			t.Errorf("one block took %d charts", charts)
+		if patches := s.locator.tree.patches; patches > 2*coarsePatches {
+			t.Errorf("one block took %d patches", patches)
 		}
 	}
 }

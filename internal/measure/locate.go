@@ -8,37 +8,26 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-const (
-	// maxCharts bounds the memory of an atlas, to some 100 MB.
-	maxCharts = 1 << 19
-	// locateWork is the work that a block of samples may spend on fine charts.
-	locateWork = 2e7
-	// coarseCharts is how many others it may use. Later blocks mostly use the same.
-	coarseCharts = 1 << 15
-	// sampleVisits is how often one sample may descend from a chart to its halves.
-	sampleVisits = 1 << 12
-)
-
-// A locator settles samples in few directions with an atlas. The charts serve
+// A locator settles samples in few directions with a tree. The patches serve
 // sample after sample, so most cost a short walk and no enclosure.
 type locator struct {
 	*Problem
-	atlas *atlas
+	tree  *patchTree
 	scale float64 // of the distribution
 
 	block int64
-	// budget and coarse are the fine and other charts that this block may still pay for.
+	// budget and coarse are the fine and other patches that this block may still pay for.
 	budget, coarse float64
 	done           <-chan struct{}
 	// The question at hand.
-	at           cell
-	bracket      *screen.Bracket
-	radius, blur float64
-	visits       float64 // that the sample has left
+	at                cell
+	bracket           *screen.Bracket
+	radius, tolerance float64
+	visits            float64 // that the sample has left
 }
 
-// chartCost is the work of surveying one chart.
-func (p *Problem) chartCost() float64 { return 2000 + 10*float64(p.Space.K)*p.Subject.cost() }
+// patchCost is the work of enclosing one patch.
+func (p *Problem) patchCost() float64 { return 2000 + 10*float64(p.Space.K)*p.Subject.cost() }
 
 func newLocator(p *Problem) *locator {
 	l := &locator{Problem: p}
@@ -50,12 +39,12 @@ func newLocator(p *Problem) *locator {
 
 // settle tries every radius that is still open in a block of samples.
 func (l *locator) settle(ctx context.Context, out []screen.Bracket, points, radii kernel.Mat, effort float64) {
-	if l.atlas == nil || l.atlas.charts > maxCharts/4 {
-		l.atlas = l.newAtlas(l.support(), l.Levels)
+	if l.tree == nil || l.tree.patches > maxPatches/4 {
+		l.tree = l.newPatchTree(l.support(), l.Levels)
 	}
 	l.block++
-	l.budget = min(max(locateWork/l.chartCost(), 200)*effort, maxCharts/4)
-	l.coarse, l.done = min(coarseCharts*max(1, effort), maxCharts/2), ctx.Done()
+	l.budget = min(max(locateWork/l.patchCost(), 200)*effort, maxPatches/4)
+	l.coarse, l.done = min(coarsePatches*max(1, effort), maxPatches/2), ctx.Done()
 	for i := range out {
 		copy(l.at.lo[:], points.Row(i))
 		l.at.hi, l.bracket, l.visits = l.at.lo, &out[i], sampleVisits*max(1, effort)
@@ -65,14 +54,14 @@ func (l *locator) settle(ctx context.Context, out []screen.Bracket, points, radi
 	}
 }
 
-// settleRadius walks the atlas with ever finer charts.
+// settleRadius walks the tree with ever finer patches.
 func (l *locator) settleRadius(r float64) {
 	const passes, finer = 10, 5
 	around := l.at.grown(l.Space.K, screen.Outer(r))
-	covered := l.atlas.root.cell.holds(&around)
-	l.radius, l.blur = r, min(r, l.scale)/4
+	covered := l.tree.root.cell.holds(&around)
+	l.radius, l.tolerance = r, min(r, l.scale)/4
 	for range passes {
-		if l.clears(&l.atlas.root) {
+		if l.clears(&l.tree.root) {
 			if covered {
 				l.bracket.Lower = screen.Outer(r)
 			}
@@ -81,13 +70,13 @@ func (l *locator) settleRadius(r float64) {
 		if l.bracket.Within(r) || l.budget <= 0 || l.coarse <= 0 {
 			return
 		}
-		l.blur /= finer
+		l.tolerance /= finer
 	}
 }
 
 // clears reports whether the sample's nearest boundary point, if it is in the
-// chart, is beyond the radius. On the way it notes witnesses.
-func (l *locator) clears(c *chart) bool {
+// patch, is beyond the radius. On the way it notes witnesses.
+func (l *locator) clears(c *patch) bool {
 	outer := screen.Outer(l.radius)
 	if c.class >= 0 || l.at.gapTo(&c.cell) >= outer {
 		return true
@@ -102,11 +91,11 @@ func (l *locator) clears(c *chart) bool {
 	if l.bracket.Within(l.radius) || !l.affords(c) {
 		return false
 	}
-	kids := l.atlas.expand(c)
-	if kids == nil {
+	children := l.tree.expand(c)
+	if children == nil {
 		return false
 	}
-	near, far := &kids[0], &kids[1]
+	near, far := &children[0], &children[1]
 	if l.at.gapTo(&far.cell) < l.at.gapTo(&near.cell) {
 		near, far = far, near
 	}
@@ -114,28 +103,28 @@ func (l *locator) clears(c *chart) bool {
 	return !l.bracket.Within(l.radius) && l.clears(far) && cleared
 }
 
-// affords reports whether the chart is to be expanded. A block pays once for each
-// chart, whether or not an earlier block has left it in the atlas.
-func (l *locator) affords(c *chart) bool {
-	if l.visits <= 0 || !(c.blur(l.radius) > l.blur) {
+// affords reports whether the patch is to be expanded. A block pays once for each
+// patch, whether or not an earlier block has left it in the tree.
+func (l *locator) affords(c *patch) bool {
+	if l.visits <= 0 || !(c.looseness(l.radius) > l.tolerance) {
 		return false
 	}
 	if l.visits--; c.stamp == l.block {
 		return true
 	}
-	purse := &l.budget
+	budget := &l.budget
 	if c.cell.halfDiagonal() > max(l.radius, l.scale/4)/8 {
-		purse = &l.coarse
+		budget = &l.coarse
 	}
 	select {
 	case <-l.done:
-		*purse = 0
+		*budget = 0
 	default:
 	}
-	if *purse <= 0 {
+	if *budget <= 0 {
 		return false
 	}
-	*purse -= 2
+	*budget -= 2
 	c.stamp = l.block
 	return true
 }

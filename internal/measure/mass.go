@@ -37,15 +37,15 @@ func (p *Problem) lengths(c *cell) (lo, hi float64) {
 		zero[i] = -x
 	}
 	near, far := c.squaredRange(&zero)
-	blur := slop * (math.Abs(zero[0]) + math.Abs(zero[1]) + math.Abs(zero[2])) // Origin was rounded
-	return max(0, rootDown(near)-blur), rootUp(far) + blur
+	slack := roundoff * (math.Abs(zero[0]) + math.Abs(zero[1]) + math.Abs(zero[2])) // Origin was rounded
+	return max(0, rootDown(near)-slack), rootUp(far) + slack
 }
 
 // horizon returns a distance beyond which the boundary does not matter to any
 // point of the cell, at one level.
 func (p *Problem) horizon(c *cell, level float64) float64 {
 	if !p.Tail {
-		return level*(1+4*slop) + 0x1p-400
+		return level*(1+4*roundoff) + 0x1p-400
 	}
 	_, length := p.lengths(c)
 	if s := &p.Space; s.Shape == Ball && p.Origin == nil && (s.N > s.K || length > s.Size) {
@@ -53,16 +53,16 @@ func (p *Problem) horizon(c *cell, level float64) float64 {
 	} else if s.N > s.K {
 		length = math.Hypot(length, s.Size*(math.Sqrt(float64(s.N-s.K))+gaussReach))
 	}
-	return length/level*(1+4*slop) + 0x1p-400
+	return length/level*(1+4*roundoff) + 0x1p-400
 }
 
-// newAtlas returns an atlas of all the boundary that matters to a cell.
-func (p *Problem) newAtlas(c cell, levels []float64) *atlas {
+// newPatchTree returns a tree of all the boundary that matters to a cell.
+func (p *Problem) newPatchTree(c cell, levels []float64) *patchTree {
 	level := slices.Max(levels)
 	if p.Tail {
 		level = slices.Min(levels)
 	}
-	return newAtlas(p.Subject.newSurveyor(), c.grown(p.Space.K, p.horizon(&c, level)*(1+1e-6)))
+	return newPatchTree(p.Subject.newPatcher(), c.grown(p.Space.K, p.horizon(&c, level)*(1+1e-6)))
 }
 
 // A density weighs cells, in interval arithmetic. Its bounds are derived in docs/proofs/sampling.md.
@@ -208,7 +208,7 @@ func (w *density) tabulate(m int) {
 	total := w.survival[0]
 	for i, sum := range w.survival {
 		share := sum.Div(total)
-		w.survival[i] = interval.I{Lo: share.Lo * (1 - slop), Hi: min(1, share.Hi+gaussBeyond)}
+		w.survival[i] = interval.I{Lo: share.Lo * (1 - roundoff), Hi: min(1, share.Hi+gaussBeyond)}
 	}
 }
 

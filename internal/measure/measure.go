@@ -19,7 +19,7 @@ import (
 type Subject interface {
 	newDecider() decider
 	newProjector() *projector
-	newSurveyor() surveyor
+	newPatcher() patcher
 	// cost is the work of one evaluation, in units of about a nanosecond.
 	cost() float64
 	// isEverywhere reports whether every point is known to be on the boundary.

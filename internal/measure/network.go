@@ -112,7 +112,7 @@ func (d *netDecider) decide(ctx context.Context, out []screen.Bracket, points, r
 	d.screenAll(ctx, out, points, radii)
 	d.findClasses(ctx, out, points)
 	if d.net.Inputs <= maxDirections {
-		return nil // an atlas does the rest
+		return nil // a tree does the rest
 	}
 	// The last bits of a sample make a fraction of a solve a chance of one.
 	chance := float64(math.Float64bits(points.Row(0)[0])%256) / 256
@@ -175,8 +175,8 @@ func (s *netSubject) solveCost() float64 {
 	return s.cost() * (100 + float64(min(s.net.Units(), s.net.Inputs)))
 }
 
-func (s *netSubject) newSurveyor() surveyor {
-	// Jumps are taken out of the network and put back as a blur of its values.
+func (s *netSubject) newPatcher() patcher {
+	// Jumps are taken out of the network and put back as an error in its values.
 	steady := &graph.Graph{Inputs: s.net.Inputs, Layers: slices.Clone(s.net.Layers)}
 	for l := range steady.Layers {
 		steady.Layers[l].Dev = 0
@@ -189,7 +189,7 @@ func (s *netSubject) newSurveyor() surveyor {
 	e := &netEncloser{
 		field: subdivide.Network(subdivide.Margins(steady, pairs)).NewEncloser(),
 		jets:  make([]subdivide.Jet, s.net.Classes()),
-		blur:  interval.Ball(0, 2*deviation(s.net)),
+		slack: interval.Ball(0, 2*deviation(s.net)),
 	}
 	e.jets[0].Smooth = true
 	return hypersurface{e, s.net.Inputs}
@@ -239,7 +239,7 @@ func largestSlope(l *graph.Layer) float64 {
 type netEncloser struct {
 	field subdivide.Encloser
 	jets  []subdivide.Jet // the first stays zero
-	blur  interval.I
+	slack interval.I
 }
 
 func (e *netEncloser) margin(box subdivide.Box) (pair [2]int, jet subdivide.Jet) {
@@ -256,8 +256,8 @@ func (e *netEncloser) margin(box subdivide.Box) (pair [2]int, jet subdivide.Jet)
 			continue
 		}
 		behind := difference(&e.jets[j], &e.jets[best], box)
-		behind.At = behind.At.Add(e.blur)
-		if behind.Value.Add(e.blur).Hi < 0 {
+		behind.At = behind.At.Add(e.slack)
+		if behind.Value.Add(e.slack).Hi < 0 {
 			continue
 		}
 		if pair[1] != best {

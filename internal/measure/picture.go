@@ -30,7 +30,7 @@ func (v *prover) draw(ctx context.Context) *Picture {
 	}
 	var paint func(x, y, size int, parent view)
 	paint = func(x, y, size int, parent view) {
-		height := len(v.charts)
+		height := len(v.patches)
 		if size == 1 {
 			whole, middle := pixel(float64(x), float64(y), 1), pixel(float64(x)+0.45, float64(y)+0.45, 0.1)
 			raster[y][x] = v.shade(&middle, parent, whole.halfDiagonal()/math.Sqrt2)
@@ -41,9 +41,9 @@ func (v *prover) draw(ctx context.Context) *Picture {
 				paint(x+i%2*half, y+i/2*half, half, own)
 			}
 		}
-		v.charts = v.charts[:height]
+		v.patches = v.patches[:height]
 	}
-	v.charts = append(v.charts[:0], &v.atlas.root)
+	v.patches = append(v.patches[:0], &v.tree.root)
 	v.drawing, v.spent, v.work = true, false, 0.9*v.budget
 	if paint(0, 0, pixels, rootView); ctx.Err() != nil {
 		return nil

@@ -8,29 +8,22 @@ import (
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
 
-// goals are the widths, relative to the upper end, at which a bracket in one,
-// two or three directions is good enough.
-var goals = [maxDirections + 1]float64{1: 5e-5, 2: 0.005, 3: 0.04}
-
-// proveWork is the most work spent on one bracket in so many directions.
-var proveWork = [maxDirections + 1]float64{1: 1e9, 2: 6e9, 3: 2e10}
-
 // A prover encloses the probability of one event by subdividing the support.
 type prover struct {
 	*Problem
 	event   event
 	density *density
-	atlas   *atlas
+	tree    *patchTree
 	goal    float64 // for the width, relative to the upper end
 
 	// A cell is cut while its probability in the event is in doubt by more than tolerance.
 	tolerance      float64
 	work, budget   float64
-	chartCost      float64
+	patchCost      float64
 	done           <-chan struct{}
 	spent, drawing bool
-	// charts is a stack of lists: those that matter to each cell from the support down.
-	charts []*chart
+	// patches is a stack of lists: those that matter to each cell from the support down.
+	patches []*patch
 }
 
 // A sum encloses the probability of the event within a cell, and bounds that of
@@ -61,12 +54,12 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 	k, support := p.Space.K, p.support()
 	v := &prover{
 		Problem: p, event: e, density: newDensity(&p.Space, p.Tail), tolerance: 1.0 / 64,
-		budget: proveWork[k] * p.Effort, chartCost: p.chartCost(), done: ctx.Done(),
+		budget: proveWork[k] * p.Effort, patchCost: p.patchCost(), done: ctx.Done(),
 	}
 	if e.flip {
-		v.atlas = newAtlas(p.Subject.newSurveyor(), support)
+		v.tree = newPatchTree(p.Subject.newPatcher(), support)
 	} else {
-		v.atlas = p.newAtlas(support, []float64{e.level})
+		v.tree = p.newPatchTree(support, []float64{e.level})
 	}
 	best := anyShare
 	v.goal = goals[k]
@@ -75,7 +68,7 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 	}
 	v.goal /= math.Sqrt(p.Effort)
 	for !v.spent && v.tolerance > 1e-36 {
-		v.charts = append(v.charts[:0], &v.atlas.root)
+		v.patches = append(v.patches[:0], &v.tree.root)
 		before := v.work
 		s := v.visit(&support, rootView)
 		if p.Space.Shape == Gauss {
@@ -104,7 +97,7 @@ func (p *Problem) prove(ctx context.Context, e event, draw bool) (interval.I, *P
 func (v *prover) refinement(excess, lastWork float64) float64 {
 	k := float64(v.Space.K)
 	factor := max(math.Pow(0.8/excess, (k+1)/2), 1.0/32)
-	if growth := 0.8 * min((v.budget-v.work)/lastWork, maxCharts/float64(v.atlas.charts)); k > 1 {
+	if growth := 0.8 * min((v.budget-v.work)/lastWork, maxPatches/float64(v.tree.patches)); k > 1 {
 		v.spent = v.spent || growth < 1.1
 		factor = max(factor, math.Pow(growth, (k+1)/(1-k)))
 	}
@@ -118,7 +111,7 @@ func (v *prover) visit(c *cell, parent view) sum {
 		return sum{}
 	}
 	v.work += cellCost
-	height := len(v.charts)
+	height := len(v.patches)
 	in, own := v.judge(c, w, parent)
 	s := sum{in, interval.Up(w.mass.Hi - in.Lo)}
 	if own.covered {
@@ -130,28 +123,28 @@ func (v *prover) visit(c *cell, parent view) sum {
 			s = s.add(v.visit(&halves[1], own))
 		}
 	}
-	v.charts = v.charts[:height]
+	v.patches = v.patches[:height]
 	return s
 }
 
 // judge encloses the probability of the event within a cell.
 func (v *prover) judge(c *cell, w weight, parent view) (interval.I, view) {
 	if v.event.flip {
-		ch := v.follow(c, v.charts[parent.from])
-		v.charts = append(v.charts, ch)
-		return w.part(ch.shareOther(c, v.event.class)), view{from: len(v.charts) - 1}
+		ch := v.follow(c, v.patches[parent.from])
+		v.patches = append(v.patches, ch)
+		return w.part(ch.shareOther(c, v.event.class)), view{from: len(v.patches) - 1}
 	}
 	t, horizon := v.event.level, v.horizon(c, v.event.level)
 	lower, own := v.narrow(c, parent, horizon)
-	r := interval.I{Lo: t * (1 - slop), Hi: t}
+	r := interval.I{Lo: t * (1 - roundoff), Hi: t}
 	if v.Tail {
 		short, long := v.lengths(c)
 		if v.Space.N > v.Space.K {
 			// The event is that the norm exceeds t·Δ, and part of the norm is unseen.
-			least, most := max(0, t*lower*(1-slop)), t*own.upper*(1+slop)
+			least, most := max(0, t*lower*(1-roundoff)), t*own.upper*(1+roundoff)
 			return w.mass.Mul(interval.I{Lo: v.density.longer(short, most).Lo, Hi: v.density.longer(long, least).Hi}), own
 		}
-		r = interval.I{Lo: short / t * (1 - slop), Hi: horizon * (1 - slop)}
+		r = interval.I{Lo: short / t * (1 - roundoff), Hi: horizon * (1 - roundoff)}
 	}
 	switch {
 	case own.upper < r.Lo:
@@ -163,16 +156,16 @@ func (v *prover) judge(c *cell, w weight, parent view) (interval.I, view) {
 		return w.part(anyShare), own
 	}
 	v.work += 30 * float64(own.to-own.from)
-	return w.part(shareNear(c, own.witness, v.charts[own.from:own.to], r)), own
+	return w.part(shareNear(c, own.witness, v.patches[own.from:own.to], r)), own
 }
 
-// expand returns a chart's halves, but surveys none once work or memory is spent.
-func (v *prover) expand(c *chart) *[2]chart {
-	if c.kids == nil && !v.check() {
-		v.work += 2 * v.chartCost
-		return v.atlas.expand(c)
+// expand returns a patch's halves, but encloses none once work or memory is spent.
+func (v *prover) expand(c *patch) *[2]patch {
+	if c.children == nil && !v.check() {
+		v.work += 2 * v.patchCost
+		return v.tree.expand(c)
 	}
-	return c.kids
+	return c.children
 }
 
 // check reports whether work, memory or time is spent.
@@ -181,25 +174,25 @@ func (v *prover) check() bool {
 	case <-v.done:
 		v.spent = true
 	default:
-		v.spent = v.spent || v.work > v.budget || v.atlas.charts > maxCharts
+		v.spent = v.spent || v.work > v.budget || v.tree.patches > maxPatches
 	}
 	return v.spent
 }
 
-// follow descends to a chart that holds the cell and is sharp enough for it. The
-// atlas of a flip is cut as the cells are, so there is always such a chart.
-func (v *prover) follow(c *cell, ch *chart) *chart {
+// follow descends to a patch that holds the cell and is sharp enough for it. The
+// tree of a flip is cut as the cells are, so there is always such a patch.
+func (v *prover) follow(c *cell, ch *patch) *patch {
 	v.work += 200
 	for ch.class < 0 && ch.cell != *c {
-		kids := v.expand(ch)
-		if kids == nil {
+		children := v.expand(ch)
+		if children == nil {
 			break
 		}
-		half := slices.IndexFunc(kids[:], func(kid chart) bool { return kid.cell.holds(c) })
+		half := slices.IndexFunc(children[:], func(child patch) bool { return child.cell.holds(c) })
 		if half < 0 {
 			break
 		}
-		ch = &kids[half]
+		ch = &children[half]
 	}
 	return ch
 }

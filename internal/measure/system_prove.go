@@ -34,8 +34,8 @@ func (s system) newProver() *systemProver {
 	return p
 }
 
-func (s system) newDecider() decider   { return s.newProver() }
-func (s system) newSurveyor() surveyor { return s.newProver() }
+func (s system) newDecider() decider { return s.newProver() }
+func (s system) newPatcher() patcher { return s.newProver() }
 
 // defect bounds the largest row sum of |I − gradients·inverse|, and its Frobenius norm.
 func (p *systemProver) defect(inverse kernel.Mat) (rowSum, frobenius float64) {
@@ -179,9 +179,9 @@ func (p *systemProver) clears(x, zero, lambdas []float64, r, share float64) bool
 	return lagrangian(x, p.y, value, gradient, share, -bend.Lo) > interval.Point(r).Sqr().Hi
 }
 
-func (p *systemProver) survey(c cell) chart {
+func (p *systemProver) patchOf(c cell) patch {
 	const newtonSteps = 6
-	out := chart{cell: c, class: 0, reach: math.Inf(1)}
+	out := patch{cell: c, class: 0, reach: math.Inf(1)}
 	box, centre := c.box(p.k), c.centre()
 	jets := p.jets(box)
 	if jets == nil {
@@ -193,7 +193,7 @@ func (p *systemProver) survey(c cell) chart {
 		return out
 	}
 	if out.class = -1; found {
-		copy(out.foot[:], p.y)
+		copy(out.base[:], p.y)
 		out.reach = p.zeroWithin()
 		p.flatten(&out)
 	}
@@ -232,10 +232,10 @@ func combination(jets []subdivide.Jet, weights []float64, box subdivide.Box) sub
 	return sum
 }
 
-// flatten makes a chart regular, if the gradients are independent between its cell
-// and its foot. It works with combinations whose gradients are about orthonormal.
-func (p *systemProver) flatten(c *chart) {
-	box, count := c.cell.box(p.k).Hull((&cell{c.foot, c.foot}).box(p.k)), len(p.tools)
+// flatten makes a patch regular, if the gradients are independent between its cell
+// and its base. It works with combinations whose gradients are about orthonormal.
+func (p *systemProver) flatten(c *patch) {
+	box, count := c.cell.box(p.k).Hull((&cell{c.base, c.base}).box(p.k)), len(p.tools)
 	jets, values := make([]subdivide.Jet, count), make([]interval.I, count)
 	for i, t := range p.tools {
 		_, jets[i] = t.margin(box)
@@ -250,22 +250,22 @@ func (p *systemProver) flatten(c *chart) {
 			turn = turn.Add(values[j].Scale(w))
 		}
 		for a, g := range p.gradients[i] {
-			turn = turn.Add(interval.Ball(0, g.Width()).Mul(c.cell.side(a).Shift(-c.foot[a])))
+			turn = turn.Add(interval.Ball(0, g.Width()).Mul(c.cell.side(a).Shift(-c.base[a])))
 			inverse.Row(a)[i] = g.Mid()
 		}
 		turns[i] = turn.Mag()
 	}
 	_, defect := p.defect(inverse)
-	_, far := c.cell.squaredRange(&c.foot)
-	across := graph.Norm(turns) * graph.Norm(inverse.Data) * (1 + slop)
+	_, far := c.cell.squaredRange(&c.base)
+	across := graph.Norm(turns) * graph.Norm(inverse.Data) * (1 + roundoff)
 	length := c.along(inverse) + across
-	c.spread = min(far, length*length)*(1+slop) + 0x1p-1000
-	c.tilt = min(across/(1-defect)*(1+slop), rootUp(c.spread))
-	c.regular = defect < 0.9 && c.spread+c.tilt <= 0x1p1000
+	c.spread = min(far, length*length)*(1+roundoff) + 0x1p-1000
+	c.normalPart = min(across/(1-defect)*(1+roundoff), rootUp(c.spread))
+	c.regular = defect < 0.9 && c.spread+c.normalPart <= 0x1p1000
 }
 
-// along bounds |(I − N·Nᵀ)·(y − foot)| over the chart's cell.
-func (c *chart) along(n kernel.Mat) float64 {
+// along bounds |(I − N·Nᵀ)·(y − base)| over the patch's cell.
+func (c *patch) along(n kernel.Mat) float64 {
 	var square interval.I
 	for a := range n.Rows {
 		var part interval.I
@@ -277,7 +277,7 @@ func (c *chart) along(n kernel.Mat) float64 {
 			for i, x := range n.Row(a) {
 				entry = entry.Sub(interval.Point(x).Scale(n.Row(b)[i]))
 			}
-			part = part.Add(entry.Mul(c.cell.side(b).Shift(-c.foot[b])))
+			part = part.Add(entry.Mul(c.cell.side(b).Shift(-c.base[b])))
 		}
 		square = square.Add(part.Sqr())
 	}

@@ -16,8 +16,29 @@ const (
 	solveWork = 2e8
 )
 
-// Estimates. They were chosen on the events of TestCoverage, as the cheapest with
-// which errors beyond three standard errors are no commoner than for a normal law.
+// Subdivision in few directions. BenchmarkProvedTube shows the widths and times that result.
+var (
+	// goals are the widths, relative to the upper end, at which a bracket in one,
+	// two or three directions is good enough.
+	goals = [maxDirections + 1]float64{1: 5e-5, 2: 0.005, 3: 0.04}
+	// proveWork is the most work spent on one bracket in so many directions.
+	proveWork = [maxDirections + 1]float64{1: 1e9, 2: 6e9, 3: 2e10}
+)
+
+// Samples in few directions. The limits bind only where enclosures do not converge.
+const (
+	// maxPatches bounds the memory of a tree, to some 100 MB.
+	maxPatches = 1 << 19
+	// locateWork is the work that a block of samples may spend on fine patches.
+	locateWork = 2e7
+	// coarsePatches is how many others it may use. Later blocks mostly use the same.
+	coarsePatches = 1 << 15
+	// sampleVisits is how often one sample may descend from a patch to its halves.
+	sampleVisits = 1 << 12
+)
+
+// Estimates. These are round values with which the errors on the events of
+// TestCoverage are no larger, in standard errors, than a normal law's.
 const (
 	// pilotSamples is the size of the separate run that decides what to estimate.
 	// A subject whose cost is above largeCost gets one block.

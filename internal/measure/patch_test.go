@@ -24,8 +24,8 @@ func onBoundary(s *projector, y []float64) bool {
 	return false
 }
 
-// Every chart above a boundary point, from the coarsest down, must be right about it.
-func TestChartsHoldTheBoundary(t *testing.T) {
+// Every patch above a boundary point, from the coarsest down, must be right about it.
+func TestPatchesHoldTheBoundary(t *testing.T) {
 	rng := rand.New(rand.NewPCG(8, 8))
 	problems := []*Problem{
 		formulaProblem(t, "x^2/4+y^2+3*z^2-1", cube(3, 2)),
@@ -41,7 +41,7 @@ func TestChartsHoldTheBoundary(t *testing.T) {
 	regular, tight := 0, 0
 	for n, p := range problems {
 		k := p.Space.K
-		a, s := newAtlas(p.Subject.newSurveyor(), p.support()), p.Subject.newProjector()
+		a, s := newPatchTree(p.Subject.newPatcher(), p.support()), p.Subject.newProjector()
 		for range 150 {
 			var y cell
 			p.Space.draw(rng, y.lo[:k])
@@ -54,27 +54,27 @@ func TestChartsHoldTheBoundary(t *testing.T) {
 				if c.class >= 0 {
 					t.Fatalf("subject %d: %+v is said to be free of %v", n, *c, y.lo)
 				}
-				var square, tilt, level float64
+				var square, normalPart, level float64
 				for i := range k {
-					d := y.lo[i] - c.foot[i]
-					square, tilt, level = square+d*d, tilt+d*s.grad[i], level+d*c.slope[i]
+					d := y.lo[i] - c.base[i]
+					square, normalPart, level = square+d*d, normalPart+d*s.grad[i], level+d*c.slope[i]
 				}
 				if c.regular {
-					if square > c.spread+noise || math.Abs(tilt) > c.tilt+noise || !c.rest.Contains(-level) && math.Abs(level) > noise {
-						t.Fatalf("subject %d: %+v, but %v has spread %g, tilt %g, level %g", n, *c, y.lo, square, tilt, level)
+					if square > c.spread+noise || math.Abs(normalPart) > c.normalPart+noise || !c.rest.Contains(-level) && math.Abs(level) > noise {
+						t.Fatalf("subject %d: %+v, but %v has spread %g, normalPart %g, level %g", n, *c, y.lo, square, normalPart, level)
 					}
-					if regular++; math.Abs(tilt) > c.tilt/4 {
+					if regular++; math.Abs(normalPart) > c.normalPart/4 {
 						tight++
 					}
 				}
-				kids := a.expand(c)
-				if c = &kids[0]; !c.cell.holds(&y) {
-					c = &kids[1]
+				children := a.expand(c)
+				if c = &children[0]; !c.cell.holds(&y) {
+					c = &children[1]
 				}
 			}
 		}
 	}
 	if regular < 5000 || tight < 100 {
-		t.Errorf("%d regular charts were checked, %d of them near their bound", regular, tight)
+		t.Errorf("%d regular patches were checked, %d of them near their bound", regular, tight)
 	}
 }
