@@ -97,14 +97,11 @@ func (s subdomain) raised(radius func(i int) float64) subdomain {
 	return s
 }
 
-// boxed returns the subdomain with another box, which may be empty.
+// boxed returns the subdomain with another box, which may hold no valid step.
 func (s subdomain) boxed(region question.Region) subdomain {
-	s.region = region
-	nearest := region.Nearest()
-	for j, lo := range region.Lo {
-		if lo > region.Hi[j] {
-			nearest = math.Inf(1)
-		}
+	nearest, ok := math.Inf(1), false
+	if s.region, ok = region.Snapped(len(region.Lo)); ok {
+		nearest = s.region.Nearest()
 	}
 	return s.raised(func(int) float64 { return nearest })
 }
@@ -196,6 +193,16 @@ func (e *entries) Clauses(dst []int, id Subdomain) []int {
 		dst = append(dst, c.clause)
 	}
 	return dst
+}
+
+// Radius returns the least radius that a subdomain lists: none of its bad steps is shorter.
+func (e *entries) Radius(id Subdomain) float64 {
+	s, _ := e.subdomain(id)
+	least := math.Inf(1)
+	for _, c := range s.clauses {
+		least = min(least, c.radius)
+	}
+	return least
 }
 
 // IsOpen reports whether a subdomain may still hold a bad step.

@@ -29,7 +29,8 @@ func (l *Ledger) adopt(at slot, relaxed *Ledger) {
 	}
 }
 
-// DropDomain opens a ledger for the same question without its domain.
+// DropDomain opens a ledger for the same question without its domain, and with every
+// step valid. It returns nil if the question has switches.
 func (l *Ledger) DropDomain() *Ledger {
 	l.take(kindDropDomain, &dropDomain{})
 	return l.relaxed[wholeSlot]
@@ -40,12 +41,12 @@ type dropDomain struct{}
 func (*dropDomain) code(*codec, *Ledger) {}
 
 func (*dropDomain) apply(l *Ledger) bool {
-	if l.parent != nil {
+	if l.parent != nil || len(l.question.Region.Switches()) > 0 {
 		return false
 	}
-	q := l.question
-	q.Region.Lo, q.Region.Hi = nil, nil
-	l.adopt(wholeSlot, &Ledger{newEntries(q, l.centre, l.scores, nil), l.Checker})
+	q, space := l.question, question.Space{Norm: l.Space.Norm, Scale: l.Space.Scale}
+	q.Region = question.Region{Norm: space.Norm}
+	l.adopt(wholeSlot, &Ledger{newEntries(q, space.Around(l.around.Centre), l.scores, nil), l.Checker})
 	return true
 }
 
@@ -95,7 +96,7 @@ func CanTilt(q question.Question) bool {
 			}
 		}
 	}
-	return q.Region.Lo != nil && !slices.ContainsFunc(q.Net.Output().Terms, func(t graph.Term) bool { return t.From == graph.Input })
+	return q.Region.Lo != nil && len(q.Region.Switches()) == 0 && !slices.ContainsFunc(q.Net.Output().Terms, func(t graph.Term) bool { return t.From == graph.Input })
 }
 
 // tilted returns the question's graph with Σ ξ·(v − edge) added to each rival's score,

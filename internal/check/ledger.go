@@ -76,7 +76,7 @@ type Ledger struct {
 
 type entries struct {
 	question question.Question
-	centre   []float64
+	around   question.Neighbourhood
 	scores   []interval.I
 	farthest float64
 
@@ -93,28 +93,27 @@ type entries struct {
 	relaxed [slots]*Ledger
 }
 
-// Open starts a ledger about a centre, which must lie in the domain. It reports false
-// if the target has no certain goal there; nothing can then be proved. The log may be nil.
+// Open starts a ledger about a centre. It reports false if the centre is not valid, or
+// the target has no certain goal there; nothing can then be proved. The log may be nil.
 func (c *Checker) Open(centre []float64, target question.Target, log Log) (*Ledger, bool) {
-	q := question.Question{Net: c.Frame.At(centre), Region: question.Region{Norm: c.Space.Norm}}
-	if c.Space.Lo != nil {
-		q.Region.Lo, q.Region.Hi = c.Frame.Box(centre, c.Space.Lo, c.Space.Hi)
-	}
+	around := c.Space.Around(centre)
+	region, valid := around.Region(c.Frame)
+	q := question.Question{Net: c.Frame.At(around.Centre), Region: region}
 	scores := slices.Clone(c.encloser.Scores(q.Net, nil))
 	goal, ok := target.At(scores)
-	if q.Goal = goal; !ok {
+	if q.Goal, ok = goal, ok && valid; !ok {
 		q.Goal = question.Goal{nil}
 	}
-	l := &Ledger{newEntries(q, slices.Clone(centre), scores, log), c}
+	l := &Ledger{newEntries(q, around, scores, log), c}
 	if ok {
-		l.admit(l.centre, scores)
+		l.admit(around.Centre, scores)
 	}
 	return l, ok
 }
 
-func newEntries(q question.Question, centre []float64, scores []interval.I, log Log) *entries {
+func newEntries(q question.Question, around question.Neighbourhood, scores []interval.I, log Log) *entries {
 	return &entries{
-		question: q, centre: centre, scores: scores, farthest: q.Region.Farthest(), log: log,
+		question: q, around: around, scores: scores, farthest: q.Region.Farthest(), log: log,
 		proved: make([]float64, len(q.Goal)), witness: Witness{Clause: -1, Distance: math.Inf(1)},
 	}
 }
@@ -131,7 +130,10 @@ func (l *Ledger) With(c *Checker) *Ledger {
 func (e *entries) Question() question.Question { return e.question }
 
 // Centre returns the centre in the units of the graph's input, and the scores there.
-func (e *entries) Centre() (x []float64, scores []interval.I) { return e.centre, e.scores }
+func (e *entries) Centre() (x []float64, scores []interval.I) { return e.around.Centre, e.scores }
+
+// Around returns the points that count. Nothing in it may be changed.
+func (e *entries) Around() question.Neighbourhood { return e.around }
 
 // Proved returns a radius within which no step is bad for a clause. It is +Inf if
 // no step of the region is.

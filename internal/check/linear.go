@@ -54,6 +54,9 @@ func (s *start) apply(l *Ledger) bool {
 	for _, clause := range s.clauses {
 		root.clauses = append(root.clauses, openClause{clause: clause})
 	}
+	if root.region.Lattice != nil {
+		root = root.boxed(root.region)
+	}
 	root, done := s.run(l, root, known, false)
 	if !done {
 		return false

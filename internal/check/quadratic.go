@@ -39,7 +39,7 @@ func (s *quadraticStep) code(c *codec, l *Ledger) {
 
 func (s *quadraticStep) apply(l *Ledger) bool {
 	q := &l.question
-	if q.Region.Norm != question.L2 || len(q.Goal[s.clause]) == 0 || !quadratic.Serves(l.Frame) {
+	if q.Region.Norm != question.L2 || len(q.Region.Switches()) > 0 || len(q.Goal[s.clause]) == 0 || !quadratic.Serves(l.Frame) {
 		return false
 	}
 	sub, _ := l.subdomain(s.id)

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/numeric/interval"
@@ -47,7 +46,7 @@ type witness struct {
 	margin float64
 }
 
-func (s *witness) code(c *codec, l *Ledger) { c.floats(&s.point, len(l.centre)) }
+func (s *witness) code(c *codec, l *Ledger) { c.floats(&s.point, len(l.around.Centre)) }
 
 func (s *witness) apply(l *Ledger) (kept bool) {
 	s.margin, kept = l.admit(s.point, l.encloser.Scores(l.Frame.Net, s.point))
@@ -57,38 +56,14 @@ func (s *witness) apply(l *Ledger) (kept bool) {
 
 func (l *Ledger) admit(point []float64, scores []interval.I) (margin float64, kept bool) {
 	clause, margin := l.question.Goal.Nearest(scores)
-	if !(margin <= 0) || !l.reaches(point) {
+	if !(margin <= 0) || !l.around.Holds(point) {
 		return margin, false
 	}
-	distance := l.Distance(point, l.centre)
+	distance := l.around.Distance(point)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if kept = distance < l.witness.Distance; kept {
 		l.witness = Witness{slices.Clone(point), clause, distance}
 	}
 	return margin, kept
-}
-
-// reaches reports whether a step of the region leads to the point.
-func (l *Ledger) reaches(point []float64) bool {
-	s, boxed := &l.Space, l.question.Region.Lo != nil
-	for j, x := range point {
-		frozen := s.Scale != nil && s.Scale[j] == 0
-		if frozen && x != l.centre[j] || boxed && !(s.Lo[j] <= x && x <= s.Hi[j]) {
-			return false
-		}
-	}
-	return true
-}
-
-// Distance returns an upper bound on the scaled distance between two points
-// over the free features.
-func (p *Problem) Distance(x, x0 []float64) float64 {
-	step := make([]float64, len(p.Frame.Free))
-	for i, j := range p.Frame.Free {
-		if x[j] != x0[j] {
-			step[i] = interval.Up(interval.Up(math.Abs(x[j]-x0[j])) / p.Frame.Scale[i])
-		}
-	}
-	return p.Space.Norm.Length(step)
 }

@@ -5,21 +5,11 @@ package question
 
 import "github.com/tubular/tubular/internal/graph"
 
-// A Space says which points count, and how a step between two is measured. It is
-// in the units of the graph's input.
-type Space struct {
-	Norm Norm
-	// Scale has the unit of each feature: nil is all ones, and 0 freezes one.
-	Scale []float64
-	// Lo and Hi are both nil, or the domain. It must hold every centre.
-	Lo, Hi []float64
-}
-
 // A Question is asked about one centre, and stated in the steps from it.
 type Question struct {
 	// Net is the graph as a frame restates it at the centre.
 	Net *graph.Graph
-	// Region has the norm and the box, but no radius.
+	// Region has the norm, the box and the lattice, but no radius.
 	Region Region
 	Goal   Goal
 }

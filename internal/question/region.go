@@ -2,9 +2,11 @@ package question
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // A Norm measures a step.
@@ -14,12 +16,16 @@ type Norm uint8
 const (
 	L2   Norm = iota // Euclidean
 	LInf             // the largest change in one coordinate
+	L1               // the sum of the changes
 )
 
 // Length returns an upper bound on the norm of v, within rounding of it.
 func (n Norm) Length(v []float64) float64 {
-	if n == LInf {
+	switch n {
+	case LInf:
 		return graph.MaxAbs(v)
+	case L1:
+		return kernel.AbsSum(v) * (1 + interval.Gamma(len(v)+4))
 	}
 	return graph.Norm(v)
 }
@@ -31,6 +37,8 @@ type Region struct {
 	// Lo and Hi are both nil, or a box. An end may be infinite. A question's box
 	// holds 0, but a subdomain's need not.
 	Lo, Hi []float64
+	// Lattice is nil if every step is valid. Otherwise there is a box.
+	Lattice *Lattice
 }
 
 // Within returns the region with another radius.
@@ -43,6 +51,9 @@ func (r Region) Within(radius float64) Region {
 func (r Region) Side(i int) (lo, hi float64) {
 	if r.Lo == nil {
 		return -r.Radius, r.Radius
+	}
+	if r.Lattice.InSwitch(i) {
+		return r.Lo[i], r.Hi[i]
 	}
 	return max(-r.Radius, r.Lo[i]), min(r.Radius, r.Hi[i])
 }
@@ -58,17 +69,33 @@ func (r Region) Boxed(n int) Region {
 }
 
 // Length returns an upper bound on the region's norm of v.
-func (r Region) Length(v []float64) float64 { return r.Norm.Length(v) }
-
-// Nearest returns a lower bound on the length of every step in the box.
-func (r Region) Nearest() float64 {
-	var largest, squares float64
-	for i, lo := range r.Lo {
-		if gap := max(lo, -r.Hi[i]); gap > 0 {
-			largest, squares = max(largest, gap), interval.Down(squares+interval.Down(gap*gap))
+func (r Region) Length(v []float64) float64 {
+	if len(r.Switches()) == 0 || v == nil {
+		return r.Norm.Length(v)
+	}
+	v = slices.Clone(v)
+	for _, s := range r.Switches() {
+		v[s.Own] *= s.Cost
+		for _, j := range s.Others {
+			v[j] = 0
 		}
 	}
-	if r.Norm == L2 && squares > 0 {
+	return r.Norm.Length(v)
+}
+
+// Nearest returns a lower bound on the length of every valid step in the box.
+func (r Region) Nearest() float64 {
+	var largest, sum, squares float64
+	r = r.Collapsed()
+	for i, lo := range r.Lo {
+		if gap := max(lo, -r.Hi[i]); gap > 0 {
+			largest, sum, squares = max(largest, gap), interval.Down(sum+gap), interval.Down(squares+interval.Down(gap*gap))
+		}
+	}
+	switch {
+	case r.Norm == L1:
+		return max(largest, sum)
+	case r.Norm == L2 && squares > 0:
 		return max(largest, interval.Down(math.Sqrt(squares)))
 	}
 	return largest

@@ -48,6 +48,9 @@ type cell struct {
 // far or the goal does not suit.
 func (b *Basis) NewCover(q question.Question, radius float64) *Cover {
 	margins := slices.Concat(q.Goal...)
+	if q.Region.Lattice != nil || q.Region.Norm == question.L1 {
+		return nil
+	}
 	if len(margins) == 0 || len(margins) > maxMargins || slices.ContainsFunc(q.Goal, func(c question.Clause) bool { return len(c) == 0 }) {
 		return nil
 	}

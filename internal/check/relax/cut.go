@@ -134,7 +134,7 @@ func (r *Relaxer) keepCut(cone Cone) {
 	c.offset = r.offset(0)
 	c.length = graph.Norm(c.normal)
 	c.size = math.Abs(c.offset) + r.region.Radius*kernel.AbsSum(c.normal)
-	c.depth = clamp(c.offset/(c.offset-cone.At(r.region.Radius)), -1, 1-1e-14)
+	c.depth = clamp(c.offset/(c.offset-cone.At(r.support.region.Radius)), -1, 1-1e-14)
 	c.lean = c.depth / math.Sqrt(1-c.depth*c.depth)
 }
 

@@ -98,7 +98,8 @@ type Relaxer struct {
 	*Plan
 	multiplier
 
-	net    *graph.Graph
+	net *graph.Graph
+	// region holds every valid step, in the plain norm. Only the support knows of a lattice.
 	region question.Region
 	z      Ranges
 	state  []layerState
@@ -180,14 +181,14 @@ func (r *Relaxer) Ranges(net *graph.Graph, region question.Region, known Ranges,
 
 // enter starts a pass that owes nothing to earlier ones.
 func (r *Relaxer) enter(net *graph.Graph, region question.Region, known Ranges) {
-	r.net, r.region, r.advisor, r.stop = net, region, Advisor{}, nil
+	r.net, r.region, r.advisor, r.stop = net, region.Plain(), Advisor{}, nil
 	r.support.Set(region, net.Inputs)
 	r.z.Set(known)
 	for l := range r.state {
 		r.state[l].pool.fitted = 0
 	}
 	r.tiny, r.fitting, r.cut.active = 0, false, false
-	r.addTiny(1 + region.Radius*float64(net.Inputs))
+	r.addTiny(1 + r.region.Radius*float64(net.Inputs))
 }
 
 // narrowLayer narrows the ranges of layer l, and reports whether every unit has a value left.

@@ -70,7 +70,7 @@ func (r *Relaxer) narrowBatch(l int) {
 		r.fitBatch(l)
 	}
 	for i, k := range r.batch {
-		lo, hi := r.cone(2*i).At(r.region.Radius), -r.cone(2*i+1).At(r.region.Radius)
+		lo, hi := r.cone(2*i).At(r.support.region.Radius), -r.cone(2*i+1).At(r.support.region.Radius)
 		r.narrow(l, int(k), lo, hi)
 		if finite(hi - lo) {
 			r.substituted[k] = interval.I{Lo: lo, Hi: hi}

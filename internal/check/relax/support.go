@@ -17,12 +17,18 @@ func InRowSpace(f *graph.Frame, region question.Region) bool {
 
 // A Support bounds linear functions of the step over one region.
 type Support struct {
-	region question.Region
+	// valid is the region as it was given, and region the same with its switches collapsed.
+	valid, region question.Region
+	every         []int32
+	collapsed     []float64
+	order         []int
 	// room has, at 2j and 2j+1, how far the box lets step j go down and up.
 	room []float64
 	// shares has the same layout, for the maximum norm.
 	shares []share
 	rest   []float64
+	// free is about what a Euclidean radius leaves, once the step has reached the box.
+	free float64
 	// work is the cost of one coefficient, in multiplications in Gemm.
 	work int64
 }
@@ -33,7 +39,11 @@ type share struct{ box, ball float64 }
 
 // Set takes up a region of steps with that many coordinates.
 func (e *Support) Set(region question.Region, inputs int) {
-	e.region, e.work = region, 2
+	e.valid, region = region, region.Collapsed()
+	e.region, e.work, e.free = region, 2, region.Radius
+	if nearest := region.Nearest(); nearest > 0 {
+		e.free = math.Sqrt(max(region.Radius*region.Radius-nearest*nearest, 1e-12*nearest*nearest))
+	}
 	if region.Norm == question.LInf {
 		e.work = 8
 	}
@@ -71,7 +81,17 @@ func against(j int32, a float64) int { return 2*int(j) + int(math.Float64bits(a)
 // coefficients a belong to the coordinates coords.
 // See "The region" in docs/proofs/linear.md.
 func (e *Support) Split(a []float64, coords []int32) (boxed, slope float64) {
+	a, coords, free := e.Collapse(a, coords)
+	if boxed, slope = e.splitPlain(a, coords); free != 0 {
+		boxed = interval.Up(boxed + free)
+	}
+	return boxed, slope
+}
+
+func (e *Support) splitPlain(a []float64, coords []int32) (boxed, slope float64) {
 	switch {
+	case e.region.Norm == question.L1:
+		return e.splitSum(a, coords)
 	case e.region.Lo == nil && e.region.Norm == question.LInf:
 		return 0, kernel.AbsSum(a)
 	case e.region.Lo == nil:
@@ -104,7 +124,7 @@ func (e *Support) Split(a []float64, coords []int32) (boxed, slope float64) {
 // about the region's radius. That step is where a·v is least.
 func (e *Support) Level(a []float64, coords []int32) float64 {
 	square := e.region.Radius * e.region.Radius
-	level := graph.Norm(a) / e.region.Radius
+	level := graph.Norm(a) / e.free
 	for range 8 {
 		free, spent := 0.0, 0.0
 		for p, x := range a {

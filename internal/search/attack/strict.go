@@ -6,6 +6,7 @@ import (
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/question"
 )
 
 // Arithmetic describes how the user's runtime evaluates a model.
@@ -24,8 +25,10 @@ type Arithmetic struct {
 // A Runtime relates proved results to what a runtime of limited precision will
 // do. It serves one frame, on one goroutine.
 type Runtime struct {
-	frame    *graph.Frame
-	problem  *check.Problem
+	frame   *graph.Frame
+	problem *check.Problem
+	// around is the neighbourhood of the row that Strict has in hand.
+	around   question.Neighbourhood
 	to       []int
 	arith    Arithmetic
 	encloser *graph.Encloser
@@ -55,7 +58,7 @@ func NewRuntime(p *check.Problem, to []int, arith Arithmetic) *Runtime {
 
 // Fragile reports whether the runtime might give x0 another class than class.
 func (r *Runtime) Fragile(x0 []float64, class int) bool {
-	for j, v := range x0 {
+	for j, v := range r.problem.Space.Around(x0).Centre {
 		r.x[j] = r.arith.Round(v)
 	}
 	return !(r.share(class) > 1)
@@ -66,16 +69,17 @@ func (r *Runtime) Fragile(x0 []float64, class int) bool {
 // such point turns up it settles for less room, and fails if there is none at all.
 // Frozen features are rounded to the input type too, as the runtime would.
 func (r *Runtime) Strict(x0 []float64, class int, point []float64) (Flip, bool) {
+	r.around = r.problem.Space.Around(x0)
 	for i, j := range r.frame.Free {
-		r.step[i] = (point[j] - x0[j]) / r.frame.Scale[i]
+		r.step[i] = (point[j] - r.around.Centre[j]) / r.frame.Scale[i]
 	}
 	var best Flip
 	bestShare := 0.0
 	try := func(push float64) float64 {
-		winner, share := r.judge(x0, class, push)
+		winner, share := r.judge(class, push)
 		if share > 1.1*bestShare || share >= 1 {
 			bestShare = share
-			best = Flip{Point: append(best.Point[:0], r.x...), Class: winner, Distance: r.problem.Distance(r.x, x0)}
+			best = Flip{Point: append(best.Point[:0], r.x...), Class: winner, Distance: r.around.Distance(r.x)}
 		}
 		return share
 	}
@@ -98,8 +102,8 @@ func (r *Runtime) Strict(x0 []float64, class int, point []float64) (Flip, bool) 
 // judge sets r.x to the step pushed out by that share and rounded. It returns
 // the winner there and its share of room, which is 0 unless the class is proved
 // to have changed.
-func (r *Runtime) judge(x0 []float64, class int, push float64) (winner int, share float64) {
-	place(r.problem, r.x, x0, r.step, 1+push)
+func (r *Runtime) judge(class int, push float64) (winner int, share float64) {
+	r.around.Place(r.frame, r.x, r.step, 1+push)
 	r.round()
 	winner, ok := graph.Leader(r.encloser.Scores(r.frame.Net, r.x))
 	if !ok || winner == class || (len(r.to) > 0 && !slices.Contains(r.to, winner)) {
@@ -112,7 +116,7 @@ func (r *Runtime) judge(x0 []float64, class int, push float64) (winner int, shar
 // A value that overflows the type proves no class.
 func (r *Runtime) round() {
 	for j, v := range r.x {
-		if s := &r.problem.Space; s.Lo != nil {
+		if s := &r.around; s.Lo != nil {
 			r.x[j] = RoundWithin(r.arith.Round, v, s.Lo[j], s.Hi[j])
 		} else {
 			r.x[j] = r.arith.Round(v)

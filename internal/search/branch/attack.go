@@ -26,8 +26,13 @@ func (w *worker) attack(t *task) (refuted bool) {
 	if steps < 0 {
 		return false
 	}
+	if n.probe.step(w.step); n.Region.Lattice != nil {
+		// A descent would leave the valid steps.
+		n.probe.region.Round(w.step)
+		steps = 0
+	}
 	w.work += int64(1+2*steps) * passWork
-	if !(w.descent.Run(n.Net, n.margins, n.Region, n.probe.step(w.step), steps) <= 0) {
+	if !(w.descent.Run(n.Net, n.margins, n.Region, w.step, steps) <= 0) || n.Region.Length(w.step) > n.Region.Radius*(1+nearly) {
 		return false
 	}
 	return tree.suggest(w.step, t.clause, true)
@@ -52,10 +57,10 @@ func (t *tree) attackSteps(passWork int64) (steps int) {
 func (t *tree) suggest(step []float64, clause int, holds bool) (refuted bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if holds && t.partial {
+	if holds && t.partial && t.Region.Lattice == nil {
 		t.Upper = min(t.Upper, t.Region.Length(step)*witnessRoom)
 	}
-	if t.Suggest != nil && !math.IsNaN(slices.Max(step)) {
+	if t.Suggest != nil && !(holds && t.Region.Length(step) >= t.Upper*closeEnough && t.Region.Lattice != nil) && !math.IsNaN(slices.Max(step)) {
 		t.Upper = min(t.Upper, t.Suggest(step, clause))
 	}
 	return t.refuted()

@@ -113,11 +113,13 @@ func (p *Problem) Widen(ctx context.Context, l *check.Ledger, q Query) (left int
 	for range maxAttempts {
 		lower := l.Lower()
 		top := min(q.Upper*closeEnough, l.Question().Region.Farthest(), farthest)
-		if !(0 < lower && lower < top) || !stride.affordable(left) || ctx.Err() != nil {
+		// Splits of whole numbers and categories prove radii by themselves, so one tree serves.
+		direct := l.Question().Region.Lattice != nil && top < farthest
+		if !((0 < lower || direct) && lower < top) || !stride.affordable(left) || ctx.Err() != nil {
 			break
 		}
 		radius := lower * math.Exp(stride.step)
-		if radius*(1+nearly) > top && !stride.stalled {
+		if radius*(1+nearly) > top && !stride.stalled || direct {
 			radius = top
 		}
 		t := newTree(min(radius, top))
@@ -125,12 +127,19 @@ func (p *Problem) Widen(ctx context.Context, l *check.Ledger, q Query) (left int
 		stride.step = math.Log(t.radius / lower)
 		setUp := p.with(l, t, func(w *worker) { w.plant(ctx, q.Budget/4) })
 		allowed := max(patience*stride.tree, q.Budget/12, min(q.Budget/4, 1e8))
+		if direct {
+			allowed = left
+		}
 		t.closing = min(4*allowed, left-setUp)
 		p.grow(ctx, l, t, min(allowed, left-setUp))
 		if left -= setUp + t.work; !t.closed() && t.root != nil {
 			left -= p.with(l, t, (*worker).suggestWeakest)
 		}
-		if q.Upper = t.Upper; t.closed() {
+		if q.Upper = t.Upper; direct && !t.refuted() {
+			break
+		} else if direct {
+			continue
+		} else if t.closed() {
 			stride.passed(setUp, t.work, left)
 		} else if !stride.failed(l.Lower() > lower || q.Upper*closeEnough < top) {
 			break

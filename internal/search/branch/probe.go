@@ -19,7 +19,9 @@ type probe struct {
 	frame   *graph.Frame
 	region  question.Region
 	descent slopes.Descent
-	// In the maximum norm the region is the box middle ± half.
+	// boxed says that the region is the box middle ± half. Otherwise middle is its nearest step.
+	boxed        bool
+	moves        int
 	middle, half []float64
 	// byGram says that the step is Bᵀ·at, so that the Gram matrix stands in for both
 	// products with B, and reach is B times the step. Otherwise the step is at.
@@ -40,9 +42,12 @@ func (p *probe) setRegion(r *root, region question.Region) {
 	for _, v := range []*[]float64{&p.middle, &p.half, &p.at, &p.reach, &p.gradient, &p.image} {
 		*v = slices.Grow((*v)[:0], n)[:n]
 	}
-	if region.Norm != question.LInf {
-		clear(p.middle)
+	if p.boxed = region.Norm == question.LInf && len(region.Switches()) == 0; !p.boxed {
 		p.descent.Reset(region, r.Net.Inputs)
+		if clear(p.middle); region.Lo != nil {
+			clear(p.image)
+			p.descent.Step(p.middle, p.image, 0)
+		}
 		return
 	}
 	for j := range n {
@@ -61,6 +66,7 @@ func (p *probe) setRegion(r *root, region question.Region) {
 func (p *probe) centre() {
 	copy(p.at, p.middle)
 	clear(p.reach)
+	p.moves = 0
 }
 
 // input is what the graph's first layers read.
@@ -76,7 +82,7 @@ func (p *probe) aim() float64 {
 	switch {
 	case p.byGram:
 		p.fall = p.region.Radius * math.Sqrt(max(kernel.Dot(p.gradient, p.image), 0))
-	case p.region.Norm == question.LInf:
+	case p.boxed:
 		fall, half := 0.0, p.half[:len(p.gradient)]
 		for j, a := range p.gradient {
 			fall += math.Abs(a) * half[j]
@@ -85,7 +91,7 @@ func (p *probe) aim() float64 {
 		return fall - kernel.Dot(p.gradient, p.middle)
 	default:
 		drop := p.descent.Drop(p.gradient)
-		p.fall = math.Abs(drop)
+		p.fall = math.Abs(drop + kernel.Dot(p.gradient, p.middle))
 		return drop
 	}
 	return p.fall
@@ -102,7 +108,7 @@ func (p *probe) move(scale float64) {
 			floats.Scale(p.region.Radius/length, p.at)
 			floats.Scale(p.region.Radius/length, p.reach)
 		}
-	case p.region.Norm == question.LInf:
+	case p.boxed:
 		give := agility * float64(len(p.at)) / max(scale, 1e-300)
 		at, middle, half := p.at[:len(p.gradient)], p.middle[:len(p.gradient)], p.half[:len(p.gradient)]
 		for j, a := range p.gradient {
@@ -110,6 +116,13 @@ func (p *probe) move(scale float64) {
 			offset := at[j] - middle[j] - give*half[j]*half[j]*a
 			at[j] = middle[j] + (math.Abs(offset+half[j])-math.Abs(offset-half[j]))/2
 		}
+	case p.region.Norm == question.L1 || len(p.region.Switches()) > 0:
+		// There is no quick projection, so it moves by Frank and Wolfe's rule.
+		share := 2 / float64(p.moves+2)
+		p.descent.Step(p.image, p.gradient, 0)
+		floats.Scale(1-share, p.at)
+		kernel.Axpy(share, p.image, p.at)
+		p.moves++
 	default:
 		copy(p.image, p.gradient)
 		kernel.Axpy(-pull, p.at, p.image)

@@ -44,7 +44,11 @@ type multiplier struct {
 func (w *worker) newRoot() *root {
 	r := &root{Question: w.ledger.Question(), first: []int{0}}
 	r.Region = w.ledger.Extent(check.Root, w.z)
-	r.byInputs = r.Region.Norm == question.LInf && r.Net.Inputs <= fewInputs
+	inputs := r.Net.Inputs
+	for _, s := range r.Region.Switches() {
+		inputs -= 1 + len(s.Others)
+	}
+	r.byInputs = (r.Region.Norm == question.LInf || r.Region.Lattice != nil) && inputs <= fewInputs
 	r.byGram = relax.InRowSpace(w.Frame, r.Region)
 	r.slope, r.offset = r.Net.PerUnit(), r.Net.PerUnit()
 	for l, layer := range r.Net.Hidden() {

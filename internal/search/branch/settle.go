@@ -79,7 +79,9 @@ func (w *worker) bound(ctx context.Context, t *task, mayNarrow bool) (narrowed b
 		b.Multipliers = w.multipliers(n)
 		cone, depth := w.ledger.Bound(t.id, b)
 		if tree.partial {
-			t.key = cone.Const / cone.Slope
+			if t.key = cone.Const / cone.Slope; n.Region.Lattice != nil {
+				t.key = w.ledger.Radius(t.id)
+			}
 		}
 		t.narrowing, narrowed = w.checker.Work()-began, depth > b.NarrowFrom
 	}

@@ -33,9 +33,16 @@ type chooser struct {
 func (w *worker) chooseSplits(tasks []*task) {
 	first, candidates := w.taken, make([][]split, len(tasks))
 	for i, t := range tasks {
+		if t.split = w.chooseSwitch(t); t.split.score > 0 {
+			continue
+		}
 		best, unstable := w.rank(t.lane)
-		if t.split = (split{}); t.lane.byInputs && (unstable > fewUnits || len(best) == 0 && !(t.lane.bound > math.Inf(-1))) {
+		if t.lane.byInputs && (unstable > fewUnits || len(best) == 0 && !(t.lane.bound > math.Inf(-1))) {
 			t.split = w.chooseInput(t)
+		}
+		// Where the lines explain little of the shortfall, the bound is low at a step that is not valid.
+		if t.split.score == 0 && t.lane.Region.Lattice != nil && (len(best) == 0 || w.slack(t.lane) < -t.lane.bound) {
+			t.split = w.chooseWhole(t)
 		}
 		if t.split.score > 0 || len(best) == 0 {
 			continue

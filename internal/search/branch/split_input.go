@@ -23,7 +23,7 @@ func (w *worker) chooseInput(t *task) (best split) {
 			score = 1e-100 // the widest side, then
 		}
 		lo, hi := region.Side(j)
-		if at := lo/2 + hi/2; lo < at && at < hi && score*(hi-lo) > best.score {
+		if at, ok := between(region, j, lo/2+hi/2); ok && score*(hi-lo) > best.score {
 			best = split{layer: graph.Input, unit: j, at: at, score: score * (hi - lo)}
 		}
 	}

@@ -8,6 +8,9 @@ import (
 )
 
 func (r *row) briefBudget() float64 {
+	if r.Region.Lattice != nil {
+		return float64(max(latticeBrief, briefPasses*r.passWork))
+	}
 	return float64(max(branch.Budget(r.Net)/briefShare, briefPasses*r.passWork))
 }
 

@@ -70,7 +70,9 @@ func (r *refuter) suggest(step []float64, clause int) float64 {
 	const steps = 40
 	if q := r.ledger.Question(); r.found.Point == nil {
 		r.descent.Run(q.Net, q.Goal[clause], q.Region.Within(q.Region.Farthest()), step, steps)
-		r.offer(attack.Place(r.ledger, step))
+		point := make([]float64, r.ledger.Frame.Net.Inputs)
+		r.ledger.Around().Place(r.ledger.Frame, point, step, 1)
+		r.offer(point)
 	}
 	if r.found.Point == nil {
 		return math.Inf(1)
@@ -86,7 +88,6 @@ func (r *refuter) offer(point []float64) {
 		}
 	}
 	if r.ledger.Try(point) <= 0 && (r.Accept == nil || r.Accept(point)) {
-		centre, _ := r.ledger.Centre()
-		r.found.Status, r.found.Point, r.found.Upper = Bracket, point, r.ledger.Distance(point, centre)*upperRoom
+		r.found.Status, r.found.Point, r.found.Upper = Bracket, point, r.ledger.Around().Distance(point)*upperRoom
 	}
 }

@@ -16,7 +16,7 @@ type row struct {
 	*Solver
 	question.Question
 	ledger   *check.Ledger
-	attacker *attack.Search
+	attacker attack.Attacker
 	eps      []float64
 	// whole is the same row without its domain, if that is solved too. It is relaxed.
 	whole   *row
@@ -44,7 +44,7 @@ func (s *Solver) newRow(l *check.Ledger, eps []float64) *row {
 	r.moveTo(s)
 	// A row is also solved without its domain, so that a domain never lowers a lower end.
 	// In the maximum norm that cannot help to decide a radius.
-	if r.Region.Lo != nil && !r.settled() && (len(eps) == 0 || r.Region.Norm == question.L2) {
+	if r.Region.Lo != nil && len(r.Region.Switches()) == 0 && !r.settled() && (len(eps) == 0 || r.Region.Norm == question.L2) {
 		r.whole = &row{ledger: l.DropDomain(), eps: eps, tried: math.Inf(1), relaxed: true}
 		r.whole.Question = r.whole.ledger.Question()
 		r.whole.moveTo(s)
@@ -59,7 +59,7 @@ func (r *row) moveTo(s *Solver) {
 		slot = &s.attackers[1]
 	}
 	if *slot == nil {
-		*slot = attack.New(s.Frame)
+		*slot = attack.For(s.Frame, r.Region)
 	}
 	r.Solver, r.ledger, r.attacker = s, r.ledger.With(s.checker), *slot
 	if r.attacker.Begin(r.Question); r.whole != nil {

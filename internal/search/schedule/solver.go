@@ -67,7 +67,7 @@ type Solver struct {
 	checker *check.Checker
 	slopes  *slopes.Proposer
 	// attackers has one for a row, and one for the same row without its domain.
-	attackers [2]*attack.Search
+	attackers [2]attack.Attacker
 	dual      *dual.Search // made on first use
 }
 

@@ -66,14 +66,16 @@ func (r *row) newWitness() bool {
 	return r.wholeBall() && r.upper() < r.anchoredAt*(1-question.Tolerance/10) && r.lower() > withinReach*r.upper()
 }
 
-func (r *row) fewDirections() bool { return r.Basis() != nil }
+func (r *row) fewDirections() bool {
+	return r.Region.Lattice == nil && r.Region.Norm != question.L1 && r.Basis() != nil
+}
 
 func (r *row) pooled() bool { return r.Region.Norm == question.L2 && r.Plan.Fits() && r.lower() > 0 }
 
 // lacksCurvature is false of large smooth graphs in a Euclidean ball, where bounds on
 // curvature are far better value than a little branching.
 func (r *row) lacksCurvature() bool {
-	return !r.defers() && (r.Region.Norm != question.L2 || !r.Net.Smooth() || r.Net.Weights() <= smallWeights)
+	return !r.defers() && (r.Region.Norm != question.L2 || r.Region.Lattice != nil || !r.Net.Smooth() || r.Net.Weights() <= smallWeights)
 }
 
 // defers says that the row only serves to decide radii for another, which branches with its domain.

@@ -17,6 +17,8 @@ const (
 	// The normal effort branches with 1/briefShare of the highest's budget, or with the
 	// work of briefPasses linear passes if that is more, up to maxBrief.
 	briefShare, briefPasses, maxBrief = 150, 6, 1.5e9
+	// Only branching knows of whole numbers and categories, so there it gets latticeBrief.
+	latticeBrief = 5e8
 	// Up to this many weights, branching a little costs less than a millisecond's work.
 	smallWeights = 20000
 )
