@@ -83,7 +83,11 @@ func (l *lowering) affine(out []scalar, f *filter, xs, bias []scalar) {
 		}
 		return
 	}
-	forms := mapped(xs, l.formFor)
+	forms := l.forms[:0]
+	for _, x := range xs {
+		forms = append(forms, l.formFor(x))
+	}
+	l.forms = forms
 	sources, whole := l.sourcesOf(forms)
 	if len(sources) == 0 || f.sparse() {
 		l.affineBySums(out, f, xs, bias, whole)
@@ -94,15 +98,19 @@ func (l *lowering) affine(out []scalar, f *filter, xs, bias []scalar) {
 	if whole.depth == 0 && f.rad.Data == nil {
 		b.stored, b.inputs = f, slices.Clone(xs)
 	}
-	parts := make([]part, len(out))
-	for i := range out {
-		parts[i] = part{b, i, ball{mid: 1}}
-		if whole.parts, whole.bias = parts[i:i+1:i+1], scaled.bias[i]; bias != nil {
+	rows := make([]struct { // in one allocation
+		part  [1]part
+		base  base
+		value varying
+	}, len(out))
+	for i := range rows {
+		r := &rows[i]
+		r.part[0], r.value = part{b, i, ball{mid: 1}}, varying{base: &r.base, f: l.t}
+		if whole.parts, whole.bias = r.part[:], scaled.bias[i]; bias != nil {
 			whole.bias = whole.bias.add(constantBall(bias[i]))
 		}
-		value := l.newBase(&whole)
-		value.row = &parts[i]
-		out[i] = l.at(value, l.t)
+		l.initBase(&r.base, &whole)
+		r.base.row, out[i] = &r.part[0], scalar{s: &r.value}
 	}
 }
 
@@ -157,7 +165,7 @@ func appendBall(key []byte, b ball) []byte {
 // rescale folds into f the gain and offset of each input, which has at most one source.
 // The positions of a convolution mostly have the same, and share the result.
 func (l *lowering) rescale(f *filter, forms []*form) *rescaled {
-	key, columns, unit := l.key[:0], make([]int, 0, len(forms)), true
+	key, columns, unit := l.key[:0], l.columns[:0], true
 	for j, x := range forms {
 		if len(x.entries) == 0 {
 			key, unit = appendBall(append(binary.AppendUvarint(key, uint64(j)), 0), x.bias), false
@@ -168,7 +176,7 @@ func (l *lowering) rescale(f *filter, forms []*form) *rescaled {
 			unit = unit && x.entries[0].weight == ball{mid: 1}
 		}
 	}
-	l.key = key
+	l.key, l.columns = key, columns
 	id := rescaledKey{f, string(key)}
 	if l.rescaled[id] != nil {
 		return l.rescaled[id]

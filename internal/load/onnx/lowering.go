@@ -28,6 +28,8 @@ type lowering struct {
 	rescaled map[rescaledKey]*rescaled
 
 	// Scratch space.
+	forms          []*form
+	columns        []int
 	slot           []int32
 	sums, unrolled []entry
 	key            []byte
@@ -72,10 +74,13 @@ func (l *lowering) input(i int) scalar {
 	return l.at(l.newBase(&form{entries: []entry{{i, ball{mid: 1}}}}), l.t)
 }
 
-func (l *lowering) newBase(f *form) *base {
+func (l *lowering) newBase(f *form) *base { return l.initBase(new(base), f) }
+
+func (l *lowering) initBase(b *base, f *form) *base {
 	l.bases++
 	l.budget.values.spend(1)
-	return &base{form: *f, serial: l.bases, op: l.node.op}
+	b.form, b.serial, b.op = *f, l.bases, l.node.op
+	return b
 }
 
 // at returns p at a base, which is nil if p is a constant.

@@ -85,7 +85,7 @@ func (a *assembler) terms(forms []*form) map[int]*term {
 func (t *term) add(row int, p part) {
 	b := t.index[p.block]
 	if b == nil {
-		b = &placedBlock{block: p.block}
+		b = &placedBlock{p.block, make([]int32, 0, min(p.block.val.Rows, 64)), make([]part, 0, min(p.block.val.Rows, 64))}
 		t.index[p.block], t.blocks = b, append(t.blocks, b)
 	}
 	b.rows, b.parts = append(b.rows, int32(row)), append(b.parts, p)
@@ -124,7 +124,7 @@ func (a *assembler) matrix(t *term, rows, from int) (w *graph.Matrix, weights in
 	if t.blocks == nil {
 		return graph.FromRows(cols, rest), weights
 	}
-	if rest != nil {
+	if len(rest) > 0 {
 		for _, b := range graph.FromRows(cols, rest).Blocks {
 			b.Rows = mapped(b.Rows, func(i int32) int32 { return numbers[i] })
 			blocks = append(blocks, b)
@@ -145,6 +145,7 @@ func listedRows(cells []cell, covered []bool) (rows []graph.Row, numbers []int32
 	}
 	cols := mapped(cells, func(c cell) int32 { return c.column })
 	val, rad := unpack(len(cells), func(i int) (int, ball) { return i, cells[i].weight }, len(cells))
+	rows, numbers = make([]graph.Row, 0, min(len(cells), len(covered))), make([]int32, 0, min(len(cells), len(covered)))
 	end := 0
 	for i := range covered {
 		start := end

@@ -140,9 +140,10 @@ func (c *call) spread(w *window) {
 	if !slices.Contains([]string{"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}, auto) || auto != "NOTSET" && slices.Max(w.before)+slices.Max(w.after) > 0 {
 		refuse("auto_pad %q is not supported, or cannot be combined with pads", auto)
 	}
+	stated := wanted != nil
 	if len(wanted) == len(w.in)+2 {
 		wanted = wanted[2:]
-	} else if wanted != nil {
+	} else if stated {
 		mustCount("output_shape", wanted, len(w.in))
 	} else if auto != "NOTSET" && auto != "VALID" {
 		wanted = mapped(upTo(len(w.in)), func(i int) int { return w.in[i] * w.strides[i] })
@@ -152,7 +153,10 @@ func (c *call) spread(w *window) {
 		full := (w.in[i]-1)*w.strides[i] + w.span(i) + extra
 		if wanted != nil {
 			total := full - wanted[i]
-			if total < 0 {
+			if total == -1 && stated && extra+1 < w.strides[i] && auto != "SAME_UPPER" { // as output_padding would
+				w.before[i], w.after[i], w.out[i] = 0, 0, wanted[i]
+				continue
+			} else if total < 0 {
 				refuse("runtimes differ on an output that is larger than its kernel reaches; export with explicit pads")
 			}
 			if w.before[i], w.after[i] = total-total/2, total/2; auto == "SAME_UPPER" {
@@ -254,7 +258,12 @@ func (c *call) pool(t *tensor, f func(as []scalar, padded int) scalar) *tensor {
 
 func averagePool(c *call) *tensor {
 	countPadding, whole := c.flag("count_include_pad"), size(c.ints("kernel_shape"))
-	t := c.real(0)
+	t, pads := c.real(0), c.ints("pads")
+	for i := 0; i < len(pads)/2 && countPadding && c.flag("ceil_mode"); i++ {
+		if pads[2*i+1] != pads[len(pads)/2+i] { // ONNX Runtime takes the first for the second
+			refuse("runtimes differ on count_include_pad with ceil_mode and the uneven pads %v; pad the input first", pads)
+		}
+	}
 	return c.pool(c.condensed(t, len(t.data), len(t.data)), func(as []scalar, padded int) scalar {
 		if countPadding && padded < whole && c.node.opset < 19 {
 			refuse("runtimes differ on what a window that overhangs the padding is divided by; export with operator set 19 or later")

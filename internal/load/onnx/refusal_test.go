@@ -55,6 +55,10 @@ func TestLookalikesAreRefused(t *testing.T) {
 			return d.nodeWith("AveragePool", []string{image},
 				intsAttr("kernel_shape", 3), intsAttr("strides", 3), intAttr("ceil_mode", 1), intAttr("count_include_pad", 1))
 		}, "runtimes differ"},
+		"average over uneven pads": {func(d *draft) string {
+			return d.nodeWith("AveragePool", []string{d.node("Unsqueeze", "x", d.ints(1, 2))},
+				intsAttr("kernel_shape", 2, 2), intsAttr("pads", 0, 0, 1, 0), intAttr("ceil_mode", 1), intAttr("count_include_pad", 1))
+		}, "uneven pads"},
 		"softmax of one":   {func(d *draft) string { return d.node("Softmax", d.dense("x", 1, 1, 2)) }, "a single value"},
 		"endless name":     {func(d *draft) string { return d.node(strings.Repeat("A", 5000), "x") }, "longer than"},
 		"training dropout": {func(d *draft) string { return d.node("Dropout", "x", d.number(0.5), d.ints(1)) }, "training mode"},

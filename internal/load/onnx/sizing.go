@@ -44,6 +44,10 @@ func (c *call) sized(result *tensor, work int) bool {
 
 // checkSize refuses a model that is too large. Its other faults are left to the lowering.
 func (b *batch) checkSize() {
+	if b.hasAxis && b.graph.inputs[0].shape[0] < 0 {
+		one := *b
+		one.rows, b = 1, &one
+	}
 	limits := b.source.budget()
 	limits.values.rows, limits.weights.rows = b.rows, b.rows
 	run := &machine{arithmetic: &sizing{budget: limits}, budget: limits}

@@ -38,7 +38,7 @@ def single(op: str, shape: list[int], *stored: np.ndarray | None, opset: int = 1
 
 def nodes() -> Iterator[Case]:
     image = [1, 2, 4, 5]
-    for extra in ({"auto_pad": "SAME_UPPER"}, {"auto_pad": "SAME_LOWER"}, {"auto_pad": "VALID"}, {"output_shape": [8, 9]},
+    for extra in ({"auto_pad": "SAME_UPPER"}, {"auto_pad": "SAME_LOWER"}, {"auto_pad": "VALID"}, {"output_shape": [8, 9]}, {"output_shape": [10, 12]},
                   {"output_shape": [8, 10], "auto_pad": "SAME_UPPER"}, {"output_shape": [10, 11], "output_padding": [1, 1]}):
         yield single("ConvTranspose", image, normal(2, 2, 3, 3), strides=[2, 2], **extra)
     for rule in ("half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"):
