@@ -176,6 +176,10 @@ func (b *batch) lower() (*Model, reading) {
 		Head: r.head, Meaning: r.meaning, Reading: r.description, Squash: r.squash, Warnings: r.warnings,
 	}
 	l.assemble(r, m)
+	if slices.ContainsFunc(r.scores, l.partial) {
+		m.Warnings = append(m.Warnings, "the model takes a logarithm, root or quotient that may be undefined. "+
+			"A proved radius stops where it is, and a row at which it is undefined counts as a tie")
+	}
 	if r.saturates {
 		m.Warnings = append(m.Warnings, fmt.Sprintf("the class is chosen among values that saturate: where two round to the same %v, "+
 			"a runtime takes the first. Distances are proved for the real function, so a runtime may change class sooner. "+

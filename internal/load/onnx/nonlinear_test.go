@@ -7,6 +7,12 @@ import (
 	"github.com/tubular/tubular/internal/graph"
 )
 
+func TestOnlyUnprovedDomainsAreWarnedOf(t *testing.T) {
+	d := newDraft(-1, 2)
+	wantWarning(t, d.load(t, d.chain(d.with("Add", "x", 1), "Log", "Relu")), "may be undefined")
+	wantWarning(t, d.load(t, d.node("Relu", d.node("LayerNormalization", "x", d.number(2)))), "")
+}
+
 // Each of these is close to an activation, or may be undefined, and must stay the function that it is.
 func TestFormulasOfOneValue(t *testing.T) {
 	d := newDraft(-1, 1)
