@@ -32,13 +32,13 @@ type CheckResult struct {
 	Valid bool `json:"valid"`
 	// Failed is empty if the result is valid.
 	Failed []FailedClaim `json:"failed"`
-	// Checked counts the rows whose claims were proved again.
+	// Checked counts the rows, or the boxes of a property, whose claims were proved again.
 	Checked int `json:"checked"`
 }
 
 // A FailedClaim was not proved again. That does not show it to be false.
 type FailedClaim struct {
-	// Row is nil for a claim about the result as a whole.
+	// Row is nil for a claim that is not about one row.
 	Row    *int   `json:"row"`
 	Reason string `json:"reason"`
 }

@@ -13,8 +13,11 @@ import (
 	"github.com/tubular/tubular/internal/question"
 )
 
-// tieRoom is how many times as wide another machine's enclosure of a score may be.
-const tieRoom = 4
+// widened returns scores that hold any machine's enclosures of them, and its plain values.
+func widened(scores []interval.I) []interval.I {
+	const widths = 2
+	return converted(scores, func(s interval.I) interval.I { return s.Add(interval.Ball(0, widths*(s.Hi-s.Lo))) })
+}
 
 // row proves the claims of one row again.
 func (r *rowCheck) row(ctx context.Context, checker *check.Checker, row *Row) error {
@@ -73,7 +76,7 @@ func (r *rowCheck) class(l *check.Ledger, sure bool, row *Row) error {
 		}
 		return nil
 	}
-	wide := converted(scores, func(s interval.I) interval.I { return s.Add(interval.Ball(0, tieRoom*(s.Hi-s.Lo)/2)) })
+	wide := widened(scores)
 	_, clear := r.search.Target.At(wide)
 	switch {
 	case row.Class < 0 || row.Class >= len(wide) || wide[row.Class].Hi < wide[leader].Lo:

@@ -1,6 +1,7 @@
 package tubular
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,6 +63,8 @@ const (
 
 // VerifyOptions say how a property is verified.
 type VerifyOptions struct {
+	// Certificate is the path of a file that gets every step of every proof, for [CheckProperty].
+	Certificate string `json:"-"`
 	// Run's progress counts boxes. A property cannot be divided into shards.
 	Run `json:"-"`
 }
@@ -117,8 +120,12 @@ func Verify(ctx context.Context, m *Model, p *Property, o VerifyOptions) (*Verif
 	if declared := vnnlib.Size(p.source.Outputs); declared < r.Property.Outputs {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("the property declares only %d of the model's %d outputs", declared, r.Property.Outputs))
 	}
-	v := verifier{model: m, options: o, result: r}
-	if err := v.run(ctx); err != nil {
+	proofs, err := propertyIdentity(r).create(o.Certificate, false)
+	if err != nil {
+		return nil, err
+	}
+	v := verifier{model: m, options: o, result: r, proofs: proofs}
+	if err := cmp.Or(v.run(ctx), proofs.Close()); err != nil {
 		return nil, err
 	}
 	request.Finish(r, start)

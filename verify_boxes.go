@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tubular/tubular/internal/certificate"
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/load/vnnlib"
@@ -30,6 +31,7 @@ type verifier struct {
 	model   *Model
 	options VerifyOptions
 	result  *VerifyResult
+	proofs  *certificate.Writer // nil unless there is a certificate
 	// shallow is set once an unsafe point is found that is no counterexample.
 	shallow bool
 }
@@ -96,7 +98,10 @@ func (v *verifier) box(ctx context.Context, i int, limit time.Duration) (finishe
 	}
 	arith := arithmetic(v.model)
 	judge := counterexampleJudge{question: &q, runtime: attack.NewRuntime(problem.Problem, nil, arith)}
-	found, err := problem.Refute(ctx, q.Centre, schedule.Refutation{Threads: request.Threads(v.options.Run), Round: arith.Round, Accept: judge.accept})
+	found, err := problem.Refute(ctx, q.Centre, schedule.Refutation{Log: v.proofs.Begin(i), Threads: request.Threads(v.options.Run), Round: arith.Round, Accept: judge.accept})
+	if err := v.proofs.Flush(i); err != nil {
+		return false, err
+	}
 	v.shallow = v.shallow || judge.shallow > 0
 	switch {
 	case errors.Is(err, check.ErrContradiction):

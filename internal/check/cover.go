@@ -142,8 +142,10 @@ func (e *entries) put(id Subdomain, s subdomain) {
 
 func (c *cover) count(s *subdomain, by int) {
 	c.bytes += by * (160 + 16*len(s.region.Lo) + 24*len(s.cuts) + 16*len(s.clauses))
-	if s.ranges.users += by; s.ranges.users == max(by, 0) {
-		c.bytes += by * 16 * s.ranges.units
+	for _, shared := range [...]*sharedRanges{s.ranges, s.outer} {
+		if shared.users += by; shared.users == max(by, 0) {
+			c.bytes += by * 16 * shared.units
+		}
 	}
 }
 

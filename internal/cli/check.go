@@ -31,7 +31,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Prove every claim of a result again, from its certificate",
 		Long: `Prove again all that a stored result claims, by following the steps in the
 certificate that its run wrote. Nothing is searched for, and neither file is
-trusted. INPUT is the table of the run. The options are taken from the result.
+trusted. INPUT is the table or the property of the run. The options are taken
+from the result.
 
 The exit code is 0 if every claim is proved, 1 if not, and 2 if a file cannot
 be read or the certificate is about other files.`,
@@ -70,8 +71,23 @@ func (a *app) check(ctx context.Context, claimed tubular.Result, modelPath, inpu
 		return a.checkRows(ctx, r, &r.RowSet, modelPath, input, f)
 	case *tubular.DistanceResult:
 		return a.checkRows(ctx, r, &r.RowSet, modelPath, input, f)
+	case *tubular.VerifyResult:
+		return a.checkProperty(ctx, r, modelPath, input, f.options)
 	}
 	return nil, fmt.Errorf("a result of %s has no certificate to check", claimed.Head().Command)
+}
+
+func (a *app) checkProperty(ctx context.Context, claimed *tubular.VerifyResult, modelPath, input string, o tubular.CheckOptions) (*tubular.CheckResult, error) {
+	m, err := tubular.Load(modelPath, tubular.ModelOptions{Raw: true})
+	if err != nil {
+		return nil, err
+	}
+	property, err := tubular.LoadProperty(input)
+	if err != nil {
+		return nil, err
+	}
+	o.Run = a.run("boxes")
+	return tubular.CheckProperty(ctx, claimed, m, property, o)
 }
 
 // checkRows reads the model and the table as the run did.
@@ -126,6 +142,8 @@ func (p *page) confirmed(r *tubular.CheckResult, claimed tubular.Result, name st
 		p.paragraph("%s", phrase.Nearness(o))
 	}
 	switch c := claimed.(type) {
+	case *tubular.VerifyResult:
+		p.paragraph("Its answer for %s and %s is %s. %s", files["model"], files["property"], c.Answer, phrase.Verdict(c))
 	case *tubular.DistanceResult:
 		rows(&c.RowSet, &c.Options)
 	case *tubular.AuditResult:

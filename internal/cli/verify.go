@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,10 @@ import (
 const shownValues = 12
 
 func (a *app) verifyCommand() *cobra.Command {
-	var answer string
+	var (
+		answer string
+		o      tubular.VerifyOptions
+	)
 	cmd := &cobra.Command{
 		Use:   "verify MODEL PROPERTY",
 		Short: "Prove a VNN-LIB property, or find a counterexample",
@@ -29,7 +33,7 @@ MODEL is an ONNX file, and PROPERTY a VNN-LIB file. Both may be gzipped.`,
   tubular verify model.onnx.gz property.vnnlib.gz --answer result.txt`,
 		Args: needs("MODEL", "PROPERTY"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.files.write(answer); err != nil {
+			if err := cmp.Or(a.files.write(answer), a.files.write(o.Certificate)); err != nil {
 				return err
 			}
 			m, err := (&modelFlags{tubular.ModelOptions{Raw: true}, cmd}).load(args[0])
@@ -40,7 +44,10 @@ MODEL is an ONNX file, and PROPERTY a VNN-LIB file. Both may be gzipped.`,
 			if err != nil {
 				return err
 			}
-			result, err := tubular.Verify(cmd.Context(), m, property, tubular.VerifyOptions{Run: a.run("boxes")})
+			o.Run = a.run("boxes")
+			result, err := certified(a, &o.Certificate, false, func() (*tubular.VerifyResult, error) {
+				return tubular.Verify(cmd.Context(), m, property, o)
+			})
 			if err != nil {
 				return err
 			}
@@ -51,6 +58,7 @@ MODEL is an ONNX file, and PROPERTY a VNN-LIB file. Both may be gzipped.`,
 		},
 	}
 	cmd.Flags().StringVar(&answer, "answer", "", "write the answer and any counterexample to `FILE`, as VNN-COMP asks")
+	addCertificateFlag(cmd, &o.Certificate)
 	return a.withHTML(cmd)
 }
 
