@@ -143,7 +143,7 @@ func (p *page) confirmed(r *tubular.CheckResult, claimed tubular.Result, name st
 	}
 	switch c := claimed.(type) {
 	case *tubular.VerifyResult:
-		p.paragraph("Its answer for %s and %s is %s. %s", files["model"], files["property"], c.Answer, phrase.Verdict(c))
+		p.paragraph("Its answer for %s and %s is %s. %s", files["model"], files["property"], c.Answer, phrase.Evidence(c))
 	case *tubular.DistanceResult:
 		rows(&c.RowSet, &c.Options)
 	case *tubular.AuditResult:

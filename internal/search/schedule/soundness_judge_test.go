@@ -9,6 +9,7 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/precise"
 	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
@@ -24,14 +25,32 @@ func (t *trap) scale(i int) float64 {
 	return t.options.Scale[i]
 }
 
-// rivals lists the classes that count as a change.
-func (t *trap) rivals(class int) (rivals []int) {
-	for c := range t.net.Classes() {
-		if c != class && (len(t.to) == 0 || slices.Contains(t.to, c)) {
-			rivals = append(rivals, c)
+// goal states the target afresh, for a centre of that class. A drift's offsets are only close.
+func (t *trap) goal(class int) (goal question.Goal) {
+	switch target := t.options.Target.(type) {
+	case question.Goal:
+		return target
+	case question.Drift:
+		for _, k := range target.Outputs {
+			score := t.scores(t.x)[k]
+			goal = append(goal,
+				question.Clause{{Plus: graph.None, Minus: k, Offset: interval.Point(score + target.Delta)}},
+				question.Clause{{Plus: k, Minus: graph.None, Offset: interval.Point(target.Delta - score)}})
+		}
+		return goal
+	}
+	for rival := range t.net.Classes() {
+		var clause question.Clause
+		for home := range t.net.Classes() {
+			if t.to == nil && home == class && rival != class || slices.Contains(t.to, rival) && !slices.Contains(t.to, home) {
+				clause = append(clause, graph.Margin{Plus: home, Minus: rival})
+			}
+		}
+		if clause != nil {
+			goal = append(goal, clause)
 		}
 	}
-	return rivals
+	return goal
 }
 
 // stepTo returns the scaled step to p, or 0 if p is nil.
@@ -95,48 +114,59 @@ func (t *trap) distanceTo(p []float64) *big.Float {
 	return precise.Sqrt(total)
 }
 
-// contest returns the best of the rivals, and the best of the other classes.
-func contest(classes int, rivals []int, beats func(a, b int) bool) (rival, home int) {
-	rival, home = -1, -1
-	for c := range classes {
-		best := &home
-		if slices.Contains(rivals, c) {
-			best = &rival
-		}
-		if *best < 0 || beats(c, *best) {
-			*best = c
-		}
-	}
-	return rival, home
-}
-
 // A judge looks for a fault in one result.
 type judge struct {
 	*trap
 	Result
-	rivals []int
-	pass   *graph.Pass
+	goal question.Goal
+	pass *graph.Pass
 }
 
-// margin returns how far the rivals are from winning at p in floating point, and
-// leaves its derivatives in j.pass and grad. It is NaN if a unit overflows.
+// margin returns how far the goal is from holding at p in floating point, and leaves its derivatives
+// in j.pass and grad. It is NaN if a unit overflows, and −Inf if one leaves its activation's domain.
 func (j *judge) margin(p, grad []float64) float64 {
 	scores := j.pass.Forward(j.net, p)
-	rival, home := contest(len(scores), j.rivals, func(a, b int) bool { return scores[a] > scores[b] })
-	j.pass.Backward(j.net, graph.Margin{Plus: home, Minus: rival}, grad)
-	if !(graph.MaxAbs(j.pass.H[0][:j.net.Units()]) < math.MaxFloat64) {
-		return math.NaN()
+	nearest, least := j.goal[0].Worst(scores)
+	for _, clause := range j.goal[1:] {
+		if worst, value := clause.Worst(scores); value < least {
+			nearest, least = worst, value
+		}
 	}
-	return scores[home] - scores[rival]
+	j.pass.Backward(j.net, nearest, grad)
+	for l, layer := range j.net.Hidden() {
+		switch z := j.pass.Z[l]; {
+		case !(graph.MaxAbs(z) < math.MaxFloat64), (layer.Act == activation.Sin || layer.Act == activation.Cos) && graph.MaxAbs(z) > 1e60:
+			return math.NaN() // the oracle cannot follow
+		case slices.ContainsFunc(j.pass.H[l], math.IsNaN):
+			return math.Inf(-1)
+		case graph.MaxAbs(j.pass.H[l]) > math.MaxFloat64:
+			return math.NaN()
+		}
+	}
+	return least
 }
 
-// changes reports whether a rival ties or leads at p, in the true network that
-// helps it most (side −1) or least (side +1).
-func (j *judge) changes(p []float64, side float64) bool {
+// meets reports whether the goal holds at p, in the true network that helps it most (side −1)
+// or least (side +1). A point where that is not defined may lie in no proved ball, and is no witness.
+func (j *judge) meets(p []float64, side float64) bool {
 	j.margin(p, nil)
-	scores := testnet.PreciseScores(adversary(j.net, j.pass, p, side), p)
-	rival, home := contest(len(scores), j.rivals, func(a, b int) bool { return scores[a].Cmp(scores[b]) > 0 })
-	return scores[rival].Cmp(scores[home]) >= 0
+	truth := adversary(j.net, j.pass, p, side)
+	scores := testnet.PreciseScores(truth, p)
+	if scores == nil {
+		return side < 0
+	}
+	if drift, ok := j.options.Target.(question.Drift); ok {
+		centre := testnet.PreciseScores(truth, j.x)
+		return centre == nil || slices.ContainsFunc(drift.Outputs, func(k int) bool {
+			return new(big.Float).Abs(new(big.Float).Sub(scores[k], centre[k])).Cmp(precise.F(drift.Delta)) >= 0
+		})
+	}
+	positive := func(m graph.Margin) bool {
+		sum := precise.F(0).SetPrec(scores[0].Prec())
+		m.Each(func(k int, sign float64) { sum.Add(sum, new(big.Float).Mul(scores[k], precise.F(sign))) })
+		return sum.Add(sum, precise.F(map[float64]float64{-1: m.Offset.Lo, 1: m.Offset.Hi}[side])).Sign() > 0
+	}
+	return slices.ContainsFunc(j.goal, func(c question.Clause) bool { return !slices.ContainsFunc(c, positive) })
 }
 
 // adversary returns a network within net's radii and Dev, with each number at the
@@ -151,7 +181,7 @@ func adversary(net *graph.Graph, pass *graph.Pass, p []float64, side float64) *g
 	}
 	truth := &graph.Graph{Inputs: net.Inputs}
 	for l, layer := range net.Layers {
-		shift, moved := graph.Layer{Act: activation.LeakyReLU(1)}, graph.Layer{Act: layer.Act}
+		shift, moved := graph.Layer{Act: activation.LeakyReLU(1)}, graph.Layer{Act: layer.Act, Op: layer.Op}
 		for k, b := range layer.Bias {
 			moved.Bias = append(moved.Bias, push(b, layer.BiasRad, k, pass.AdjZ[l][k]))
 			if layer.Dev > 0 {
@@ -179,7 +209,7 @@ func adversary(net *graph.Graph, pass *graph.Pass, p []float64, side float64) *g
 
 // fault returns what is wrong with the result, if anything can be found.
 func (t *trap) fault(r Result) error {
-	j := &judge{t, r, t.rivals(r.Class), graph.NewPass(t.net)}
+	j := &judge{t, r, t.goal(r.Class), graph.NewPass(t.net)}
 	switch {
 	case !(0 <= r.Lower && r.Lower <= r.Upper && r.Lower <= math.MaxFloat64):
 		return errors.New("the ends are out of order")
@@ -189,27 +219,29 @@ func (t *trap) fault(r Result) error {
 		return errors.New("the status is wrong")
 	case r.Status == Tie && r.Point == nil:
 		return nil
-	case slices.Contains(t.to, r.Class):
-		if r.Upper != 0 || !j.changesTo(t.to) {
-			return errors.New("the point is not in a class asked for")
-		}
-		return nil
 	case r.Point != nil && t.distanceTo(r.Point).Cmp(precise.F(r.Upper)) > 0:
 		return fmt.Errorf("the witness is %.17g away", t.distanceTo(r.Point))
-	case r.Point != nil && !(slices.Contains(j.rivals, r.Nearest) && j.changes(r.Point, 1)):
-		return errors.New("the witness does not change class")
+	case r.Point != nil && !j.forWitness().meets(r.Point, 1):
+		return errors.New("the witness does not meet the goal")
 	}
 	for _, p := range [][]float64{t.planted, j.hunt()} {
-		if p != nil && t.distanceTo(p).Cmp(precise.F(r.Lower)) < 0 && j.changes(p, -1) {
-			return fmt.Errorf("FALSE PROOF: the class changes %.17g away", t.distanceTo(p))
+		if p != nil && t.distanceTo(p).Cmp(precise.F(r.Lower)) < 0 && j.meets(p, -1) {
+			return fmt.Errorf("FALSE PROOF: the goal holds %.17g away", t.distanceTo(p))
 		}
 	}
 	return nil
 }
 
-func (j *judge) changesTo(classes []int) bool {
-	j.rivals = classes
-	return j.changes(j.x, 1)
+// forWitness keeps only the clause of the nearest class, if the target is a change of class.
+func (j judge) forWitness() *judge {
+	if _, ok := j.options.Target.(question.ClassChange); ok || j.options.Target == nil {
+		if at := slices.IndexFunc(j.goal, func(c question.Clause) bool { return c[0].Minus == j.Nearest }); at >= 0 {
+			j.goal = j.goal[at : at+1]
+		} else {
+			j.goal = question.Goal{{{Plus: graph.None, Minus: graph.None, Offset: interval.Point(1)}}}
+		}
+	}
+	return &j
 }
 
 // hunt returns the point of least margin that it can find within the proved radius.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
@@ -17,8 +18,9 @@ type trap struct {
 	net     *graph.Graph
 	x       []float64
 	options Options
-	to      []int
-	// planted is nil, or a point that was meant to have another class.
+	// to is nil, or the classes of a target that is a change of class.
+	to []int
+	// planted is nil, or a point that was meant to meet the goal.
 	planted []float64
 }
 
@@ -38,6 +40,8 @@ var families = []family{
 	{"boundary", (*trap).moveBoundary},
 	{"radii", (*trap).addRadii},
 	{"odd", (*trap).mangle},
+	{"joins", (*trap).addJoins},
+	{"irregular", (*trap).makeIrregular},
 }
 
 func everyActivation() []activation.Func {
@@ -102,9 +106,15 @@ func newTrap(rng *rand.Rand, f family) *trap {
 		t.balance()
 	}
 	if t.oneIn(4) {
-		pick(rng, (*trap).addTwins, (*trap).rescale, (*trap).lowerRank, (*trap).mangle)(t)
+		pick(rng, (*trap).addTwins, (*trap).rescale, (*trap).lowerRank, (*trap).mangle, (*trap).addJoins, (*trap).makeIrregular)(t)
 	}
-	f.twist(t)
+	_, general := t.options.Target.(question.Goal)
+	if general && f.name == "pocket" {
+		t.options.Target = t.drawGoal()
+	}
+	if f.twist(t); general && f.name != "pocket" {
+		t.options.Target = t.drawGoal()
+	}
 	return t
 }
 
@@ -127,10 +137,65 @@ func (t *trap) drawOptions() {
 			o.Hi = append(o.Hi, x+pick(t.rng, 0, t.decades(-2, 1), 3, math.Inf(1)))
 		}
 	}
-	if t.oneIn(6) {
+	switch t.rng.IntN(12) {
+	case 0, 1:
 		t.to = t.rng.Perm(t.net.Classes())[:1+t.rng.IntN(t.net.Classes()-1)]
 		o.Target = question.ClassChange{To: t.to}
+	case 2:
+		o.Target = question.Drift{Outputs: t.rng.Perm(t.net.Classes())[:1+t.rng.IntN(2)], Delta: t.decades(-2, 0)}
+	case 3:
+		o.Target = question.Goal{} // newTrap draws one, once the scores are settled
 	}
+}
+
+// drawGoal returns clauses of one to three margins, with uncertain offsets. Each holds,
+// or nearly does, at some point near x.
+func (t *trap) drawGoal() (goal question.Goal) {
+	for range 1 + t.rng.IntN(3) {
+		var clause question.Clause
+		scores := t.scores(t.pointAt(testnet.Normal(t.rng, len(t.x), 1), t.decades(-1, 0.5)))
+		for range 1 + t.rng.IntN(3) {
+			pair := t.rng.Perm(len(scores) + 1)
+			m := graph.Margin{Plus: pair[0] - 1, Minus: pair[1] - 1}
+			if value := m.At(scores); math.Abs(value) < 1e300 {
+				m.Offset = interval.Ball(-value, pick(t.rng, 0, 0, t.decades(-9, -3)*math.Abs(value)))
+			}
+			if m.At(t.scores(t.x)) < 0 && len(clause) == 0 {
+				m = graph.Margin{Plus: m.Minus, Minus: m.Plus, Offset: m.Offset.Neg()}
+			}
+			clause = append(clause, m)
+		}
+		goal = append(goal, clause)
+	}
+	return goal
+}
+
+// addJoins turns some layers into products and maxima.
+func (t *trap) addJoins() {
+	if t.net.Elementwise() {
+		testnet.AddJoins(t.rng, t.net)
+		t.balance()
+	}
+}
+
+// irregular activations have a jump, or are not defined everywhere, or grow or turn without end.
+var irregular = []activation.Func{
+	activation.Reciprocal, activation.Sqrt, activation.Rsqrt, activation.Log, activation.Power(1.5), activation.Power(-2),
+	activation.Floor, activation.Ceil, activation.Round, activation.Sign, activation.Square, activation.Power(3), activation.Sin, activation.Cos,
+}
+
+// makeIrregular gives a layer such an activation, and moves its units to the positive side at x.
+func (t *trap) makeIrregular() {
+	l := t.rng.IntN(max(len(t.net.Hidden()), 1))
+	layer, pass := &t.net.Layers[l], graph.NewPass(t.net)
+	if pass.Forward(t.net, t.x); layer.Act == nil || !(graph.MaxAbs(pass.Z[l]) < 1e6) {
+		return
+	}
+	layer.Act = pick(t.rng, irregular...)
+	for k, z := range pass.Z[l] {
+		layer.Bias[k] += math.Abs(z) - z + t.decades(-2, 0.5)
+	}
+	t.balance()
 }
 
 func (t *trap) scores(x []float64) []float64 { return graph.NewPass(t.net).Forward(t.net, x) }
@@ -176,7 +241,7 @@ func outOf(l int) func(int, int) bool { return func(_, from int) bool { return f
 func (t *trap) addTwins() {
 	l := t.rng.IntN(len(t.net.Layers))
 	layer, huge := &t.net.Layers[l], t.decades(2, 13)
-	if layer.Width() < 2 {
+	if layer.Outputs() < 2 {
 		return
 	}
 	apart := pick(t.rng, 0.0, 1, 1, 1) / huge

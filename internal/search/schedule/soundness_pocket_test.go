@@ -26,7 +26,7 @@ var bumps = []bump{
 	{activation.GELU, []float64{1, 0, -1}, []float64{1, -2, 1}},
 }
 
-// plantPocket adds units that let a rival win, often only just, in a small region
+// plantPocket adds units that let a clause hold, often only just, in a small region
 // nearer than the obvious boundary, to which no gradient points.
 func (t *trap) plantPocket() {
 	quick := t.options
@@ -36,9 +36,9 @@ func (t *trap) plantPocket() {
 	if obvious.Point == nil {
 		radius = 1
 	}
-	stray := radius * t.decades(-1.5, 1) / t.length(testnet.Normal(t.rng, len(aim), 1))
+	aside := radius * t.decades(-1.5, 1) / t.length(testnet.Normal(t.rng, len(aim), 1))
 	for i := range aim {
-		aim[i] += stray * t.rng.NormFloat64()
+		aim[i] += aside * t.rng.NormFloat64()
 	}
 	radius *= pick(t.rng, 1-t.decades(-5, -1), 1-t.decades(-2, -0.5), t.decades(-1.5, 0))
 	p := t.pointAt(aim, radius)
@@ -47,7 +47,7 @@ func (t *trap) plantPocket() {
 		offset[i] -= x
 	}
 	if width := graph.Norm(offset); width > 1e-100 && width < 1e100 {
-		t.raise(p, t.pocket(p, offset), obvious.Class)
+		t.raise(p, t.pocket(p, offset))
 	}
 }
 
@@ -91,14 +91,14 @@ func (t *trap) value(row graph.Term, x []float64) float64 {
 	return sum[0]
 }
 
-// raise adds enough of the peak to a rival's score that it wins at p.
-func (t *trap) raise(p []float64, peak graph.Term, class int) {
-	rivals, scores := t.rivals(class), t.scores(p)
-	if len(rivals) == 0 {
-		return
+// raise adds enough of the peak to one score that a clause's worst margin holds at p.
+func (t *trap) raise(p []float64, peak graph.Term) {
+	scores := t.scores(p)
+	worst, value := pick(t.rng, t.goal(graph.Best(t.scores(t.x)))...).Worst(scores)
+	rival, height := worst.Minus, max(value, 0)*(1+t.decades(-9, 0.5))/t.value(peak, p)
+	if rival == graph.None {
+		rival, height = worst.Plus, -height
 	}
-	rival := pick(t.rng, rivals...)
-	height := (slices.Max(scores) - scores[rival]) * (1 + t.decades(-9, 0.5)) / t.value(peak, p)
 	if !(math.Abs(height) < 1e300) {
 		return
 	}

@@ -2,17 +2,21 @@ package schedule
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/parallel"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -27,7 +31,8 @@ type plan string
 
 // sampled runs a random choice of the stages of all efforts, each cut short. Late
 // stages thus meet rows that earlier ones would have closed, at little cost.
-const fast, normal, highest, sampled plan = "fast", "normal", "max", "sampled"
+// full and refute are cut short too, and run on two threads.
+const fast, normal, highest, sampled, full, refute plan = "fast", "normal", "max", "sampled", "full", "refute"
 
 func drawPlan(rng *rand.Rand) plan {
 	switch n := rng.IntN(1000); {
@@ -35,61 +40,122 @@ func drawPlan(rng *rand.Rand) plan {
 		return highest
 	case n < 30:
 		return normal
-	case n < 200:
+	case n < 60:
+		return full
+	case n < 140:
+		return refute
+	case n < 280:
 		return fast
 	}
 	return sampled
 }
 
 // An impatient context ends once it has been asked often enough, so that the work
-// under it repeats exactly.
+// under it repeats exactly on one thread.
 type impatient struct {
 	context.Context
-	left int
+	left atomic.Int64
+}
+
+func (t *trap) impatient(ctx context.Context) context.Context {
+	c := &impatient{Context: ctx}
+	c.left.Store(int64(t.decades(0.5, 2.7)))
+	return c
 }
 
 func (c *impatient) Err() error {
-	if c.left--; c.left < 0 {
+	if c.left.Add(-1) < 0 {
 		return context.DeadlineExceeded
 	}
 	return nil
 }
 
-func (t *trap) solve(ctx context.Context, p plan) (Result, error) {
-	t.options.Effort = map[plan]Effort{fast: Fast, highest: Max}[p]
+// solve carries out a plan, and then holds the result against a replay of its log.
+func (t *trap) solve(ctx context.Context, p plan) (r Result, err error) {
+	if t.options.Effort = map[plan]Effort{fast: Fast, highest: Max, full: Full}[p]; p == refute {
+		t.enclose()
+	} else if t.oneIn(8) {
+		t.options.Decide = []float64{t.decades(-2, 0), t.decades(-1, 1)}
+	}
 	s := New(t.net, t.options).NewSolver()
 	if t.oneIn(8) && t.options.Lo == nil {
 		// Whatever another row leaves in the solver must do no harm.
-		t.sample(ctx, s, testnet.Normal(t.rng, len(t.x), 1))
-	}
-	if p == sampled {
-		return t.sample(ctx, s, t.x), nil
-	}
-	var eps []float64
-	if t.oneIn(10) {
-		eps = []float64{t.decades(-2, 0), t.decades(-1, 1)}
-	}
-	return s.Decide(ctx, t.x, eps, nil)
-}
-
-func (t *trap) sample(ctx context.Context, s *Solver, x []float64) Result {
-	l, sure := s.checker.Open(x, s.options.Target, nil)
-	if !sure {
-		r, _ := s.Solve(ctx, x, nil)
-		return r
-	}
-	r := s.newRow(l, nil)
-	r.run(ctx, Fast)
-	for _, stage := range stages {
-		if stage.effort > Fast && t.oneIn(3) && !r.settled() && stage.suits(r) {
-			stage.run(r, &impatient{ctx, int(t.decades(0.5, 2.7))})
+		if _, err := t.sample(ctx, s, testnet.Normal(t.rng, len(t.x), 1), nil); err != nil {
+			return r, err
 		}
 	}
-	return r.result()
+	var steps []byte
+	log := func(step []byte) { steps = append(steps, step...) }
+	switch p {
+	case sampled:
+		r, err = t.sample(ctx, s, t.x, log)
+	case refute:
+		r, err = s.Refute(t.impatient(ctx), t.x, Refutation{Threads: 2, Log: log})
+	case full:
+		// Without the stages of the normal effort, most rows are left to Finish.
+		s.stages = slices.DeleteFunc(slices.Clone(stages), func(s stage) bool { return s.effort > Fast })
+		if r, err = s.Solve(ctx, t.x, log); r.Pending != nil {
+			s.Finish(t.impatient(ctx), []*Pending{r.Pending}, 2, func(_ int, last Result, failure error) { r, err = last, failure })
+		}
+	default:
+		r, err = s.Solve(ctx, t.x, log)
+	}
+	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
+		return r, err
+	}
+	return r, t.replay(ctx, s.Problem, steps, r, p)
+}
+
+// enclose makes the trap a property: a general goal in a finite box, which holds any planted point.
+func (t *trap) enclose() {
+	o, reach := &t.options, t.decades(-2, 0)
+	if t.planted != nil {
+		o.Target = t.goal(graph.Best(t.scores(t.x)))
+	} else {
+		o.Target = t.drawGoal()
+	}
+	o.Lo, o.Hi = slices.Clone(t.x), slices.Clone(t.x)
+	for i, x := range t.x {
+		if o.Lo[i], o.Hi[i] = x-reach*t.scale(i), x+reach*t.scale(i); t.planted != nil {
+			o.Lo[i], o.Hi[i] = min(o.Lo[i], t.planted[i]), max(o.Hi[i], t.planted[i])
+		}
+	}
+}
+
+func (t *trap) sample(ctx context.Context, s *Solver, x []float64, log check.Log) (Result, error) {
+	l, sure := s.checker.Open(x, s.options.Target, log)
+	if !sure {
+		return s.Solve(ctx, x, log)
+	}
+	r := s.newRow(l, s.options.Decide)
+	r.runUpTo(ctx, Fast)
+	for _, stage := range stages {
+		for _, r := range []*row{r.whole, r} {
+			if r != nil && stage.effort > Fast && t.oneIn(3) && !r.settled() && stage.suits(r) {
+				stage.run(r, t.impatient(ctx))
+			}
+		}
+	}
+	return r.conclude(ctx)
+}
+
+// replay has a new checker follow the steps, which must give the result's ends.
+func (t *trap) replay(ctx context.Context, problem *Problem, steps []byte, r Result, p plan) error {
+	l, sure := problem.NewChecker().Open(t.x, problem.options.Target, nil)
+	if err := l.Replay(ctx, steps); err != nil || !sure {
+		return err
+	}
+	lower, upper := min(l.Lower()*lowerRoom, math.MaxFloat64), l.Witness().Distance*upperRoom
+	// An exact bracket is reported a little wider, and a refutation reports no radius.
+	wider := r.Status == Exact || p == refute && r.Status != NoBoundary
+	if lower < r.Lower || lower > r.Lower && !wider || upper != r.Upper {
+		return fmt.Errorf("its replay gives %v to %v", lower, upper)
+	}
+	return nil
 }
 
 func (t *trap) tied() bool {
-	_, sure := graph.Leader(graph.NewEncloser(t.net).Scores(t.net, t.x))
+	_, sure := New(t.net, t.options).options.Target.At(graph.NewEncloser(t.net).Scores(t.net, t.x))
 	return !sure
 }
 
@@ -139,24 +205,18 @@ func (y *tally) spring(ctx context.Context, i int) (err error) {
 func TestSoundness(t *testing.T) {
 	n := *cases
 	if n == 0 {
-		if n = 750; testing.Short() {
+		if n = 500; testing.Short() {
 			n = 300
 		}
 	}
 	y := &tally{plans: map[plan]int{}, statuses: map[Status]int{}}
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		workers.Go(func() error {
+	parallel.Each(runtime.GOMAXPROCS(0), n, func() func(int) {
+		return func(i int) {
 			if err := y.spring(t.Context(), *firstCase+i); err != nil {
 				t.Error(err)
 			}
-			return nil
-		})
-	}
-	if err := workers.Wait(); err != nil {
-		t.Fatal(err)
-	}
+		}
+	})
 	t.Logf("seed %d: %d cases, %d faults; plans %v; statuses %v; %d pockets that the search missed", *seed, n, y.faults, y.plans, y.statuses, y.pockets)
 	// A solver that proved nothing would be sound, and so would traps that hid nothing.
 	if n >= 300 && (y.statuses[Exact] < n/10 || y.pockets < n/50) {
