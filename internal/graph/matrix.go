@@ -25,6 +25,8 @@ type Matrix struct {
 	owner, place []int32
 	entries      int
 	dense, exact bool
+	// If each row has one entry, as in a skip connection, single lists them by row.
+	single Row
 
 	abs, radii func() *Matrix
 	// norms bounds the length of each row, and longest of all.
@@ -38,8 +40,6 @@ type Block struct {
 	Rows, Cols []int32
 	// Rad has no data if W is exact.
 	W, Rad kernel.Mat
-	// Plain says that Cols is 0, 1, 2 and so on. The matrix sets it.
-	Plain bool
 }
 
 // A Row lists the stored entries of one row, some of which may be zero. Rad is
@@ -81,9 +81,14 @@ func Blocked(rows, cols int, blocks []Block) *Matrix {
 		for i, row := range b.Rows {
 			m.owner[row], m.place[row], m.norms[row] = int32(n), int32(i), Norm(b.W.Row(i))
 		}
-		blocks[n].Plain = isCount(b.Cols)
 		m.Fan, m.entries = max(m.Fan, len(b.Cols)), m.entries+len(b.Rows)*len(b.Cols)
 		m.exact = m.exact && b.Rad.Data == nil
+	}
+	if m.Fan == 1 && m.entries == rows {
+		for i := range rows {
+			row := m.Row(i)
+			m.single.Cols, m.single.Val = append(m.single.Cols, row.Cols[0]), append(m.single.Val, row.Val[0])
+		}
 	}
 	m.longest = MaxAbs(m.norms)
 	m.abs, m.radii = sync.OnceValue(m.newAbs), sync.OnceValue(m.newRadii)
@@ -97,15 +102,6 @@ func Count(from, to int) []int32 {
 		list[i] = int32(from + i)
 	}
 	return list
-}
-
-func isCount(list []int32) bool {
-	for p, j := range list {
-		if j != int32(p) {
-			return false
-		}
-	}
-	return true
 }
 
 // IsDense reports whether the matrix is one block, with rows and columns in order.

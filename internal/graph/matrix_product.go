@@ -11,6 +11,12 @@ const (
 
 // AddMul adds m·x to y. Either may be longer than needed, here and below.
 func (m *Matrix) AddMul(y, x []float64) {
+	if m.single.Cols != nil {
+		for i, j := range m.single.Cols {
+			y[i] += m.single.Val[i] * x[j]
+		}
+		return
+	}
 	var in, out [chunk]float64
 	if m.dense {
 		for i := 0; i < m.Rows; i += chunk {

@@ -32,8 +32,9 @@ func holding(region question.Region, constant float64, a []float64) *Relaxer {
 		testnet.Layer(graph.Input, nil, [][]float64{zeros, zeros}, 0, 0),
 	}}, region)
 	r.begin(1)
-	r.step.admit(r.all[:len(a)])
-	copy(r.step.row(0), a)
+	r.step.Admit(r.all[:len(a)])
+	copy(r.step.Values.Data, a)
+	r.listFunctions()
 	r.consts[0] = constant
 	return r
 }
@@ -79,7 +80,7 @@ func TestShiftsLeaveRoomForTheirUse(t *testing.T) {
 		}
 		w, bias, slope, floor := x[0], x[1], x[2], x[3]
 		r := started(testnet.Margin(activation.Tanh, [][]float64{{w}}, []float64{bias}, []float64{1}, 0), question.Region{Radius: 1})
-		shift, steep := r.newLine(0, 0, 1, slope, floor).shift, math.Abs(slope)
+		shift, steep := r.newLine(0, 0, 1, slope, floor).Shift, math.Abs(slope)
 		// The shift goes into a long sum, and the slope into one product.
 		most := sumOfProducts(1, floor, slope, bias, -steep, r.state[0].slack[0], -r.gamma, math.Abs(shift), -0x1p-53*steep, math.Abs(w))
 		if rat(shift).Cmp(most) > 0 {
@@ -163,8 +164,9 @@ func TestFitsAllowForTheirRounding(t *testing.T) {
 		lo, a := 1+rng.Float64(), 1+rng.Float64()
 		hi := interval.Up(lo)
 		r.begin(2)
-		r.step.admit(r.all[:1])
-		r.step.row(0)[0], r.step.row(1)[0], r.consts[0], r.consts[1] = a, -a, lo, -hi
+		r.step.Admit(r.all[:1])
+		r.listFunctions()
+		r.byFunction.Row(0)[0], r.byFunction.Row(1)[0], r.consts[0], r.consts[1] = a, -a, lo, -hi
 		r.batch = append(r.batch[:0], 0)
 		r.fitBatch(0)
 		if p := &r.state[0].pool; max(p.centre[0]-lo, hi-p.centre[0]) > p.residual[0] {

@@ -69,6 +69,7 @@ func (r *Relaxer) drawBaseline(z Ranges) {
 func (r *Relaxer) redrawLines(l int, m []Multiplier) {
 	bl, st, s := &r.baseline.layers[l], &r.state[l], &r.lines
 	copy(st.lines, bl.lines)
+	clear(st.idle)
 	units := r.all[:len(r.z[l])] // the operands of an Op share their planes
 	if r.net.Layers[l].Op == nil {
 		s.units = withListed(s.units[:0], bl.nonlinear, m)

@@ -37,8 +37,8 @@ func ofLayer(m []Multiplier, l int) []Multiplier {
 	return m[from(l):from(l+1)]
 }
 
-// A cut is the half-space offset + normal·v ≤ 0, in the coordinates of the step
-// sheet, outside which the objective is proved positive.
+// A cut is the half-space offset + normal·v ≤ 0, in the coordinates coords of the
+// step, outside which the objective is proved positive.
 type cut struct {
 	active bool
 	coords []int32
@@ -84,21 +84,20 @@ func (r *Relaxer) Tuned(net *graph.Graph, region question.Region, outer, z Range
 		r.cut.coords = r.all[:r.frame.A.Cols]
 	}
 	r.begin(1)
-	r.step.admit(r.cut.coords)
-	for l := range last {
-		r.state[l].sheet.admit(r.all[:len(z[l])])
-	}
+	r.step.Admit(r.cut.coords)
 	for i, mixed := 0, 0; i < min(len(o.Margins), len(o.Weights)) && mixed < MaxMixture; i++ {
 		if w := o.Weights[i]; w > 0 && w <= 1 {
 			r.seedMargin(0, w, last, o.Margins[i])
 			mixed++
 		}
 	}
+	r.expand(last)
 	for l := last - 1; l >= 0; l-- {
 		r.through(l)
 		r.consts[0] += r.push(l, ofLayer(m, l))
 		r.expand(l)
 	}
+	r.listFunctions()
 	cone := r.cone(0)
 	r.keepCut(cone)
 	return cone
@@ -108,7 +107,6 @@ func (r *Relaxer) Tuned(net *graph.Graph, region question.Region, outer, z Range
 // the batch, and returns the constant: "Multipliers" in docs/proofs/branching.md.
 func (r *Relaxer) push(l int, m []Multiplier) float64 {
 	st, sum := &r.state[l], 0.0
-	row := st.sheet.row(0)
 	for _, mk := range m {
 		k, push := mk.Unit, mk.Push
 		if push == 0 {
@@ -120,17 +118,17 @@ func (r *Relaxer) push(l int, m []Multiplier) float64 {
 			end = z.Lo
 		}
 		pad := st.slack[k] + 2*r.gamma*(st.slack[k]+z.Mag()+math.Abs(bias))
-		row[st.sheet.column[k]] += push
+		st.coefficients.Of(k)[0] += push
 		sum += push*(bias-end) - math.Abs(push)*pad
 	}
-	r.work += int64(len(m)) * scatterWork
+	r.work += int64(len(m)) * scalarWork
 	return sum
 }
 
 // keepCut records the one function of the batch, which the cone bounds.
 func (r *Relaxer) keepCut(cone Cone) {
 	c := &r.cut
-	c.normal = append(c.normal[:0], r.step.row(0)...)
+	c.normal = append(c.normal[:0], r.byFunction.Row(0)...)
 	c.offset = r.offset(0)
 	c.length = graph.Norm(c.normal)
 	c.size = math.Abs(c.offset) + r.region.Radius*kernel.AbsSum(c.normal)
@@ -162,7 +160,7 @@ func (r *Relaxer) Narrow(a Advisor) Ranges {
 // addCut adds a multiple of the cut, which is not positive, to function i. The
 // weight is the best one for a ball, and serves well for the other regions.
 func (r *Relaxer) addCut(i int) {
-	c, row := &r.cut, r.step.row(i)
+	c, row := &r.cut, r.byFunction.Row(i)
 	along := kernel.Dot(row, c.normal) / c.length
 	across := math.Sqrt(max(0, kernel.Dot(row, row)-along*along))
 	weight := (across*c.lean - along) / c.length

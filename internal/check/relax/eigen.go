@@ -21,7 +21,7 @@ func (r *Relaxer) topEigenvalue(gram kernel.Mat, asks []float64) float64 {
 	n := e.m.Rows
 	guess := r.advisor.Eigenvalue(e.m)
 	for _, room := range [...]float64{1.05, 1.25} {
-		r.work += int64(n) * int64(n) * int64(n/6+3*scatterWork)
+		r.work += int64(n) * int64(n) * int64(n/6+3*scalarWork)
 		if value := guess * room; value > 0x1p-400 && e.exceeds(value) {
 			return value
 		}

@@ -14,7 +14,7 @@ import (
 // A line stands in for a unit's output h when it is substituted: λ·h becomes
 // λ·slope times the unit's terms, plus λ·shift. The shift holds the intercept,
 // the bias and every allowance for error.
-type line struct{ slope, shift float64 }
+type line = kernel.Line
 
 // lineScratch has one entry for each unit of the layer in hand.
 type lineScratch struct {
@@ -61,12 +61,22 @@ func (r *Relaxer) boundSlack(l int) {
 }
 
 // narrowByIntervals narrows the ranges of layer l by interval arithmetic on the
-// outputs that it reads. For a first layer and a whole ball, that is exact.
+// outputs that it reads. For a first layer and a whole ball or a box, that is exact.
 func (r *Relaxer) narrowByIntervals(l int) {
 	lp, s := &r.layers[l], &r.lines
 	s.mid = append(s.mid[:0], r.net.Layers[l].Bias...)
 	s.rad = append(s.rad[:0], r.state[l].slack...)
-	if lp.input != nil {
+	if lp.input != nil && r.region.Norm == question.LInf && r.region.Lo != nil {
+		s.z, s.d = resize(s.z, r.net.Inputs), resize(s.d, r.net.Inputs)
+		for j := range s.z {
+			lo, hi := r.region.Side(j)
+			s.z[j] = lo/2 + hi/2
+			s.d[j] = max(s.z[j]-lo, hi-s.z[j])
+		}
+		lp.input.AddMul(s.mid, s.z)
+		lp.input.AddAbs(s.rad, s.d)
+		r.work += 4 * int64(lp.input.Entries())
+	} else if lp.input != nil {
 		norms := lp.norm2
 		if r.region.Norm == question.LInf {
 			norms = lp.norm1
@@ -109,8 +119,22 @@ func (r *Relaxer) askSlopes(l int, over []interval.I) {
 func (r *Relaxer) drawLines(l int, level bool) {
 	r.requireDefined(l)
 	r.proveLines(l, r.all[:len(r.z[l])])
+	r.markIdle(l)
 	r.boundOutputs(l, level)
 	r.fillPool(l)
+}
+
+// markIdle finds the units of layer l that need no coefficient.
+func (r *Relaxer) markIdle(l int) {
+	layer, st := &r.net.Layers[l], &r.state[l]
+	for k := layer.Outputs(); k < len(st.idle); k++ {
+		st.idle[k] = st.lines[2*k].Slope == 0 && st.lines[2*k+1].Slope == 0
+	}
+	if zero := r.layers[l].zero; zero != nil {
+		for k, z := range r.z[l] {
+			st.idle[k] = max(zero.Lo-z.Lo, z.Hi-zero.Hi) <= 0
+		}
+	}
 }
 
 // proveLines sets the lines of some units of layer l, which the scratch slopes and the
@@ -172,7 +196,7 @@ func (r *Relaxer) newLine(l, k int, sign, slope, floor float64) line {
 	bias, steep := layer.Bias[k], math.Abs(slope)
 	pad := steep*r.state[l].slack[k] + layer.Dev
 	pad += 2*r.gamma*(pad+math.Abs(floor)+steep*(math.Abs(p.Lo)+math.Abs(p.Hi)+math.Abs(bias))) + kernel.Tiny
-	return line{slope: sign * slope, shift: sign * (floor + slope*bias - pad)}
+	return line{Slope: sign * slope, Shift: sign * (floor + slope*bias - pad)}
 }
 
 // boundOutputs encloses the outputs of layer l, given the slopes and floors of

@@ -9,6 +9,7 @@ import (
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // A Plan holds all that depends on the frame alone. It is immutable.
@@ -30,6 +31,8 @@ type layerPlan struct {
 	concavity func() [2][]float64
 	// straight lists the pieces on which σ is linear.
 	straight []straight
+	// zero is a piece on which the output is exactly 0, or nil.
+	zero *interval.I
 	// partial says that σ is undefined somewhere.
 	partial bool
 	// feedsHidden says that another hidden layer reads this one.
@@ -55,7 +58,7 @@ func NewPlan(f *graph.Frame) *Plan {
 	p := &Plan{
 		frame:      f,
 		layers:     make([]layerPlan, len(net.Layers)),
-		batchUnits: min(manyUnits, 1+maxSheetValues/(2*(net.Inputs+net.Units()+net.Classes()))),
+		batchUnits: min(manyUnits, 1+maxCoefficients/(2*(net.Inputs+net.Units()+net.Classes()))),
 		all:        graph.Count(0, net.Inputs+net.Units()),
 		gamma:      interval.Gamma(2*(net.Inputs+net.Units()+net.Classes()) + 32 + 4*MaxMixture),
 	}
@@ -105,6 +108,9 @@ func (p *Plan) planActivation(l int) {
 	for _, piece := range act.Shape() {
 		if piece.Kind == activation.Linear {
 			lp.straight = append(lp.straight, newStraight(act, piece))
+			if z := (interval.I{Lo: piece.Lo, Hi: piece.Hi}); layers[l].Dev == 0 && act.Enclose(0, z) == (interval.I{}) {
+				lp.zero = &z
+			}
 		}
 		lp.partial = lp.partial || piece.Kind == activation.Undefined
 	}
@@ -137,6 +143,20 @@ func (p *Plan) planInput(l int, w *graph.Matrix) {
 		lp.norm1[k] *= 1 + 2*p.gamma
 		lp.inputErr[k] += p.gamma * math.Max(lp.norm1[k], lp.norm2[k])
 	}
+}
+
+// panel is the height of the blocks into which a triangular matrix is cut.
+const panel = 48
+
+// trianglePanels returns n rows of the lower triangular a, from row first on,
+// with most of their zeros left out.
+func trianglePanels(a kernel.Mat, first, n int) *graph.Matrix {
+	var blocks []graph.Block
+	for i := 0; i < n; i += panel {
+		end := min(i+panel, n)
+		blocks = append(blocks, graph.Block{Rows: graph.Count(i, end), Cols: graph.Count(0, first+end), W: a.View(first+i, 0, end-i, first+end)})
+	}
+	return graph.Blocked(n, a.Cols, blocks)
 }
 
 // A straight is a piece on which σ is linear, with its slope as computed.

@@ -17,8 +17,8 @@ type Plane struct {
 // plane writes out function i of the batch, which reads only the step.
 func (r *Relaxer) plane(normal []float64, i int) Plane {
 	clear(normal)
-	for p, a := range r.step.row(i) {
-		normal[r.step.units[p]] = a
+	for p, a := range r.byFunction.Row(i) {
+		normal[r.step.Units[p]] = a
 	}
 	return Plane{normal, r.offset(i)}
 }

@@ -45,6 +45,8 @@ type pool struct {
 	h, d     []float64
 	// asks holds |λ|·κ for each function of the batch, and product asks·squares.
 	asks, product kernel.Mat
+	// byFunction holds the batch's coefficients, with a row for each function.
+	byFunction kernel.Mat
 }
 
 // A unitBend says that a tangent holds once kappa·δ² is taken off, for the unit's
@@ -73,7 +75,7 @@ func (p *Plan) planPool(l int) {
 		return
 	}
 	n := float64(layer.Width())
-	lp.fits = n*n*(float64(p.frame.Step.Inputs)/2+2*manyUnits) <= maxGramWork
+	lp.fits = n*n*(float64(p.frame.Step.Inputs)/2+4*manyUnits) <= maxGramWork
 }
 
 // overlaps returns the row sums of the squared entries of w·wᵀ, or nil if that
@@ -125,9 +127,9 @@ func (r *Relaxer) fitBatch(l int) {
 	}
 	p.fitted += len(r.batch)
 	for i, k := range r.batch {
-		below, above, row := r.step.row(2*i), r.step.row(2*i+1), p.j.Row(int(k))
+		below, above, row := r.byFunction.Row(2*i), r.byFunction.Row(2*i+1), p.j.Row(int(k))
 		p.d = resize(p.d, len(below))
-		for c, j := range r.step.units {
+		for c, j := range r.step.Units {
 			row[j], p.d[c] = below[c]/2-above[c]/2, below[c]/2+above[c]/2
 		}
 		lo, hi := r.consts[2*i], -r.consts[2*i+1]
@@ -149,7 +151,7 @@ func (r *Relaxer) fitBatch(l int) {
 	for i, x := range p.gram.Data {
 		p.squares.Data[i] = x * x
 	}
-	r.work += int64(n) * int64(n) * int64(r.net.Inputs/2+scatterWork)
+	r.work += int64(n) * int64(n) * int64(r.net.Inputs/2+scalarWork)
 }
 
 // fillPool opens the pool of layer l, whose lines are drawn, if it has one.
@@ -193,7 +195,7 @@ func (r *Relaxer) tangent(l, k, side int, concavity []float64) (line, unitBend) 
 	tangent := r.newLine(l, k, sign, slope, floor)
 	b := unitBend{
 		kappa: max(bend(concavity, at, left, -1), bend(concavity, at, right, 1)),
-		gap:   sign * (tangent.shift - usual.shift + (tangent.slope-usual.slope)*(at-r.net.Layers[l].Bias[k])),
+		gap:   sign * (tangent.Shift - usual.Shift + (tangent.Slope-usual.Slope)*(at-r.net.Layers[l].Bias[k])),
 
 		residualSquare: p.residual[k] * p.residual[k],
 	}
@@ -210,13 +212,14 @@ func (r *Relaxer) tangent(l, k, side int, concavity []float64) (line, unitBend) 
 // the usual lines, whichever costs it less.
 func (r *Relaxer) throughPool(l int) {
 	st := &r.state[l]
-	p, units, whole := &st.pool, st.sheet.units, r.layers[l].overlaps == nil
+	p, units, whole := &st.pool, st.coefficients.Units, r.layers[l].overlaps == nil
+	r.transpose(&p.byFunction, st.coefficients.Values)
 	if whole {
 		r.multiplyAsks(l)
 	}
 	spare := 1 + 8*float64(len(p.h))*r.gamma
-	for i := range r.consts {
-		coeffs := st.sheet.row(i)
+	for i := range r.functions {
+		coeffs := p.byFunction.Row(i)
 		var asked, square, residuals, usual float64
 		for j, x := range coeffs {
 			b := &p.bends[against(units[j], x)]
@@ -242,23 +245,35 @@ func (r *Relaxer) throughPool(l int) {
 			r.consts[i] += throughLines(coeffs, units, st.lines)
 		}
 	}
-	r.work += 2 * scatterWork * int64(len(units)) * int64(len(r.consts))
+	kernel.Transpose(st.coefficients.Values, p.byFunction)
+	r.work += 2 * scalarWork * int64(len(units)) * int64(r.functions)
+}
+
+// throughLines turns one function's coefficients of outputs into coefficients of terms,
+// and returns the constant.
+func throughLines(coeffs []float64, units []int32, lines []line) (sum float64) {
+	for j, c := range coeffs {
+		line := &lines[against(units[j], c)]
+		coeffs[j] = c * line.Slope
+		sum += c * line.Shift
+	}
+	return sum
 }
 
 // multiplyAsks sets asks and product for the batch at layer l.
 func (r *Relaxer) multiplyAsks(l int) {
 	st := &r.state[l]
 	p, n := &st.pool, len(st.spans)
-	p.asks.Resize(len(r.consts), n)
-	p.product.Resize(len(r.consts), n)
+	p.asks.Resize(r.functions, n)
+	p.product.Resize(r.functions, n)
 	clear(p.asks.Data)
-	for i := range r.consts {
+	for i := range r.functions {
 		asks := p.asks.Row(i)
-		for j, x := range st.sheet.row(i) {
-			k := st.sheet.units[j]
+		for j, x := range p.byFunction.Row(i) {
+			k := st.coefficients.Units[j]
 			asks[k] = math.Abs(x) * p.bends[against(k, x)].kappa
 		}
 	}
 	kernel.Gemm(false, false, 1, p.asks, p.squares, 0, p.product)
-	r.work += int64(len(r.consts)) * int64(n) * int64(n)
+	r.work += int64(r.functions) * int64(n) * int64(n)
 }

@@ -96,7 +96,8 @@ func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 // return stays valid until its next call.
 type Relaxer struct {
 	*Plan
-	multiplier
+	// work counts the multiplications so far.
+	work int64
 
 	net *graph.Graph
 	// region holds every valid step, in the plain norm. Only the support knows of a lattice.
@@ -111,13 +112,17 @@ type Relaxer struct {
 	eigen eigenScratch
 	// tiny bounds all that underflow can take from one bound of this pass.
 	tiny float64
-	// step holds the batch's coefficients of the step, and consts its constants.
-	step     sheet
-	consts   []float64
-	support  Support
-	cut      cut
-	baseline baseline
-	batch    []int32
+	// The batch has that many functions. step holds their coefficients of the step, and
+	// byFunction the same transposed; consts holds their constants.
+	functions  int
+	byFunction kernel.Mat
+	least      []float64
+	step       graph.Coefficients
+	consts     []float64
+	support    Support
+	cut        cut
+	baseline   baseline
+	batch      []int32
 	// substituted has the ranges that substitution alone gave the layer in hand.
 	substituted []interval.I
 	cones       []Cone
@@ -136,19 +141,22 @@ type layerState struct {
 	// The unit's output lies in mid ± rad, and its magnitude is at most size.
 	mid, rad, size []float64
 	pool           pool
-	sheet          sheet
+	// idle marks the outputs that are exactly 0 and, in a layer with an Op, the further
+	// operands whose lines are level. Neither needs a coefficient.
+	idle         []bool
+	coefficients graph.Coefficients
 }
 
 // NewRelaxer returns a relaxer. It may be called concurrently.
 func (p *Plan) NewRelaxer() *Relaxer {
 	net := p.frame.Step
-	r := &Relaxer{Plan: p, z: NewRanges(net), step: newSheet(net.Inputs)}
+	r := &Relaxer{Plan: p, z: NewRanges(net), step: graph.NewCoefficients(net.Inputs)}
 	for l := range net.Layers {
 		n := net.Layers[l].Width()
 		r.state = append(r.state, layerState{
 			slack: make([]float64, n), spans: make([]Span, n), lines: make([]line, 2*n),
 			mid: make([]float64, n), rad: make([]float64, n), size: make([]float64, n),
-			sheet: newSheet(n),
+			idle: make([]bool, n), coefficients: graph.NewCoefficients(n),
 		})
 	}
 	return r
@@ -213,6 +221,7 @@ func (r *Relaxer) Margins(margins []graph.Margin) ([]Cone, []Plane) {
 			r.seedMargin(i, 1, last, m)
 		}
 		r.substitute(last)
+		r.listFunctions()
 		for i := range batch {
 			var plane Plane
 			if r.region.Lo != nil {

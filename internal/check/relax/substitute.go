@@ -5,16 +5,21 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 const (
-	// The ranges of up to manyUnits are found together, as far as sheets of
-	// maxSheetValues allow. A batch of fewUnits or more ends with its block.
-	manyUnits, fewUnits = 48, 4
-	maxSheetValues      = 1 << 25
+	// The ranges of up to manyUnits are found together, which fills the widest tile of a
+	// product, as far as maxCoefficients allows. A batch that has left its first block
+	// ends at fewUnits, or at the next whole vector.
+	manyUnits, fewUnits = 24, 8
+	maxCoefficients     = 1 << 25
 	// maxLayerWork caps the substitution for one layer's ranges, at some
 	// seconds. Units beyond it keep what intervals gave them.
-	maxLayerWork = 1 << 35
+	maxLayerWork = 1 << 36
+	// scalarWork is the cost of handling one coefficient outside a kernel, and vectorWork
+	// that of taking it through a line, in multiplications in Gemm.
+	scalarWork, vectorWork = 16, 6
 )
 
 // narrowBySubstitution narrows the ranges of layer l by substituting back to the
@@ -22,7 +27,7 @@ const (
 func (r *Relaxer) narrowBySubstitution(l int) {
 	lp := &r.layers[l]
 	r.substituted = append(r.substituted[:0], r.z[l]...)
-	if len(lp.terms) == 0 && (lp.input == nil || r.region.Lo == nil && !r.cut.active) {
+	if len(lp.terms) == 0 && (lp.input == nil || r.support.byIntervals() && !r.cut.active) {
 		return
 	}
 	limit, leading := r.work+maxLayerWork, lp.leading()
@@ -31,7 +36,8 @@ func (r *Relaxer) narrowBySubstitution(l int) {
 		if _, linear := r.Linear(l, int(k), r.z[l]); linear {
 			continue
 		}
-		if n := len(r.batch); n == r.batchUnits || n >= fewUnits && leading.Owner(k) != leading.Owner(r.batch[n-1]) {
+		n := len(r.batch)
+		if n == r.batchUnits || n >= fewUnits && 2*n%kernel.BatchLanes == 0 && leading.Owner(k) != leading.Owner(r.batch[0]) {
 			r.narrowBatch(l)
 			if r.work > limit || r.stopped() {
 				return
@@ -62,15 +68,9 @@ func (r *Relaxer) narrowBatch(l int) {
 		r.seed(2*i+1, -1, l, k)
 	}
 	r.substitute(l)
-	if r.cut.active {
-		for i := range r.consts {
-			r.addCut(i)
-		}
-	} else if r.fitting && r.layers[l].fits {
-		r.fitBatch(l)
-	}
+	least := r.minimise(l)
 	for i, k := range r.batch {
-		lo, hi := r.cone(2*i).At(r.support.region.Radius), -r.cone(2*i+1).At(r.support.region.Radius)
+		lo, hi := least[2*i], -least[2*i+1]
 		r.narrow(l, int(k), lo, hi)
 		if finite(hi - lo) {
 			r.substituted[k] = interval.I{Lo: lo, Hi: hi}
@@ -79,17 +79,49 @@ func (r *Relaxer) narrowBatch(l int) {
 	r.batch = r.batch[:0]
 }
 
+// minimise bounds each function of the batch for layer l from below, over the region.
+func (r *Relaxer) minimise(l int) []float64 {
+	r.least = resize(r.least, len(r.consts))
+	inBox := r.support.isBox()
+	if !inBox || r.cut.active {
+		r.listFunctions()
+	}
+	if r.cut.active {
+		for i := range r.functions {
+			r.addCut(i)
+		}
+	} else if r.fitting && r.layers[l].fits {
+		r.fitBatch(l)
+	}
+	if !inBox {
+		for i := range r.functions {
+			r.least[i] = r.cone(i).At(r.support.region.Radius)
+		}
+		return r.least
+	}
+	if r.cut.active {
+		kernel.Transpose(r.step.Values, r.byFunction)
+	}
+	clear(r.least)
+	kernel.BySign(r.step.Values, r.step.Units, r.support.corners(), r.least)
+	r.work += vectorWork * int64(len(r.step.Values.Data))
+	for i, sum := range r.least {
+		r.least[i] = r.constantLess(i, -sum)
+	}
+	return r.least
+}
+
 // begin starts a batch of n functions, all zero. From here on, each function is
-// at least its constant plus its sheets' coefficients times what they stand for.
+// at least its constant plus its coefficients times what they stand for.
 func (r *Relaxer) begin(n int) {
 	for l := range r.state {
-		r.state[l].sheet.reset(n)
+		r.state[l].coefficients.Reset(n)
 	}
-	r.step.reset(n)
+	r.step.Reset(n)
 	if r.cut.active {
-		r.step.admit(r.cut.coords)
+		r.step.Admit(r.cut.coords)
 	}
-	r.consts = resize(r.consts, n)
+	r.functions, r.consts = n, resize(r.consts, r.step.Values.Cols)
 	clear(r.consts)
 }
 
@@ -110,69 +142,69 @@ func (r *Relaxer) seedMargin(i int, weight float64, l int, m graph.Margin) {
 // seed adds weight times the pre-activation of unit k of layer l to function i.
 func (r *Relaxer) seed(i int, weight float64, l int, k int32) {
 	r.consts[i] += weight*r.net.Layers[l].Bias[k] - math.Abs(weight)*r.state[l].slack[k]
-	for _, t := range r.layers[l].terms {
-		r.state[t.From].sheet.addRow(i, weight, t.W, k)
-	}
-	if o := r.inputOperator(l); o != nil {
-		r.step.addRow(i, weight, o, k)
-	}
+	r.state[l].coefficients.Of(k)[i] += weight
 }
 
-// substitute replaces the outputs of the layers below top by their lines, until
-// the batch reads only the step.
+// substitute takes a batch that is seeded in layer top back, until it reads only the step.
 func (r *Relaxer) substitute(top int) {
+	r.expand(top)
 	for l := top - 1; l >= 0; l-- {
 		r.through(l)
 		r.expand(l)
 	}
 }
 
-// through replaces the outputs of layer l by its pre-activations.
+// through replaces the outputs of layer l by its pre-activations. A negative
+// coefficient takes the upper line.
 func (r *Relaxer) through(l int) {
 	st := &r.state[l]
-	if layer := &r.net.Layers[l]; layer.Op != nil {
-		st.sheet.repeat(layer.Outputs())
+	c := &st.coefficients
+	if len(c.Units) == 0 {
+		return
 	}
-	if st.pool.open && len(st.sheet.units) > 0 {
+	if c.Repeat(&r.net.Layers[l], st.idle); st.pool.open {
 		r.throughPool(l)
 		return
 	}
-	for i := range r.consts {
-		r.consts[i] += throughLines(st.sheet.row(i), st.sheet.units, st.lines)
-	}
+	kernel.BySign(c.Values, c.Units, st.lines, r.consts)
+	r.work += vectorWork * int64(len(c.Values.Data))
 }
 
 // expand replaces the pre-activations of layer l, less their biases, by its terms.
 func (r *Relaxer) expand(l int) {
-	from := &r.state[l].sheet
+	from := &r.state[l].coefficients
 	for _, t := range r.layers[l].terms {
-		r.mulAdd(&r.state[t.From].sheet, from, t.W)
+		to := &r.state[t.From]
+		r.work += to.coefficients.AddProduct(from, t.W, to.idle)
 	}
 	if o := r.inputOperator(l); o != nil {
-		r.mulAdd(&r.step, from, o)
+		r.work += r.step.AddProduct(from, o, nil)
 	}
 }
 
-// throughLines turns coefficients of outputs into coefficients of terms, and
-// returns the constant. A negative coefficient takes the upper line.
-func throughLines(coeffs []float64, units []int32, lines []line) float64 {
-	sum := 0.0
-	units = units[:len(coeffs)]
-	for j, c := range coeffs {
-		line := &lines[against(units[j], c)]
-		coeffs[j] = c * line.slope
-		sum += c * line.shift
-	}
-	return sum
+// listFunctions gives each function of the batch, which reads only the step, its row of byFunction.
+func (r *Relaxer) listFunctions() { r.transpose(&r.byFunction, r.step.Values) }
+
+func (r *Relaxer) transpose(dst *kernel.Mat, src kernel.Mat) {
+	dst.Resize(src.Cols, src.Rows)
+	kernel.Transpose(*dst, src)
+	r.work += vectorWork * int64(len(src.Data))
 }
 
-// cone bounds function i of the batch, which reads only the step, over the region.
+// cone bounds listed function i over the region.
 func (r *Relaxer) cone(i int) Cone {
-	boxed, slope := r.support.Split(r.step.row(i), r.step.units)
-	r.work += int64(len(r.step.units)) * r.support.work
-	loss := interval.Up(boxed + 3*r.tiny)
-	if !finite(r.consts[i]) || !finite(boxed) {
-		return Cone{Const: math.Inf(-1)}
+	boxed, slope := r.support.Split(r.byFunction.Row(i), r.step.Units)
+	r.work += int64(len(r.step.Units)) * r.support.work
+	if constant := r.constantLess(i, boxed); finite(constant) {
+		return Cone{Const: constant, Slope: slope * (1 + 2*r.gamma)}
 	}
-	return Cone{Const: interval.Down(r.consts[i] - loss), Slope: slope * (1 + 2*r.gamma)}
+	return Cone{Const: math.Inf(-1)}
+}
+
+// constantLess returns a value below the constant of function i, less a loss and all underflow.
+func (r *Relaxer) constantLess(i int, loss float64) float64 {
+	if !finite(r.consts[i]) || !finite(loss) {
+		return math.Inf(-1)
+	}
+	return interval.Down(r.consts[i] - interval.Up(loss+3*r.tiny))
 }

@@ -29,6 +29,9 @@ type Support struct {
 	rest   []float64
 	// free is about what a Euclidean radius leaves, once the step has reached the box.
 	free float64
+	// ends is made by corners, on first use.
+	ends   []line
+	inputs int
 	// work is the cost of one coefficient, in multiplications in Gemm.
 	work int64
 }
@@ -44,6 +47,7 @@ func (e *Support) Set(region question.Region, inputs int) {
 	if nearest := region.Nearest(); nearest > 0 {
 		e.free = math.Sqrt(max(region.Radius*region.Radius-nearest*nearest, 1e-12*nearest*nearest))
 	}
+	e.inputs, e.ends = inputs, e.ends[:0]
 	if region.Norm == question.LInf {
 		e.work = 8
 	}
@@ -70,6 +74,25 @@ func (e *Support) Set(region question.Region, inputs int) {
 	if region.Norm == question.LInf {
 		e.work = 16
 	}
+}
+
+// byIntervals reports whether interval arithmetic finds the range of a linear function.
+func (e *Support) byIntervals() bool {
+	return e.isBox() || e.region.Lo == nil && e.region.Norm == question.L2
+}
+
+// isBox reports whether each coordinate moves freely between two ends.
+func (e *Support) isBox() bool { return e.region.Norm == question.LInf && len(e.valid.Switches()) == 0 }
+
+// corners returns, for a box, shifts that take a·v to below its least: each
+// coordinate's two ends, moved outward to pay for the rounding of the sum.
+func (e *Support) corners() []line {
+	spare := 4 * interval.Gamma(e.inputs+8)
+	for j := len(e.ends) / 2; j < e.inputs; j++ {
+		lo, hi := e.region.Side(j)
+		e.ends = append(e.ends, line{Shift: lo - spare*math.Abs(lo)}, line{Shift: hi + spare*math.Abs(hi)})
+	}
+	return e.ends
 }
 
 // against returns 2j if a is positive, and 2j+1 if it is negative. Tables laid out

@@ -62,4 +62,19 @@ func tanhAVX2(dst []float64, x []float64)
 func sigmoidAVX2(dst []float64, x []float64)
 
 //go:noescape
+func addLinkedAVX2(c []float64, b []float64, stride int, cols int, w []float64, wStride int, to []struct {
+	Weights int32
+	Row     int32
+}, from []struct {
+	Weights int32
+	Row     int32
+})
+
+//go:noescape
+func bySignAVX2(a []float64, stride int, sum []float64, index []int32, lines []struct {
+	Slope float64
+	Shift float64
+})
+
+//go:noescape
 func piecewiseAVX2(h []float64, d []float64, x []float64, middle *float64, grid *[4]float64)

@@ -7028,6 +7028,590 @@ skip492:
 	VZEROUPPER
 	RET
 
+// func addLinkedAVX2(c []float64, b []float64, stride int, cols int, w []float64, wStride int, to []struct{Weights int32; Row int32}, from []struct{Weights int32; Row int32})
+// Requires: AVX, CMOV, FMA3
+TEXT ·addLinkedAVX2(SB), NOSPLIT, $0-144
+	MOVQ cols+56(FP), AX
+	CMPQ AX, $0x0c
+	JNE  skip493
+	MOVQ to_base+96(FP), AX
+	MOVQ stride+48(FP), CX
+	SHLQ $0x03, CX
+
+tiles494:
+	MOVQ    c_base+0(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	VMOVUPD 64(SI), Y2
+	LEAQ    8(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Y3
+	VMOVUPD 32(SI), Y4
+	VMOVUPD 64(SI), Y5
+	LEAQ    16(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Y6
+	VMOVUPD 32(SI), Y7
+	VMOVUPD 64(SI), Y8
+	LEAQ    24(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), BX
+	IMULQ   CX, BX
+	ADDQ    DX, BX
+	VMOVUPD (BX), Y9
+	VMOVUPD 32(BX), Y10
+	VMOVUPD 64(BX), Y11
+	MOVQ    w_base+64(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX (SI), SI
+	LEAQ    (DX)(SI*8), SI
+	LEAQ    8(AX), DI
+	CMPQ    DI, BX
+	CMOVQHI BX, DI
+	MOVLQSX (DI), DI
+	LEAQ    (DX)(DI*8), DI
+	LEAQ    16(AX), R8
+	CMPQ    R8, BX
+	CMOVQHI BX, R8
+	MOVLQSX (R8), R8
+	LEAQ    (DX)(R8*8), R8
+	LEAQ    24(AX), R9
+	CMPQ    R9, BX
+	CMOVQHI BX, R9
+	MOVLQSX (R9), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVQ    from_base+120(FP), DX
+	MOVQ    from_base+120(FP), BX
+	MOVQ    from_len+128(FP), R10
+	LEAQ    -8(BX)(R10*8), BX
+	MOVQ    b_base+24(FP), R10
+	MOVQ    wStride+88(FP), R11
+	SHLQ    $0x03, R11
+
+terms495:
+	MOVLQSX      (DX), R12
+	IMULQ        R11, R12
+	MOVLQSX      4(DX), R13
+	IMULQ        CX, R13
+	ADDQ         R10, R13
+	VMOVUPD      (R13), Y12
+	VMOVUPD      32(R13), Y13
+	VMOVUPD      64(R13), Y14
+	VBROADCASTSD (SI)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (DI)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (R8)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (R9)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JLS          terms495
+	MOVQ         c_base+0(FP), DX
+	MOVQ         to_base+96(FP), BX
+	MOVQ         to_len+104(FP), SI
+	LEAQ         -8(BX)(SI*8), BX
+	LEAQ         (AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	VMOVUPD      Y2, 64(SI)
+	LEAQ         8(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Y3, (SI)
+	VMOVUPD      Y4, 32(SI)
+	VMOVUPD      Y5, 64(SI)
+	LEAQ         16(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Y6, (SI)
+	VMOVUPD      Y7, 32(SI)
+	VMOVUPD      Y8, 64(SI)
+	LEAQ         24(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), BX
+	IMULQ        CX, BX
+	ADDQ         DX, BX
+	VMOVUPD      Y9, (BX)
+	VMOVUPD      Y10, 32(BX)
+	VMOVUPD      Y11, 64(BX)
+	ADDQ         $0x20, AX
+	MOVQ         to_base+96(FP), DX
+	MOVQ         to_len+104(FP), BX
+	LEAQ         -8(DX)(BX*8), DX
+	CMPQ         AX, DX
+	JLS          tiles494
+	VZEROUPPER
+	RET
+
+skip493:
+	CMPQ AX, $0x08
+	JNE  skip496
+	MOVQ to_base+96(FP), AX
+	MOVQ stride+48(FP), CX
+	SHLQ $0x03, CX
+
+tiles497:
+	MOVQ    c_base+0(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Y0
+	VMOVUPD 32(SI), Y1
+	LEAQ    8(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Y2
+	VMOVUPD 32(SI), Y3
+	LEAQ    16(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Y4
+	VMOVUPD 32(SI), Y5
+	LEAQ    24(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), BX
+	IMULQ   CX, BX
+	ADDQ    DX, BX
+	VMOVUPD (BX), Y6
+	VMOVUPD 32(BX), Y7
+	MOVQ    w_base+64(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX (SI), SI
+	LEAQ    (DX)(SI*8), SI
+	LEAQ    8(AX), DI
+	CMPQ    DI, BX
+	CMOVQHI BX, DI
+	MOVLQSX (DI), DI
+	LEAQ    (DX)(DI*8), DI
+	LEAQ    16(AX), R8
+	CMPQ    R8, BX
+	CMOVQHI BX, R8
+	MOVLQSX (R8), R8
+	LEAQ    (DX)(R8*8), R8
+	LEAQ    24(AX), R9
+	CMPQ    R9, BX
+	CMOVQHI BX, R9
+	MOVLQSX (R9), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVQ    from_base+120(FP), DX
+	MOVQ    from_base+120(FP), BX
+	MOVQ    from_len+128(FP), R10
+	LEAQ    -8(BX)(R10*8), BX
+	MOVQ    b_base+24(FP), R10
+	MOVQ    wStride+88(FP), R11
+	SHLQ    $0x03, R11
+
+terms498:
+	MOVLQSX      (DX), R12
+	IMULQ        R11, R12
+	MOVLQSX      4(DX), R13
+	IMULQ        CX, R13
+	ADDQ         R10, R13
+	VMOVUPD      (R13), Y12
+	VMOVUPD      32(R13), Y13
+	VBROADCASTSD (SI)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VBROADCASTSD (DI)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VFMADD231PD  Y13, Y15, Y3
+	VBROADCASTSD (R8)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y4
+	VFMADD231PD  Y13, Y15, Y5
+	VBROADCASTSD (R9)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JLS          terms498
+	MOVQ         c_base+0(FP), DX
+	MOVQ         to_base+96(FP), BX
+	MOVQ         to_len+104(FP), SI
+	LEAQ         -8(BX)(SI*8), BX
+	LEAQ         (AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, 32(SI)
+	LEAQ         8(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Y2, (SI)
+	VMOVUPD      Y3, 32(SI)
+	LEAQ         16(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Y4, (SI)
+	VMOVUPD      Y5, 32(SI)
+	LEAQ         24(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), BX
+	IMULQ        CX, BX
+	ADDQ         DX, BX
+	VMOVUPD      Y6, (BX)
+	VMOVUPD      Y7, 32(BX)
+	ADDQ         $0x20, AX
+	MOVQ         to_base+96(FP), DX
+	MOVQ         to_len+104(FP), BX
+	LEAQ         -8(DX)(BX*8), DX
+	CMPQ         AX, DX
+	JLS          tiles497
+	VZEROUPPER
+	RET
+
+skip496:
+	CMPQ AX, $0x04
+	JNE  skip499
+	MOVQ to_base+96(FP), AX
+	MOVQ stride+48(FP), CX
+	SHLQ $0x03, CX
+
+tiles500:
+	MOVQ    c_base+0(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Y0
+	LEAQ    8(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Y1
+	LEAQ    16(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Y2
+	LEAQ    24(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), BX
+	IMULQ   CX, BX
+	ADDQ    DX, BX
+	VMOVUPD (BX), Y3
+	MOVQ    w_base+64(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX (SI), SI
+	LEAQ    (DX)(SI*8), SI
+	LEAQ    8(AX), DI
+	CMPQ    DI, BX
+	CMOVQHI BX, DI
+	MOVLQSX (DI), DI
+	LEAQ    (DX)(DI*8), DI
+	LEAQ    16(AX), R8
+	CMPQ    R8, BX
+	CMOVQHI BX, R8
+	MOVLQSX (R8), R8
+	LEAQ    (DX)(R8*8), R8
+	LEAQ    24(AX), R9
+	CMPQ    R9, BX
+	CMOVQHI BX, R9
+	MOVLQSX (R9), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVQ    from_base+120(FP), DX
+	MOVQ    from_base+120(FP), BX
+	MOVQ    from_len+128(FP), R10
+	LEAQ    -8(BX)(R10*8), BX
+	MOVQ    b_base+24(FP), R10
+	MOVQ    wStride+88(FP), R11
+	SHLQ    $0x03, R11
+
+terms501:
+	MOVLQSX      (DX), R12
+	IMULQ        R11, R12
+	MOVLQSX      4(DX), R13
+	IMULQ        CX, R13
+	ADDQ         R10, R13
+	VMOVUPD      (R13), Y12
+	VBROADCASTSD (SI)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VBROADCASTSD (DI)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y1
+	VBROADCASTSD (R8)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y2
+	VBROADCASTSD (R9)(R12*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JLS          terms501
+	MOVQ         c_base+0(FP), DX
+	MOVQ         to_base+96(FP), BX
+	MOVQ         to_len+104(FP), SI
+	LEAQ         -8(BX)(SI*8), BX
+	LEAQ         (AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Y0, (SI)
+	LEAQ         8(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Y1, (SI)
+	LEAQ         16(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Y2, (SI)
+	LEAQ         24(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), BX
+	IMULQ        CX, BX
+	ADDQ         DX, BX
+	VMOVUPD      Y3, (BX)
+	ADDQ         $0x20, AX
+	MOVQ         to_base+96(FP), DX
+	MOVQ         to_len+104(FP), BX
+	LEAQ         -8(DX)(BX*8), DX
+	CMPQ         AX, DX
+	JLS          tiles500
+	VZEROUPPER
+	RET
+
+skip499:
+	VZEROUPPER
+	RET
+
+// func bySignAVX2(a []float64, stride int, sum []float64, index []int32, lines []struct{Slope float64; Shift float64})
+// Requires: AVX, FMA3
+TEXT ·bySignAVX2(SB), NOSPLIT, $0-104
+	MOVQ    sum_len+40(FP), AX
+	CMPQ    AX, $0x0c
+	JNE     skip502
+	MOVQ    a_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    sum_base+32(FP), DX
+	MOVQ    index_base+56(FP), BX
+	MOVQ    lines_base+80(FP), SI
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMOVUPD 64(DX), Y2
+	MOVQ    index_len+64(FP), DI
+	CMPQ    DI, $0x01
+	JL      done504
+
+loop503:
+	MOVLQSX      (BX), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSD (SI)(R8*1), Y3
+	VBROADCASTSD 8(SI)(R8*1), Y4
+	VBROADCASTSD 16(SI)(R8*1), Y5
+	VBROADCASTSD 24(SI)(R8*1), Y6
+	VMOVUPD      (AX), Y7
+	VBLENDVPD    Y7, Y5, Y3, Y8
+	VBLENDVPD    Y7, Y6, Y4, Y9
+	VFMADD231PD  Y7, Y9, Y0
+	VMULPD       Y7, Y8, Y8
+	VMOVUPD      Y8, (AX)
+	VMOVUPD      32(AX), Y7
+	VBLENDVPD    Y7, Y5, Y3, Y8
+	VBLENDVPD    Y7, Y6, Y4, Y9
+	VFMADD231PD  Y7, Y9, Y1
+	VMULPD       Y7, Y8, Y8
+	VMOVUPD      Y8, 32(AX)
+	VMOVUPD      64(AX), Y7
+	VBLENDVPD    Y7, Y5, Y3, Y3
+	VBLENDVPD    Y7, Y6, Y4, Y4
+	VFMADD231PD  Y7, Y4, Y2
+	VMULPD       Y7, Y3, Y3
+	VMOVUPD      Y3, 64(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x04, BX
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop503
+
+done504:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 64(DX)
+	VZEROUPPER
+	RET
+
+skip502:
+	CMPQ    AX, $0x08
+	JNE     skip505
+	MOVQ    a_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    sum_base+32(FP), DX
+	MOVQ    index_base+56(FP), BX
+	MOVQ    lines_base+80(FP), SI
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	MOVQ    index_len+64(FP), DI
+	CMPQ    DI, $0x01
+	JL      done507
+
+loop506:
+	MOVLQSX      (BX), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSD (SI)(R8*1), Y2
+	VBROADCASTSD 8(SI)(R8*1), Y3
+	VBROADCASTSD 16(SI)(R8*1), Y4
+	VBROADCASTSD 24(SI)(R8*1), Y5
+	VMOVUPD      (AX), Y6
+	VBLENDVPD    Y6, Y4, Y2, Y7
+	VBLENDVPD    Y6, Y5, Y3, Y8
+	VFMADD231PD  Y6, Y8, Y0
+	VMULPD       Y6, Y7, Y7
+	VMOVUPD      Y7, (AX)
+	VMOVUPD      32(AX), Y6
+	VBLENDVPD    Y6, Y4, Y2, Y2
+	VBLENDVPD    Y6, Y5, Y3, Y3
+	VFMADD231PD  Y6, Y3, Y1
+	VMULPD       Y6, Y2, Y2
+	VMOVUPD      Y2, 32(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x04, BX
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop506
+
+done507:
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VZEROUPPER
+	RET
+
+skip505:
+	CMPQ    AX, $0x04
+	JNE     skip508
+	MOVQ    a_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    sum_base+32(FP), DX
+	MOVQ    index_base+56(FP), BX
+	MOVQ    lines_base+80(FP), SI
+	VMOVUPD (DX), Y0
+	MOVQ    index_len+64(FP), DI
+	CMPQ    DI, $0x01
+	JL      done510
+
+loop509:
+	MOVLQSX      (BX), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSD (SI)(R8*1), Y1
+	VBROADCASTSD 8(SI)(R8*1), Y2
+	VBROADCASTSD 16(SI)(R8*1), Y3
+	VBROADCASTSD 24(SI)(R8*1), Y4
+	VMOVUPD      (AX), Y5
+	VBLENDVPD    Y5, Y3, Y1, Y1
+	VBLENDVPD    Y5, Y4, Y2, Y2
+	VFMADD231PD  Y5, Y2, Y0
+	VMULPD       Y5, Y1, Y1
+	VMOVUPD      Y1, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x04, BX
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop509
+
+done510:
+	VMOVUPD Y0, (DX)
+	VZEROUPPER
+	RET
+
+skip508:
+	VZEROUPPER
+	RET
+
 // func piecewiseAVX2(h []float64, d []float64, x []float64, middle *float64, grid *[4]float64)
 // Requires: AVX, FMA3
 TEXT ·piecewiseAVX2(SB), NOSPLIT, $0-88
@@ -7042,9 +7626,9 @@ TEXT ·piecewiseAVX2(SB), NOSPLIT, $0-88
 	VBROADCASTSD 16(DI), Y2
 	VBROADCASTSD 24(DI), Y3
 	CMPQ         BX, $0x04
-	JL           done494
+	JL           done512
 
-loop493:
+loop511:
 	VMOVUPD        (DX), Y4
 	VMULPD         Y0, Y4, Y5
 	VMAXPD         Y2, Y5, Y5
@@ -7106,8 +7690,8 @@ loop493:
 	ADDQ           $0x20, DX
 	SUBQ           $0x04, BX
 	CMPQ           BX, $0x04
-	JGE            loop493
+	JGE            loop511
 
-done494:
+done512:
 	VZEROUPPER
 	RET

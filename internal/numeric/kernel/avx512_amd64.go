@@ -54,3 +54,18 @@ func tanhAVX512(dst []float64, x []float64)
 
 //go:noescape
 func sigmoidAVX512(dst []float64, x []float64)
+
+//go:noescape
+func addLinkedAVX512(c []float64, b []float64, stride int, cols int, w []float64, wStride int, to []struct {
+	Weights int32
+	Row     int32
+}, from []struct {
+	Weights int32
+	Row     int32
+})
+
+//go:noescape
+func bySignAVX512(a []float64, stride int, sum []float64, index []int32, lines []struct {
+	Slope float64
+	Shift float64
+})

@@ -14858,3 +14858,1367 @@ done846:
 skip847:
 	VZEROUPPER
 	RET
+
+// func addLinkedAVX512(c []float64, b []float64, stride int, cols int, w []float64, wStride int, to []struct{Weights int32; Row int32}, from []struct{Weights int32; Row int32})
+// Requires: AVX, AVX512F, CMOV
+TEXT ·addLinkedAVX512(SB), NOSPLIT, $0-144
+	MOVQ cols+56(FP), AX
+	CMPQ AX, $0x30
+	JNE  skip848
+	MOVQ to_base+96(FP), AX
+	MOVQ stride+48(FP), CX
+	SHLQ $0x03, CX
+
+tiles849:
+	MOVQ    c_base+0(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	VMOVUPD 256(SI), Z4
+	VMOVUPD 320(SI), Z5
+	LEAQ    8(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMOVUPD 128(SI), Z8
+	VMOVUPD 192(SI), Z9
+	VMOVUPD 256(SI), Z10
+	VMOVUPD 320(SI), Z11
+	LEAQ    16(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z12
+	VMOVUPD 64(SI), Z13
+	VMOVUPD 128(SI), Z14
+	VMOVUPD 192(SI), Z15
+	VMOVUPD 256(SI), Z16
+	VMOVUPD 320(SI), Z17
+	LEAQ    24(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), BX
+	IMULQ   CX, BX
+	ADDQ    DX, BX
+	VMOVUPD (BX), Z18
+	VMOVUPD 64(BX), Z19
+	VMOVUPD 128(BX), Z20
+	VMOVUPD 192(BX), Z21
+	VMOVUPD 256(BX), Z22
+	VMOVUPD 320(BX), Z23
+	MOVQ    w_base+64(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX (SI), SI
+	LEAQ    (DX)(SI*8), SI
+	LEAQ    8(AX), DI
+	CMPQ    DI, BX
+	CMOVQHI BX, DI
+	MOVLQSX (DI), DI
+	LEAQ    (DX)(DI*8), DI
+	LEAQ    16(AX), R8
+	CMPQ    R8, BX
+	CMOVQHI BX, R8
+	MOVLQSX (R8), R8
+	LEAQ    (DX)(R8*8), R8
+	LEAQ    24(AX), R9
+	CMPQ    R9, BX
+	CMOVQHI BX, R9
+	MOVLQSX (R9), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVQ    from_base+120(FP), DX
+	MOVQ    from_base+120(FP), BX
+	MOVQ    from_len+128(FP), R10
+	LEAQ    -8(BX)(R10*8), BX
+	MOVQ    b_base+24(FP), R10
+	MOVQ    wStride+88(FP), R11
+	SHLQ    $0x03, R11
+
+terms850:
+	MOVLQSX      (DX), R12
+	IMULQ        R11, R12
+	MOVLQSX      4(DX), R13
+	IMULQ        CX, R13
+	ADDQ         R10, R13
+	VMOVUPD      (R13), Z24
+	VMOVUPD      64(R13), Z25
+	VMOVUPD      128(R13), Z26
+	VMOVUPD      192(R13), Z27
+	VMOVUPD      256(R13), Z28
+	VMOVUPD      320(R13), Z29
+	VBROADCASTSD (SI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VFMADD231PD  Z25, Z30, Z1
+	VFMADD231PD  Z26, Z30, Z2
+	VFMADD231PD  Z27, Z30, Z3
+	VFMADD231PD  Z28, Z30, Z4
+	VFMADD231PD  Z29, Z30, Z5
+	VBROADCASTSD (DI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z6
+	VFMADD231PD  Z25, Z30, Z7
+	VFMADD231PD  Z26, Z30, Z8
+	VFMADD231PD  Z27, Z30, Z9
+	VFMADD231PD  Z28, Z30, Z10
+	VFMADD231PD  Z29, Z30, Z11
+	VBROADCASTSD (R8)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z12
+	VFMADD231PD  Z25, Z30, Z13
+	VFMADD231PD  Z26, Z30, Z14
+	VFMADD231PD  Z27, Z30, Z15
+	VFMADD231PD  Z28, Z30, Z16
+	VFMADD231PD  Z29, Z30, Z17
+	VBROADCASTSD (R9)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z18
+	VFMADD231PD  Z25, Z30, Z19
+	VFMADD231PD  Z26, Z30, Z20
+	VFMADD231PD  Z27, Z30, Z21
+	VFMADD231PD  Z28, Z30, Z22
+	VFMADD231PD  Z29, Z30, Z23
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JLS          terms850
+	MOVQ         c_base+0(FP), DX
+	MOVQ         to_base+96(FP), BX
+	MOVQ         to_len+104(FP), SI
+	LEAQ         -8(BX)(SI*8), BX
+	LEAQ         (AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      Z2, 128(SI)
+	VMOVUPD      Z3, 192(SI)
+	VMOVUPD      Z4, 256(SI)
+	VMOVUPD      Z5, 320(SI)
+	LEAQ         8(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD      Z8, 128(SI)
+	VMOVUPD      Z9, 192(SI)
+	VMOVUPD      Z10, 256(SI)
+	VMOVUPD      Z11, 320(SI)
+	LEAQ         16(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z12, (SI)
+	VMOVUPD      Z13, 64(SI)
+	VMOVUPD      Z14, 128(SI)
+	VMOVUPD      Z15, 192(SI)
+	VMOVUPD      Z16, 256(SI)
+	VMOVUPD      Z17, 320(SI)
+	LEAQ         24(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), BX
+	IMULQ        CX, BX
+	ADDQ         DX, BX
+	VMOVUPD      Z18, (BX)
+	VMOVUPD      Z19, 64(BX)
+	VMOVUPD      Z20, 128(BX)
+	VMOVUPD      Z21, 192(BX)
+	VMOVUPD      Z22, 256(BX)
+	VMOVUPD      Z23, 320(BX)
+	ADDQ         $0x20, AX
+	MOVQ         to_base+96(FP), DX
+	MOVQ         to_len+104(FP), BX
+	LEAQ         -8(DX)(BX*8), DX
+	CMPQ         AX, DX
+	JLS          tiles849
+	VZEROUPPER
+	RET
+
+skip848:
+	CMPQ AX, $0x28
+	JNE  skip851
+	MOVQ to_base+96(FP), AX
+	MOVQ stride+48(FP), CX
+	SHLQ $0x03, CX
+
+tiles852:
+	MOVQ    c_base+0(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	VMOVUPD 256(SI), Z4
+	LEAQ    8(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z5
+	VMOVUPD 64(SI), Z6
+	VMOVUPD 128(SI), Z7
+	VMOVUPD 192(SI), Z8
+	VMOVUPD 256(SI), Z9
+	LEAQ    16(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z10
+	VMOVUPD 64(SI), Z11
+	VMOVUPD 128(SI), Z12
+	VMOVUPD 192(SI), Z13
+	VMOVUPD 256(SI), Z14
+	LEAQ    24(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), BX
+	IMULQ   CX, BX
+	ADDQ    DX, BX
+	VMOVUPD (BX), Z15
+	VMOVUPD 64(BX), Z16
+	VMOVUPD 128(BX), Z17
+	VMOVUPD 192(BX), Z18
+	VMOVUPD 256(BX), Z19
+	MOVQ    w_base+64(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX (SI), SI
+	LEAQ    (DX)(SI*8), SI
+	LEAQ    8(AX), DI
+	CMPQ    DI, BX
+	CMOVQHI BX, DI
+	MOVLQSX (DI), DI
+	LEAQ    (DX)(DI*8), DI
+	LEAQ    16(AX), R8
+	CMPQ    R8, BX
+	CMOVQHI BX, R8
+	MOVLQSX (R8), R8
+	LEAQ    (DX)(R8*8), R8
+	LEAQ    24(AX), R9
+	CMPQ    R9, BX
+	CMOVQHI BX, R9
+	MOVLQSX (R9), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVQ    from_base+120(FP), DX
+	MOVQ    from_base+120(FP), BX
+	MOVQ    from_len+128(FP), R10
+	LEAQ    -8(BX)(R10*8), BX
+	MOVQ    b_base+24(FP), R10
+	MOVQ    wStride+88(FP), R11
+	SHLQ    $0x03, R11
+
+terms853:
+	MOVLQSX      (DX), R12
+	IMULQ        R11, R12
+	MOVLQSX      4(DX), R13
+	IMULQ        CX, R13
+	ADDQ         R10, R13
+	VMOVUPD      (R13), Z24
+	VMOVUPD      64(R13), Z25
+	VMOVUPD      128(R13), Z26
+	VMOVUPD      192(R13), Z27
+	VMOVUPD      256(R13), Z28
+	VBROADCASTSD (SI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VFMADD231PD  Z25, Z30, Z1
+	VFMADD231PD  Z26, Z30, Z2
+	VFMADD231PD  Z27, Z30, Z3
+	VFMADD231PD  Z28, Z30, Z4
+	VBROADCASTSD (DI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z5
+	VFMADD231PD  Z25, Z30, Z6
+	VFMADD231PD  Z26, Z30, Z7
+	VFMADD231PD  Z27, Z30, Z8
+	VFMADD231PD  Z28, Z30, Z9
+	VBROADCASTSD (R8)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z10
+	VFMADD231PD  Z25, Z30, Z11
+	VFMADD231PD  Z26, Z30, Z12
+	VFMADD231PD  Z27, Z30, Z13
+	VFMADD231PD  Z28, Z30, Z14
+	VBROADCASTSD (R9)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z15
+	VFMADD231PD  Z25, Z30, Z16
+	VFMADD231PD  Z26, Z30, Z17
+	VFMADD231PD  Z27, Z30, Z18
+	VFMADD231PD  Z28, Z30, Z19
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JLS          terms853
+	MOVQ         c_base+0(FP), DX
+	MOVQ         to_base+96(FP), BX
+	MOVQ         to_len+104(FP), SI
+	LEAQ         -8(BX)(SI*8), BX
+	LEAQ         (AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      Z2, 128(SI)
+	VMOVUPD      Z3, 192(SI)
+	VMOVUPD      Z4, 256(SI)
+	LEAQ         8(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z5, (SI)
+	VMOVUPD      Z6, 64(SI)
+	VMOVUPD      Z7, 128(SI)
+	VMOVUPD      Z8, 192(SI)
+	VMOVUPD      Z9, 256(SI)
+	LEAQ         16(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z10, (SI)
+	VMOVUPD      Z11, 64(SI)
+	VMOVUPD      Z12, 128(SI)
+	VMOVUPD      Z13, 192(SI)
+	VMOVUPD      Z14, 256(SI)
+	LEAQ         24(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), BX
+	IMULQ        CX, BX
+	ADDQ         DX, BX
+	VMOVUPD      Z15, (BX)
+	VMOVUPD      Z16, 64(BX)
+	VMOVUPD      Z17, 128(BX)
+	VMOVUPD      Z18, 192(BX)
+	VMOVUPD      Z19, 256(BX)
+	ADDQ         $0x20, AX
+	MOVQ         to_base+96(FP), DX
+	MOVQ         to_len+104(FP), BX
+	LEAQ         -8(DX)(BX*8), DX
+	CMPQ         AX, DX
+	JLS          tiles852
+	VZEROUPPER
+	RET
+
+skip851:
+	CMPQ AX, $0x20
+	JNE  skip854
+	MOVQ to_base+96(FP), AX
+	MOVQ stride+48(FP), CX
+	SHLQ $0x03, CX
+
+tiles855:
+	MOVQ    c_base+0(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	VMOVUPD 192(SI), Z3
+	LEAQ    8(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z4
+	VMOVUPD 64(SI), Z5
+	VMOVUPD 128(SI), Z6
+	VMOVUPD 192(SI), Z7
+	LEAQ    16(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z8
+	VMOVUPD 64(SI), Z9
+	VMOVUPD 128(SI), Z10
+	VMOVUPD 192(SI), Z11
+	LEAQ    24(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), BX
+	IMULQ   CX, BX
+	ADDQ    DX, BX
+	VMOVUPD (BX), Z12
+	VMOVUPD 64(BX), Z13
+	VMOVUPD 128(BX), Z14
+	VMOVUPD 192(BX), Z15
+	MOVQ    w_base+64(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX (SI), SI
+	LEAQ    (DX)(SI*8), SI
+	LEAQ    8(AX), DI
+	CMPQ    DI, BX
+	CMOVQHI BX, DI
+	MOVLQSX (DI), DI
+	LEAQ    (DX)(DI*8), DI
+	LEAQ    16(AX), R8
+	CMPQ    R8, BX
+	CMOVQHI BX, R8
+	MOVLQSX (R8), R8
+	LEAQ    (DX)(R8*8), R8
+	LEAQ    24(AX), R9
+	CMPQ    R9, BX
+	CMOVQHI BX, R9
+	MOVLQSX (R9), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVQ    from_base+120(FP), DX
+	MOVQ    from_base+120(FP), BX
+	MOVQ    from_len+128(FP), R10
+	LEAQ    -8(BX)(R10*8), BX
+	MOVQ    b_base+24(FP), R10
+	MOVQ    wStride+88(FP), R11
+	SHLQ    $0x03, R11
+
+terms856:
+	MOVLQSX      (DX), R12
+	IMULQ        R11, R12
+	MOVLQSX      4(DX), R13
+	IMULQ        CX, R13
+	ADDQ         R10, R13
+	VMOVUPD      (R13), Z24
+	VMOVUPD      64(R13), Z25
+	VMOVUPD      128(R13), Z26
+	VMOVUPD      192(R13), Z27
+	VBROADCASTSD (SI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VFMADD231PD  Z25, Z30, Z1
+	VFMADD231PD  Z26, Z30, Z2
+	VFMADD231PD  Z27, Z30, Z3
+	VBROADCASTSD (DI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z4
+	VFMADD231PD  Z25, Z30, Z5
+	VFMADD231PD  Z26, Z30, Z6
+	VFMADD231PD  Z27, Z30, Z7
+	VBROADCASTSD (R8)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z8
+	VFMADD231PD  Z25, Z30, Z9
+	VFMADD231PD  Z26, Z30, Z10
+	VFMADD231PD  Z27, Z30, Z11
+	VBROADCASTSD (R9)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z12
+	VFMADD231PD  Z25, Z30, Z13
+	VFMADD231PD  Z26, Z30, Z14
+	VFMADD231PD  Z27, Z30, Z15
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JLS          terms856
+	MOVQ         c_base+0(FP), DX
+	MOVQ         to_base+96(FP), BX
+	MOVQ         to_len+104(FP), SI
+	LEAQ         -8(BX)(SI*8), BX
+	LEAQ         (AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      Z2, 128(SI)
+	VMOVUPD      Z3, 192(SI)
+	LEAQ         8(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      Z5, 64(SI)
+	VMOVUPD      Z6, 128(SI)
+	VMOVUPD      Z7, 192(SI)
+	LEAQ         16(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z8, (SI)
+	VMOVUPD      Z9, 64(SI)
+	VMOVUPD      Z10, 128(SI)
+	VMOVUPD      Z11, 192(SI)
+	LEAQ         24(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), BX
+	IMULQ        CX, BX
+	ADDQ         DX, BX
+	VMOVUPD      Z12, (BX)
+	VMOVUPD      Z13, 64(BX)
+	VMOVUPD      Z14, 128(BX)
+	VMOVUPD      Z15, 192(BX)
+	ADDQ         $0x20, AX
+	MOVQ         to_base+96(FP), DX
+	MOVQ         to_len+104(FP), BX
+	LEAQ         -8(DX)(BX*8), DX
+	CMPQ         AX, DX
+	JLS          tiles855
+	VZEROUPPER
+	RET
+
+skip854:
+	CMPQ AX, $0x18
+	JNE  skip857
+	MOVQ to_base+96(FP), AX
+	MOVQ stride+48(FP), CX
+	SHLQ $0x03, CX
+
+tiles858:
+	MOVQ    c_base+0(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	VMOVUPD 128(SI), Z2
+	LEAQ    8(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z3
+	VMOVUPD 64(SI), Z4
+	VMOVUPD 128(SI), Z5
+	LEAQ    16(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z6
+	VMOVUPD 64(SI), Z7
+	VMOVUPD 128(SI), Z8
+	LEAQ    24(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), BX
+	IMULQ   CX, BX
+	ADDQ    DX, BX
+	VMOVUPD (BX), Z9
+	VMOVUPD 64(BX), Z10
+	VMOVUPD 128(BX), Z11
+	MOVQ    w_base+64(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX (SI), SI
+	LEAQ    (DX)(SI*8), SI
+	LEAQ    8(AX), DI
+	CMPQ    DI, BX
+	CMOVQHI BX, DI
+	MOVLQSX (DI), DI
+	LEAQ    (DX)(DI*8), DI
+	LEAQ    16(AX), R8
+	CMPQ    R8, BX
+	CMOVQHI BX, R8
+	MOVLQSX (R8), R8
+	LEAQ    (DX)(R8*8), R8
+	LEAQ    24(AX), R9
+	CMPQ    R9, BX
+	CMOVQHI BX, R9
+	MOVLQSX (R9), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVQ    from_base+120(FP), DX
+	MOVQ    from_base+120(FP), BX
+	MOVQ    from_len+128(FP), R10
+	LEAQ    -8(BX)(R10*8), BX
+	MOVQ    b_base+24(FP), R10
+	MOVQ    wStride+88(FP), R11
+	SHLQ    $0x03, R11
+
+terms859:
+	MOVLQSX      (DX), R12
+	IMULQ        R11, R12
+	MOVLQSX      4(DX), R13
+	IMULQ        CX, R13
+	ADDQ         R10, R13
+	VMOVUPD      (R13), Z24
+	VMOVUPD      64(R13), Z25
+	VMOVUPD      128(R13), Z26
+	VBROADCASTSD (SI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VFMADD231PD  Z25, Z30, Z1
+	VFMADD231PD  Z26, Z30, Z2
+	VBROADCASTSD (DI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z3
+	VFMADD231PD  Z25, Z30, Z4
+	VFMADD231PD  Z26, Z30, Z5
+	VBROADCASTSD (R8)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z6
+	VFMADD231PD  Z25, Z30, Z7
+	VFMADD231PD  Z26, Z30, Z8
+	VBROADCASTSD (R9)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z9
+	VFMADD231PD  Z25, Z30, Z10
+	VFMADD231PD  Z26, Z30, Z11
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JLS          terms859
+	MOVQ         c_base+0(FP), DX
+	MOVQ         to_base+96(FP), BX
+	MOVQ         to_len+104(FP), SI
+	LEAQ         -8(BX)(SI*8), BX
+	LEAQ         (AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z1, 64(SI)
+	VMOVUPD      Z2, 128(SI)
+	LEAQ         8(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z3, (SI)
+	VMOVUPD      Z4, 64(SI)
+	VMOVUPD      Z5, 128(SI)
+	LEAQ         16(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z6, (SI)
+	VMOVUPD      Z7, 64(SI)
+	VMOVUPD      Z8, 128(SI)
+	LEAQ         24(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), BX
+	IMULQ        CX, BX
+	ADDQ         DX, BX
+	VMOVUPD      Z9, (BX)
+	VMOVUPD      Z10, 64(BX)
+	VMOVUPD      Z11, 128(BX)
+	ADDQ         $0x20, AX
+	MOVQ         to_base+96(FP), DX
+	MOVQ         to_len+104(FP), BX
+	LEAQ         -8(DX)(BX*8), DX
+	CMPQ         AX, DX
+	JLS          tiles858
+	VZEROUPPER
+	RET
+
+skip857:
+	CMPQ AX, $0x10
+	JNE  skip860
+	MOVQ to_base+96(FP), AX
+	MOVQ stride+48(FP), CX
+	SHLQ $0x03, CX
+
+tiles861:
+	MOVQ    c_base+0(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z0
+	VMOVUPD 64(SI), Z1
+	LEAQ    8(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z2
+	VMOVUPD 64(SI), Z3
+	LEAQ    16(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z4
+	VMOVUPD 64(SI), Z5
+	LEAQ    24(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), BX
+	IMULQ   CX, BX
+	ADDQ    DX, BX
+	VMOVUPD (BX), Z6
+	VMOVUPD 64(BX), Z7
+	MOVQ    w_base+64(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX (SI), SI
+	LEAQ    (DX)(SI*8), SI
+	LEAQ    8(AX), DI
+	CMPQ    DI, BX
+	CMOVQHI BX, DI
+	MOVLQSX (DI), DI
+	LEAQ    (DX)(DI*8), DI
+	LEAQ    16(AX), R8
+	CMPQ    R8, BX
+	CMOVQHI BX, R8
+	MOVLQSX (R8), R8
+	LEAQ    (DX)(R8*8), R8
+	LEAQ    24(AX), R9
+	CMPQ    R9, BX
+	CMOVQHI BX, R9
+	MOVLQSX (R9), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVQ    from_base+120(FP), DX
+	MOVQ    from_base+120(FP), BX
+	MOVQ    from_len+128(FP), R10
+	LEAQ    -8(BX)(R10*8), BX
+	MOVQ    b_base+24(FP), R10
+	MOVQ    wStride+88(FP), R11
+	SHLQ    $0x03, R11
+
+terms862:
+	MOVLQSX      (DX), R12
+	IMULQ        R11, R12
+	MOVLQSX      4(DX), R13
+	IMULQ        CX, R13
+	ADDQ         R10, R13
+	VMOVUPD      (R13), Z24
+	VMOVUPD      64(R13), Z25
+	VBROADCASTSD (SI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VFMADD231PD  Z25, Z30, Z1
+	VBROADCASTSD (DI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z2
+	VFMADD231PD  Z25, Z30, Z3
+	VBROADCASTSD (R8)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z4
+	VFMADD231PD  Z25, Z30, Z5
+	VBROADCASTSD (R9)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z6
+	VFMADD231PD  Z25, Z30, Z7
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JLS          terms862
+	MOVQ         c_base+0(FP), DX
+	MOVQ         to_base+96(FP), BX
+	MOVQ         to_len+104(FP), SI
+	LEAQ         -8(BX)(SI*8), BX
+	LEAQ         (AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z0, (SI)
+	VMOVUPD      Z1, 64(SI)
+	LEAQ         8(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z2, (SI)
+	VMOVUPD      Z3, 64(SI)
+	LEAQ         16(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z4, (SI)
+	VMOVUPD      Z5, 64(SI)
+	LEAQ         24(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), BX
+	IMULQ        CX, BX
+	ADDQ         DX, BX
+	VMOVUPD      Z6, (BX)
+	VMOVUPD      Z7, 64(BX)
+	ADDQ         $0x20, AX
+	MOVQ         to_base+96(FP), DX
+	MOVQ         to_len+104(FP), BX
+	LEAQ         -8(DX)(BX*8), DX
+	CMPQ         AX, DX
+	JLS          tiles861
+	VZEROUPPER
+	RET
+
+skip860:
+	CMPQ AX, $0x08
+	JNE  skip863
+	MOVQ to_base+96(FP), AX
+	MOVQ stride+48(FP), CX
+	SHLQ $0x03, CX
+
+tiles864:
+	MOVQ    c_base+0(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z0
+	LEAQ    8(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z1
+	LEAQ    16(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), SI
+	IMULQ   CX, SI
+	ADDQ    DX, SI
+	VMOVUPD (SI), Z2
+	LEAQ    24(AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX 4(SI), BX
+	IMULQ   CX, BX
+	ADDQ    DX, BX
+	VMOVUPD (BX), Z3
+	MOVQ    w_base+64(FP), DX
+	MOVQ    to_base+96(FP), BX
+	MOVQ    to_len+104(FP), SI
+	LEAQ    -8(BX)(SI*8), BX
+	LEAQ    (AX), SI
+	CMPQ    SI, BX
+	CMOVQHI BX, SI
+	MOVLQSX (SI), SI
+	LEAQ    (DX)(SI*8), SI
+	LEAQ    8(AX), DI
+	CMPQ    DI, BX
+	CMOVQHI BX, DI
+	MOVLQSX (DI), DI
+	LEAQ    (DX)(DI*8), DI
+	LEAQ    16(AX), R8
+	CMPQ    R8, BX
+	CMOVQHI BX, R8
+	MOVLQSX (R8), R8
+	LEAQ    (DX)(R8*8), R8
+	LEAQ    24(AX), R9
+	CMPQ    R9, BX
+	CMOVQHI BX, R9
+	MOVLQSX (R9), R9
+	LEAQ    (DX)(R9*8), R9
+	MOVQ    from_base+120(FP), DX
+	MOVQ    from_base+120(FP), BX
+	MOVQ    from_len+128(FP), R10
+	LEAQ    -8(BX)(R10*8), BX
+	MOVQ    b_base+24(FP), R10
+	MOVQ    wStride+88(FP), R11
+	SHLQ    $0x03, R11
+
+terms865:
+	MOVLQSX      (DX), R12
+	IMULQ        R11, R12
+	MOVLQSX      4(DX), R13
+	IMULQ        CX, R13
+	ADDQ         R10, R13
+	VMOVUPD      (R13), Z24
+	VBROADCASTSD (SI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VBROADCASTSD (DI)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z1
+	VBROADCASTSD (R8)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z2
+	VBROADCASTSD (R9)(R12*1), Z30
+	VFMADD231PD  Z24, Z30, Z3
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JLS          terms865
+	MOVQ         c_base+0(FP), DX
+	MOVQ         to_base+96(FP), BX
+	MOVQ         to_len+104(FP), SI
+	LEAQ         -8(BX)(SI*8), BX
+	LEAQ         (AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z0, (SI)
+	LEAQ         8(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z1, (SI)
+	LEAQ         16(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), SI
+	IMULQ        CX, SI
+	ADDQ         DX, SI
+	VMOVUPD      Z2, (SI)
+	LEAQ         24(AX), SI
+	CMPQ         SI, BX
+	CMOVQHI      BX, SI
+	MOVLQSX      4(SI), BX
+	IMULQ        CX, BX
+	ADDQ         DX, BX
+	VMOVUPD      Z3, (BX)
+	ADDQ         $0x20, AX
+	MOVQ         to_base+96(FP), DX
+	MOVQ         to_len+104(FP), BX
+	LEAQ         -8(DX)(BX*8), DX
+	CMPQ         AX, DX
+	JLS          tiles864
+	VZEROUPPER
+	RET
+
+skip863:
+	VZEROUPPER
+	RET
+
+// func bySignAVX512(a []float64, stride int, sum []float64, index []int32, lines []struct{Slope float64; Shift float64})
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·bySignAVX512(SB), NOSPLIT, $0-104
+	MOVQ    sum_len+40(FP), AX
+	CMPQ    AX, $0x30
+	JNE     skip866
+	MOVQ    a_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    sum_base+32(FP), DX
+	MOVQ    index_base+56(FP), BX
+	MOVQ    lines_base+80(FP), SI
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	VMOVUPD 256(DX), Z4
+	VMOVUPD 320(DX), Z5
+	MOVQ    index_len+64(FP), DI
+	CMPQ    DI, $0x01
+	JL      done868
+
+loop867:
+	MOVLQSX      (BX), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSD (SI)(R8*1), Z6
+	VBROADCASTSD 8(SI)(R8*1), Z7
+	VBROADCASTSD 16(SI)(R8*1), Z8
+	VBROADCASTSD 24(SI)(R8*1), Z9
+	VMOVUPD      (AX), Z10
+	VPMOVQ2M     Z10, K2
+	VBLENDMPD    Z8, Z6, K2, Z11
+	VBLENDMPD    Z9, Z7, K2, Z12
+	VFMADD231PD  Z10, Z12, Z0
+	VMULPD       Z10, Z11, Z11
+	VMOVUPD      Z11, (AX)
+	VMOVUPD      64(AX), Z10
+	VPMOVQ2M     Z10, K2
+	VBLENDMPD    Z8, Z6, K2, Z13
+	VBLENDMPD    Z9, Z7, K2, Z14
+	VFMADD231PD  Z10, Z14, Z1
+	VMULPD       Z10, Z13, Z13
+	VMOVUPD      Z13, 64(AX)
+	VMOVUPD      128(AX), Z10
+	VPMOVQ2M     Z10, K2
+	VBLENDMPD    Z8, Z6, K2, Z15
+	VBLENDMPD    Z9, Z7, K2, Z16
+	VFMADD231PD  Z10, Z16, Z2
+	VMULPD       Z10, Z15, Z15
+	VMOVUPD      Z15, 128(AX)
+	VMOVUPD      192(AX), Z10
+	VPMOVQ2M     Z10, K2
+	VBLENDMPD    Z8, Z6, K2, Z17
+	VBLENDMPD    Z9, Z7, K2, Z18
+	VFMADD231PD  Z10, Z18, Z3
+	VMULPD       Z10, Z17, Z17
+	VMOVUPD      Z17, 192(AX)
+	VMOVUPD      256(AX), Z10
+	VPMOVQ2M     Z10, K2
+	VBLENDMPD    Z8, Z6, K2, Z19
+	VBLENDMPD    Z9, Z7, K2, Z20
+	VFMADD231PD  Z10, Z20, Z4
+	VMULPD       Z10, Z19, Z19
+	VMOVUPD      Z19, 256(AX)
+	VMOVUPD      320(AX), Z10
+	VPMOVQ2M     Z10, K2
+	VBLENDMPD    Z8, Z6, K2, Z21
+	VBLENDMPD    Z9, Z7, K2, Z22
+	VFMADD231PD  Z10, Z22, Z5
+	VMULPD       Z10, Z21, Z21
+	VMOVUPD      Z21, 320(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x04, BX
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop867
+
+done868:
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, 192(DX)
+	VMOVUPD Z4, 256(DX)
+	VMOVUPD Z5, 320(DX)
+	VZEROUPPER
+	RET
+
+skip866:
+	CMPQ    AX, $0x28
+	JNE     skip869
+	MOVQ    a_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    sum_base+32(FP), DX
+	MOVQ    index_base+56(FP), BX
+	MOVQ    lines_base+80(FP), SI
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	VMOVUPD 256(DX), Z4
+	MOVQ    index_len+64(FP), DI
+	CMPQ    DI, $0x01
+	JL      done871
+
+loop870:
+	MOVLQSX      (BX), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSD (SI)(R8*1), Z5
+	VBROADCASTSD 8(SI)(R8*1), Z6
+	VBROADCASTSD 16(SI)(R8*1), Z7
+	VBROADCASTSD 24(SI)(R8*1), Z8
+	VMOVUPD      (AX), Z9
+	VPMOVQ2M     Z9, K2
+	VBLENDMPD    Z7, Z5, K2, Z10
+	VBLENDMPD    Z8, Z6, K2, Z11
+	VFMADD231PD  Z9, Z11, Z0
+	VMULPD       Z9, Z10, Z10
+	VMOVUPD      Z10, (AX)
+	VMOVUPD      64(AX), Z9
+	VPMOVQ2M     Z9, K2
+	VBLENDMPD    Z7, Z5, K2, Z12
+	VBLENDMPD    Z8, Z6, K2, Z13
+	VFMADD231PD  Z9, Z13, Z1
+	VMULPD       Z9, Z12, Z12
+	VMOVUPD      Z12, 64(AX)
+	VMOVUPD      128(AX), Z9
+	VPMOVQ2M     Z9, K2
+	VBLENDMPD    Z7, Z5, K2, Z14
+	VBLENDMPD    Z8, Z6, K2, Z15
+	VFMADD231PD  Z9, Z15, Z2
+	VMULPD       Z9, Z14, Z14
+	VMOVUPD      Z14, 128(AX)
+	VMOVUPD      192(AX), Z9
+	VPMOVQ2M     Z9, K2
+	VBLENDMPD    Z7, Z5, K2, Z16
+	VBLENDMPD    Z8, Z6, K2, Z17
+	VFMADD231PD  Z9, Z17, Z3
+	VMULPD       Z9, Z16, Z16
+	VMOVUPD      Z16, 192(AX)
+	VMOVUPD      256(AX), Z9
+	VPMOVQ2M     Z9, K2
+	VBLENDMPD    Z7, Z5, K2, Z18
+	VBLENDMPD    Z8, Z6, K2, Z19
+	VFMADD231PD  Z9, Z19, Z4
+	VMULPD       Z9, Z18, Z18
+	VMOVUPD      Z18, 256(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x04, BX
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop870
+
+done871:
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, 192(DX)
+	VMOVUPD Z4, 256(DX)
+	VZEROUPPER
+	RET
+
+skip869:
+	CMPQ    AX, $0x20
+	JNE     skip872
+	MOVQ    a_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    sum_base+32(FP), DX
+	MOVQ    index_base+56(FP), BX
+	MOVQ    lines_base+80(FP), SI
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	VMOVUPD 192(DX), Z3
+	MOVQ    index_len+64(FP), DI
+	CMPQ    DI, $0x01
+	JL      done874
+
+loop873:
+	MOVLQSX      (BX), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSD (SI)(R8*1), Z4
+	VBROADCASTSD 8(SI)(R8*1), Z5
+	VBROADCASTSD 16(SI)(R8*1), Z6
+	VBROADCASTSD 24(SI)(R8*1), Z7
+	VMOVUPD      (AX), Z8
+	VPMOVQ2M     Z8, K2
+	VBLENDMPD    Z6, Z4, K2, Z9
+	VBLENDMPD    Z7, Z5, K2, Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VMULPD       Z8, Z9, Z9
+	VMOVUPD      Z9, (AX)
+	VMOVUPD      64(AX), Z8
+	VPMOVQ2M     Z8, K2
+	VBLENDMPD    Z6, Z4, K2, Z11
+	VBLENDMPD    Z7, Z5, K2, Z12
+	VFMADD231PD  Z8, Z12, Z1
+	VMULPD       Z8, Z11, Z11
+	VMOVUPD      Z11, 64(AX)
+	VMOVUPD      128(AX), Z8
+	VPMOVQ2M     Z8, K2
+	VBLENDMPD    Z6, Z4, K2, Z13
+	VBLENDMPD    Z7, Z5, K2, Z14
+	VFMADD231PD  Z8, Z14, Z2
+	VMULPD       Z8, Z13, Z13
+	VMOVUPD      Z13, 128(AX)
+	VMOVUPD      192(AX), Z8
+	VPMOVQ2M     Z8, K2
+	VBLENDMPD    Z6, Z4, K2, Z15
+	VBLENDMPD    Z7, Z5, K2, Z16
+	VFMADD231PD  Z8, Z16, Z3
+	VMULPD       Z8, Z15, Z15
+	VMOVUPD      Z15, 192(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x04, BX
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop873
+
+done874:
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, 192(DX)
+	VZEROUPPER
+	RET
+
+skip872:
+	CMPQ    AX, $0x18
+	JNE     skip875
+	MOVQ    a_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    sum_base+32(FP), DX
+	MOVQ    index_base+56(FP), BX
+	MOVQ    lines_base+80(FP), SI
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	VMOVUPD 128(DX), Z2
+	MOVQ    index_len+64(FP), DI
+	CMPQ    DI, $0x01
+	JL      done877
+
+loop876:
+	MOVLQSX      (BX), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSD (SI)(R8*1), Z3
+	VBROADCASTSD 8(SI)(R8*1), Z4
+	VBROADCASTSD 16(SI)(R8*1), Z5
+	VBROADCASTSD 24(SI)(R8*1), Z6
+	VMOVUPD      (AX), Z7
+	VPMOVQ2M     Z7, K2
+	VBLENDMPD    Z5, Z3, K2, Z8
+	VBLENDMPD    Z6, Z4, K2, Z9
+	VFMADD231PD  Z7, Z9, Z0
+	VMULPD       Z7, Z8, Z8
+	VMOVUPD      Z8, (AX)
+	VMOVUPD      64(AX), Z7
+	VPMOVQ2M     Z7, K2
+	VBLENDMPD    Z5, Z3, K2, Z10
+	VBLENDMPD    Z6, Z4, K2, Z11
+	VFMADD231PD  Z7, Z11, Z1
+	VMULPD       Z7, Z10, Z10
+	VMOVUPD      Z10, 64(AX)
+	VMOVUPD      128(AX), Z7
+	VPMOVQ2M     Z7, K2
+	VBLENDMPD    Z5, Z3, K2, Z12
+	VBLENDMPD    Z6, Z4, K2, Z13
+	VFMADD231PD  Z7, Z13, Z2
+	VMULPD       Z7, Z12, Z12
+	VMOVUPD      Z12, 128(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x04, BX
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop876
+
+done877:
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VZEROUPPER
+	RET
+
+skip875:
+	CMPQ    AX, $0x10
+	JNE     skip878
+	MOVQ    a_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    sum_base+32(FP), DX
+	MOVQ    index_base+56(FP), BX
+	MOVQ    lines_base+80(FP), SI
+	VMOVUPD (DX), Z0
+	VMOVUPD 64(DX), Z1
+	MOVQ    index_len+64(FP), DI
+	CMPQ    DI, $0x01
+	JL      done880
+
+loop879:
+	MOVLQSX      (BX), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSD (SI)(R8*1), Z2
+	VBROADCASTSD 8(SI)(R8*1), Z3
+	VBROADCASTSD 16(SI)(R8*1), Z4
+	VBROADCASTSD 24(SI)(R8*1), Z5
+	VMOVUPD      (AX), Z6
+	VPMOVQ2M     Z6, K2
+	VBLENDMPD    Z4, Z2, K2, Z7
+	VBLENDMPD    Z5, Z3, K2, Z8
+	VFMADD231PD  Z6, Z8, Z0
+	VMULPD       Z6, Z7, Z7
+	VMOVUPD      Z7, (AX)
+	VMOVUPD      64(AX), Z6
+	VPMOVQ2M     Z6, K2
+	VBLENDMPD    Z4, Z2, K2, Z9
+	VBLENDMPD    Z5, Z3, K2, Z10
+	VFMADD231PD  Z6, Z10, Z1
+	VMULPD       Z6, Z9, Z9
+	VMOVUPD      Z9, 64(AX)
+	ADDQ         CX, AX
+	ADDQ         $0x04, BX
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop879
+
+done880:
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VZEROUPPER
+	RET
+
+skip878:
+	CMPQ    AX, $0x08
+	JNE     skip881
+	MOVQ    a_base+0(FP), AX
+	MOVQ    stride+24(FP), CX
+	SHLQ    $0x03, CX
+	MOVQ    sum_base+32(FP), DX
+	MOVQ    index_base+56(FP), BX
+	MOVQ    lines_base+80(FP), SI
+	VMOVUPD (DX), Z0
+	MOVQ    index_len+64(FP), DI
+	CMPQ    DI, $0x01
+	JL      done883
+
+loop882:
+	MOVLQSX      (BX), R8
+	SHLQ         $0x05, R8
+	VBROADCASTSD (SI)(R8*1), Z1
+	VBROADCASTSD 8(SI)(R8*1), Z2
+	VBROADCASTSD 16(SI)(R8*1), Z3
+	VBROADCASTSD 24(SI)(R8*1), Z4
+	VMOVUPD      (AX), Z5
+	VPMOVQ2M     Z5, K2
+	VBLENDMPD    Z3, Z1, K2, Z6
+	VBLENDMPD    Z4, Z2, K2, Z7
+	VFMADD231PD  Z5, Z7, Z0
+	VMULPD       Z5, Z6, Z6
+	VMOVUPD      Z6, (AX)
+	ADDQ         CX, AX
+	ADDQ         $0x04, BX
+	SUBQ         $0x01, DI
+	CMPQ         DI, $0x01
+	JGE          loop882
+
+done883:
+	VMOVUPD Z0, (DX)
+	VZEROUPPER
+	RET
+
+skip881:
+	VZEROUPPER
+	RET

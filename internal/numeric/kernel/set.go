@@ -14,6 +14,7 @@ type set struct {
 	single             routines[float32]
 	exp, tanh, sigmoid func(dst, x []float64)
 	piecewise          func(h, d, x []float64, p *Piecewise)
+	batch              batchRoutines
 
 	// A task smaller than least goes to narrow, whose products, solves, axpy and
 	// elementwise functions must give the same bits as this set's.
@@ -55,6 +56,7 @@ func narrowTiling(lanes, tallRows int) tiling {
 var portable = &set{
 	name: "portable", double: portableRoutines[float64](), single: portableRoutines[float32](),
 	exp: expGo, tanh: tanhGo, sigmoid: sigmoidGo, piecewise: piecewiseGo,
+	batch: batchRoutines{math.MaxInt32, linkedBy(addRowsGo[float64], axpyGo[float64]), bySignGo},
 }
 
 func portableRoutines[T Float]() routines[T] {

@@ -27,6 +27,7 @@ var avx2 = &set{
 		dot: dot32AVX2, absSum: absSum32AVX2, axpy: axpy32AVX2, mulVec: mulVec32AVX2, addRows: addRows32AVX2,
 	},
 	exp: expAVX2, tanh: tanhAVX2, sigmoid: sigmoidAVX2, piecewise: piecewiseByAVX2,
+	batch: batchRoutines{12, addLinkedAVX2, bySignAVX2},
 }
 
 // Transposes and piecewise polynomials wait on memory, so avx512 has none of its own.
@@ -45,6 +46,7 @@ var avx512 = &set{
 		dot: dot32AVX512, absSum: absSum32AVX512, axpy: axpy32AVX512, mulVec: mulVec32AVX512, addRows: addRows32AVX512,
 	},
 	exp: expAVX512, tanh: tanhAVX512, sigmoid: sigmoidAVX512, piecewise: piecewiseByAVX2,
+	batch: batchRoutines{48, addLinkedAVX512, bySignAVX512},
 	least: 96, narrow: avx2,
 }
 

@@ -19,4 +19,5 @@ var neon = &set{
 		dot: dot32NEON, absSum: absSum32NEON, axpy: axpy32NEON, mulVec: mulVec32NEON, addRows: addRows32NEON,
 	},
 	exp: expNEON, tanh: tanhNEON, sigmoid: sigmoidNEON, piecewise: piecewiseGo,
+	batch: batchRoutines{portable.batch.widest, linkedBy(addRows64NEON, axpy64NEON), bySignGo},
 }

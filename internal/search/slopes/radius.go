@@ -36,7 +36,8 @@ type Query struct {
 // A fall models a clause's bound as margin·(1 − (r/root)^power).
 type fall struct {
 	margin, power float64
-	// estimate guesses the radius that a search for this clause alone would prove.
+	// estimate guesses the radius that a search for this clause alone would prove. It is
+	// +Inf until a pass takes the clause in.
 	estimate float64
 	// At the last radius tried, the logs of it and of the share of margin lost.
 	logRadius, logLost float64
@@ -84,7 +85,7 @@ func (s *Proposer) begin(l *check.Ledger, clauses []int) {
 	goal := l.Question().Goal
 	s.falls = resize(s.falls, len(goal))
 	for _, c := range clauses {
-		s.falls[c] = fall{margin: goal[c].Enclose(scores).Mid(), power: firstPower}
+		s.falls[c] = fall{margin: goal[c].Enclose(scores).Mid(), power: firstPower, estimate: math.Inf(1)}
 	}
 }
 

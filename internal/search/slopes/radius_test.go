@@ -97,6 +97,16 @@ func TestKnownRadii(t *testing.T) {
 	}
 }
 
+// The first pass leaves out the second clause, which is already proved just as far.
+func TestAnEarlierProofDoesNotEndTheSearch(t *testing.T) {
+	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{testnet.Layer(graph.Input, nil, [][]float64{{0}, {1}, {-1}}, 0, -3, -4)}}
+	l, s := open(testnet.Ask(net, []float64{0}, question.Region{}))
+	l.Start(t.Context(), 1.001, []int{1}, s.Advisor())
+	if s.Radius(t.Context(), l, Query{Clauses: []int{0, 1}, Hint: 1, Enough: 10}); l.Lower() < 2.99 {
+		t.Errorf("the radius is %v, want 3", l.Lower())
+	}
+}
+
 func diagonalLayer(from, n int, act activation.Func, weight, bias float64) graph.Layer {
 	w := graph.Sparse(n, n, graph.Count(0, n+1), graph.Count(0, n), slices.Repeat([]float64{weight}, n), nil)
 	return graph.Layer{Terms: []graph.Term{{From: from, W: w}}, Bias: slices.Repeat([]float64{bias}, n), Act: act}

@@ -41,6 +41,8 @@ func main() {
 	elementwise("exp", exp)
 	elementwise("tanh", tanh)
 	elementwise("sigmoid", sigmoid)
+	addLinked()
+	bySign()
 	if !isa.wide {
 		piecewise()
 	}
