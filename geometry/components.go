@@ -24,8 +24,9 @@ type ComponentsResult struct {
 	// Points has one point of each of the Components.
 	Points     []Point     `json:"points"`
 	Components []Component `json:"components"`
-	// Curves draws a zero set in two variables, and Surface one in three. They have
-	// its topology outside the undecided cells. The JSON leaves Surface out.
+	// Curves draws the zeros of one equation in two variables, and Surface those in
+	// three. They have its topology outside the undecided cells, and away from where
+	// a condition or another class ends it. The JSON leaves Surface out.
 	Curves  []Curve  `json:"curves,omitempty"`
 	Surface *Surface `json:"-"`
 	// Bounds limit the components in all of space. Only Closed compares with them,
@@ -40,11 +41,13 @@ type Component struct {
 	// space, and LeavesBox if it is proved to meet a face of the box.
 	Closed    bool `json:"closed"`
 	LeavesBox bool `json:"leaves_box"`
+	// Cut is set if it may end at a condition, and so is not proved closed.
+	Cut bool `json:"cut,omitempty"`
 	// TouchesUndecided is set if it may be several, or go on in undecided cells.
 	TouchesUndecided bool `json:"touches_undecided"`
 	// Box holds its decided part.
 	Box result.Box `json:"box"`
-	// Genus is the number of handles, for a closed surface only.
+	// Genus is the number of handles, for a closed surface of one equation in three variables, without conditions.
 	Genus *int `json:"genus,omitempty"`
 	// Leading and Trailing are set if on some part the pair is proved to be ahead
 	// of all other classes, or behind one, and LeadUnknown if on some part neither
@@ -74,36 +77,36 @@ type Polygon struct {
 	Vertices  []int
 }
 
-// Components finds the connected components of a zero set within a box, in up to
-// three variables. If ctx ends, the result is partial.
+// Components finds the connected components within a box of a set of up to two
+// dimensions: the common zeros of some formulas, the tie of two classes or a whole
+// decision boundary, as far as the conditions hold. A formula that is 0 everywhere
+// leaves the conditions alone. If ctx ends, the result is partial.
 func Components(ctx context.Context, s model.Subject, o GeometryOptions) (*ComponentsResult, error) {
 	start := time.Now()
-	z, err := newZeroSet(s, &o, zeroset.MaxComponentsDim)
+	z, err := newZeroSet(ctx, s, &o, scope{dimension: 2, allClasses: true})
 	if err != nil {
 		return nil, err
 	}
-	t := zeroset.Components(ctx, z.field(), o.cell(), o.limits())
+	t := z.topology(ctx, o.cell(), o.limits())
 	r := &ComponentsResult{
-		Header: request.NewHeader("geometry components", model.Files(s)...), Subject: model.Info(s), Options: o,
+		Header: request.NewHeader("geometry components", model.Files(s)...), Subject: z.info, Options: o,
 		Count: len(t.Components), Coverage: newCoverage(t.Leftover),
 		Points: []Point{}, Components: []Component{}, Bounds: z.summary.Components(),
 	}
-	for _, c := range t.Components {
-		out := Component{Closed: c.Closed(), LeavesBox: c.Leaves, TouchesUndecided: c.Unsure, Box: publicBox(c.Hull)}
-		if z.lead(zeroset.Leads) != "" {
-			out.Leading, out.Trailing, out.LeadUnknown = c.Leading, c.Trailing, c.LeadUnknown || c.Unsure
-		}
-		if out.Closed {
-			if r.Closed++; z.inputs == 3 {
-				out.Genus = &c.Genus
-			}
-		}
-		r.Components, r.Points = append(r.Components, out), append(r.Points, newPoint(publicBox(c.Point), ""))
+	if z.all && o.Where == nil {
+		r.Bounds = z.summary.Boundary()
+	} else if z.all {
+		r.Bounds = []bound.Applied{}
 	}
-	switch z.inputs {
-	case 2:
+	for _, c := range t.Components {
+		if c.Closed() {
+			r.Closed++
+		}
+		r.Components, r.Points = append(r.Components, z.component(c)), append(r.Points, newPoint(publicBox(c.Point), ""))
+	}
+	if z.inputs == 2 {
 		r.Curves = z.curves(&t)
-	case 3:
+	} else if z.inputs == 3 && z.codimension() == 1 {
 		if r.Surface = z.surface(&t); o.Figures {
 			r.Figures = r.Surface.contours()
 		}
@@ -111,6 +114,17 @@ func Components(ctx context.Context, s model.Subject, o GeometryOptions) (*Compo
 	r.Partial = t.Interrupted
 	request.Finish(r, start)
 	return r, nil
+}
+
+func (z *zeroSet) component(c zeroset.Component) Component {
+	out := Component{Closed: c.Closed(), LeavesBox: c.Leaves, Cut: c.Cut, TouchesUndecided: c.Unsure, Box: publicBox(c.Hull)}
+	if z.lead(zeroset.Leads) != "" {
+		out.Leading, out.Trailing, out.LeadUnknown = c.Leading, c.Trailing, c.LeadUnknown || c.Unsure
+	}
+	if out.Closed && z.inputs == 3 && z.hypersurface() {
+		out.Genus = &c.Genus
+	}
+	return out
 }
 
 func (z *zeroSet) curves(t *zeroset.Topology) (curves []Curve) {

@@ -2,8 +2,8 @@ package geometry
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/tubular/tubular/bound"
@@ -22,7 +22,7 @@ type DegreeOptions struct {
 	// Direction is the normal to look for. If it is nil, Trials are drawn.
 	Direction []float64 `json:"direction,omitempty"`
 	// Section, if not nil, is the i of mdeg_i: each trial then draws an affine
-	// section of dimension i+1, at most four, and a direction within it.
+	// section that meets the set in dimension i, at most 3, and a direction within it.
 	Section *int `json:"section,omitempty"`
 	// Trials is the number of draws. Zero means 8.
 	Trials int    `json:"trials"`
@@ -61,23 +61,22 @@ type Trial struct {
 	Complete  bool      `json:"complete"`
 }
 
-// Degree counts the regular points of a zero set, within a box, whose normal is
-// parallel to a direction, either way. If ctx ends, the result is partial.
+// Degree counts the regular points of a zero set, within a box, at which a direction
+// is normal to it, either way. If ctx ends, the result is partial.
 func Degree(ctx context.Context, s model.Subject, o DegreeOptions) (*DegreeResult, error) {
 	start := time.Now()
-	maxDim := subdivide.MaxDim
-	if _, isModel := s.(*model.Model); isModel && o.Section != nil {
-		maxDim = math.MaxInt
+	if o.Section != nil && o.Where != nil {
+		return nil, message.BadOption("give `Section` or `Where`, not both")
 	}
-	z, err := newZeroSet(s, &o.GeometryOptions, maxDim)
+	z, err := newZeroSet(ctx, s, &o.GeometryOptions, scope{dimension: maxSetDim, sections: o.Section != nil})
 	if err != nil {
 		return nil, err
 	}
-	dim, err := o.resolveTrials(z.inputs)
+	dim, err := o.resolveTrials(z.inputs, z.codimension())
 	if err != nil {
 		return nil, err
 	}
-	r := &DegreeResult{Header: request.NewHeader("geometry degree", model.Files(s)...), Subject: model.Info(s), Options: o}
+	r := &DegreeResult{Header: request.NewHeader("geometry degree", model.Files(s)...), Subject: z.info, Options: o}
 	r.Coverage = newCoverage(zeroset.Leftover{})
 	if r.Bounds = z.summary.Degree(); o.Section != nil {
 		r.Bounds = z.summary.Section(*o.Section)
@@ -89,10 +88,13 @@ func Degree(ctx context.Context, s model.Subject, o DegreeOptions) (*DegreeResul
 	if dim == z.inputs {
 		r.mergeUndecided() // a singular point stops every direction
 	}
-	r.Figures = o.figures(ctx, s)
+	r.Figures = z.figures(ctx, &o.GeometryOptions)
 	request.Finish(r, start)
 	return r, nil
 }
+
+// maxSetDim is the largest dimension of a set whose fibres or smoothness are studied.
+const maxSetDim = 3
 
 const defaultTrials, maxTrials = 8, 10_000
 
@@ -106,19 +108,19 @@ func resolveTrials(trials int) (int, error) {
 	return trials, nil
 }
 
-// resolveTrials checks the options for n variables, and returns the dimension in
+// resolveTrials checks the options for c equations in n variables, and returns the dimension in
 // which each trial searches.
-func (o *DegreeOptions) resolveTrials(n int) (dim int, err error) {
+func (o *DegreeOptions) resolveTrials(n, c int) (dim int, err error) {
 	if dim = n; o.Section != nil {
-		if top := min(n, subdivide.MaxDim) - 1; *o.Section < 0 || *o.Section > top {
+		if top := min(n-c, maxSetDim); *o.Section < 0 || *o.Section > top {
 			return 0, message.BadOption("`Section` %d: in %d variables it must be from 0 to %d", *o.Section, n, top)
 		}
-		dim = *o.Section + 1
+		dim = *o.Section + c
 	}
 	size := graph.MaxAbs(o.Direction)
 	switch {
-	case o.Direction == nil && n == 1 && o.Trials == 0:
-		o.Trials = 1 // there is only one direction
+	case o.Direction == nil && n == c && o.Trials == 0:
+		o.Trials = 1 // at a point, every direction is normal
 	case o.Direction == nil:
 	case dim < n:
 		return 0, message.BadOption("give `Direction` or `Section`, not both: each section draws its own direction")
@@ -143,11 +145,11 @@ func (z *zeroSet) fibre(ctx context.Context, o *DegreeOptions, dim int, rng *ran
 	var roots zeroset.Roots
 	place := publicBox
 	if dim == z.inputs {
-		roots = zeroset.Fibre(ctx, z.field(), o.cell(), nil, direction, o.limits())
+		roots = zeroset.Fibre(ctx, z.set(), o.cell(), nil, direction, o.limits())
 	} else {
 		lo, hi := request.Corners(o.Box)
 		section := zeroset.RandomSection(rng, lo, hi, dim, z.probe())
-		roots = zeroset.Fibre(ctx, z.fieldOn(&section), section.Cover, section.Within, direction, o.limits())
+		roots = zeroset.Fibre(ctx, z.setOn(&section), section.Cover, section.Within, direction, o.limits())
 		r.Section = &Section{section.Origin, section.Axes}
 		place = func(b subdivide.Box) (image result.Box) {
 			for i := range z.inputs {
@@ -177,5 +179,6 @@ func (r *DegreeResult) add(trial *DegreeResult) {
 	r.Trials = append(r.Trials, Trial{trial.Direction, trial.Count, trial.Complete})
 	r.Complete, r.Partial = r.Complete && trial.Complete, trial.Partial
 	r.Undecided = append(r.Undecided, trial.Undecided...)
+	r.Causes = slices.Compact(slices.Sorted(slices.Values(append(r.Causes, trial.Causes...))))
 	r.Cells, r.OutOfCells = r.Cells+trial.Cells, r.OutOfCells || trial.OutOfCells
 }

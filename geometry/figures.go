@@ -4,8 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/tubular/tubular/internal/model"
-	"github.com/tubular/tubular/internal/request"
+	"github.com/tubular/tubular/internal/expr"
 )
 
 // GeometryFigures holds what a report draws of a zero set, beyond the result itself.
@@ -23,18 +22,22 @@ type Contour struct {
 }
 
 // figures returns nil unless they were asked for, and can be drawn.
-func (o *GeometryOptions) figures(ctx context.Context, equations ...model.Subject) *GeometryFigures {
-	const cells = 100_000 // enough for a picture
+func (z *zeroSet) figures(ctx context.Context, o *GeometryOptions) *GeometryFigures {
 	if !o.Figures || len(o.Box) != 2 {
 		return nil
 	}
-	f := &GeometryFigures{}
-	for _, s := range equations {
-		r, err := Components(ctx, s, GeometryOptions{Run: request.Run{Threads: o.Threads}, Box: o.Box, Classes: o.Classes, MaxCells: cells})
-		if err != nil || r.Partial {
+	lim, f := o.limits(), &GeometryFigures{}
+	lim.Cells = 100_000 // enough for a picture
+	for k := range z.codimension() {
+		one := *z
+		if one.formulas = (&expr.Set{}); z.net == nil {
+			one.formulas.Equations = z.formulas.Equations[k : k+1]
+		}
+		t := one.topology(ctx, o.cell(), lim)
+		if t.Interrupted {
 			return nil
 		}
-		f.Curves = append(f.Curves, append([]Curve{}, r.Curves...))
+		f.Curves = append(f.Curves, append([]Curve{}, z.curves(&t)...))
 	}
 	return f
 }

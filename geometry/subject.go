@@ -1,6 +1,7 @@
 package geometry
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,122 +15,155 @@ import (
 	"github.com/tubular/tubular/internal/zeroset"
 )
 
-// A zeroSet is where a formula is 0, or where two classes of a model tie.
+// A zeroSet is where some formulas are 0, or where classes of a model tie, as far
+// as the conditions hold.
 type zeroSet struct {
 	inputs  int
+	info    model.SubjectInfo
 	summary *structure.Summary
-	// formula is nil for a model.
-	formula   *expr.Expr
-	equations []*expr.Expr
-	// pair has the two classes. The outputs of margins are the first one's score
-	// less the second's, and then less each other class's.
-	pair         [2]int
-	net, margins *graph.Graph
+	// formulas has the conditions and, unless the subject is a model, the equations.
+	formulas *expr.Set
+	// net is nil for formulas. Its pair of classes is unset if all are meant.
+	net  *graph.Graph
+	pair graph.Margin
+	all  bool
 }
 
-// newZeroSet checks a subject of at most maxDim inputs, and resolves the options.
-func newZeroSet(s model.Subject, o *GeometryOptions, maxDim int) (*zeroSet, error) {
-	return newSystem(s, o, maxDim, false)
+// A scope says what one search can take.
+type scope struct {
+	// dimension is the largest that the set may have. The work grows as its power.
+	dimension int
+	// allClasses admits a model's whole boundary, and sections a model of any size.
+	allClasses, sections bool
 }
 
-func newSystem(s model.Subject, o *GeometryOptions, maxDim int, system bool) (*zeroSet, error) {
-	z := &zeroSet{inputs: s.Inputs()}
-	if z.inputs > maxDim {
-		advice := ""
-		if _, isModel := s.(*model.Model); isModel {
-			advice = "; geometry degree `Section` studies slices of larger models"
-		}
-		return nil, fmt.Errorf("there are %d variables, and the limit is %d%s", z.inputs, maxDim, advice)
+// newZeroSet checks a subject, and resolves the options.
+func newZeroSet(ctx context.Context, s model.Subject, o *GeometryOptions, can scope) (*zeroSet, error) {
+	z, system := &zeroSet{info: model.Info(s)}, expr.System{Dim: s.Inputs()}
+	m, isModel := s.(*model.Model)
+	if f, ok := s.(*model.Formula); ok {
+		system = model.System(f)
+	}
+	system.Where = o.Where
+	names, err := variables(system, isModel)
+	if err != nil {
+		return nil, err
+	}
+	z.inputs, z.info.Inputs, z.info.Variables = len(names), len(names), model.UnusualNames(names)
+	if isModel {
+		z.inputs, z.info = s.Inputs(), model.Info(s)
+	}
+	if err := z.checkSize(max(len(system.Equations), 1), can, isModel); err != nil {
+		return nil, err
 	}
 	if err := o.resolve(z.inputs); err != nil {
 		return nil, err
 	}
-	switch s := s.(type) {
-	case *model.Formula:
-		if len(o.Classes) > 0 {
-			return nil, message.BadOption("`Classes` is for models, not formulas")
-		}
-		cell := o.cell()
-		set, err := model.FormulaOn(s, expr.Domain{Box: cell.X[:cell.N]})
-		if err != nil {
+	if z.formulas = (&expr.Set{}); !isModel || system.Where != nil {
+		if z.formulas, err = system.On(expr.Domain{Box: sides(o.Box)}); err != nil {
 			return nil, err
 		}
-		if len(set.Equations) > 1 && !system {
-			return nil, errors.New("give one formula")
-		}
-		z.formula, z.equations, z.summary = set.Equations[0], set.Equations, structure.OfSet(set)
-	case *model.Model:
-		if err := model.NeedClasses(s); err != nil {
-			return nil, err
-		}
-		if err := z.setModel(s, o.Classes); err != nil {
-			return nil, err
-		}
-		o.Classes = []string{model.ClassName(s, z.pair[0]), model.ClassName(s, z.pair[1])}
 	}
+	if isModel {
+		return z, z.setModel(ctx, m, o, can)
+	}
+	if len(o.Classes) > 0 {
+		return nil, message.BadOption("`Classes` is for models, not formulas")
+	}
+	z.summary = structure.OfSet(z.formulas)
 	return z, nil
 }
 
-func (z *zeroSet) setModel(m *model.Model, classes []string) (err error) {
-	switch {
-	case len(classes) == 0 && len(m.ClassNames()) == 2:
-		z.pair = [2]int{1, 0}
-	case len(classes) != 2:
-		return message.BadOption("choose two of the model's classes (%s) with `Classes` I,J", message.Abridged(m.ClassNames()))
+// variables returns the names of a system's coordinates. Those of a model are fixed.
+func variables(system expr.System, ofModel bool) ([]string, error) {
+	if !ofModel {
+		return system.Check()
 	}
-	for i, name := range classes {
-		if z.pair[i], err = model.Class(m, name); err != nil {
-			return message.BadOption("`Classes`: %w", err)
-		}
+	if system.Where == nil {
+		return nil, nil
 	}
-	if z.pair[0] == z.pair[1] {
-		return message.BadOption("`Classes`: the two classes must differ")
+	inputs := system.Dim
+	system.Dim = 0
+	names, err := system.Check()
+	if err == nil && (len(names) > inputs || model.UnusualNames(names) != nil) {
+		return nil, message.BadOption("`Where`: the model has %d inputs, which are called x, y, z or x1..xn, and not %s", inputs, message.Abridged(names))
 	}
-	for l, layer := range model.Graph(m).Layers {
-		if layer.Dev != 0 {
-			return fmt.Errorf("%s: layer %d is only within %.1e of a known activation and may jump, so nothing can be proved of its zeros",
-				model.Files(m)[0].Name, l+1, layer.Dev)
-		}
-	}
-	pairs := [][2]int{z.pair}
-	for other := range m.ClassNames() {
-		if other != z.pair[0] && other != z.pair[1] {
-			pairs = append(pairs, [2]int{z.pair[0], other})
-		}
-	}
-	z.net, z.margins, z.summary = model.Graph(m), subdivide.Margins(model.Graph(m), pairs), structure.OfNetwork(model.Graph(m), model.Source(m).Lattice)
-	return nil
+	return names, err
 }
 
-func (z *zeroSet) field() subdivide.Field {
-	if z.formula != nil {
-		return subdivide.Formulas(z.inputs, z.equations...)
+func (z *zeroSet) checkSize(equations int, can scope, isModel bool) error {
+	switch limit := min(equations+can.dimension, subdivide.MaxDim); {
+	case equations > z.inputs:
+		return fmt.Errorf("there are %d equations in only %d variables; give at most one for each", equations, z.inputs)
+	case z.inputs <= limit, isModel && can.sections:
+		return nil
+	case isModel:
+		return message.BadOption("there are %d variables, and the limit is %d; geometry degree `Section` studies slices of larger models", z.inputs, limit)
+	default:
+		return fmt.Errorf("there are %d variables, and the limit is %d", z.inputs, limit)
 	}
-	return subdivide.Network(z.margins)
 }
 
-func (z *zeroSet) fieldOn(s *zeroset.Section) subdivide.Field {
-	if z.formula != nil {
-		return subdivide.FormulaSection(z.formula, s.Origin, s.Axes)
+// codimension is the number of equations.
+func (z *zeroSet) codimension() int { return max(len(z.formulas.Equations), 1) }
+
+// set returns the whole set, but for all the classes of a model.
+func (z *zeroSet) set() zeroset.Set {
+	if z.net == nil {
+		return z.formulaSet(z.formulas.Equations...)
 	}
-	return subdivide.Network(subdivide.Section(z.margins, s.Origin, s.Axes))
+	margins := z.margins(z.pair.Plus, z.pair.Minus)
+	return z.restricted(zeroset.Set{Field: subdivide.Network(margins), Equations: 1, Margins: margins.Classes() - 1})
 }
 
+func (z *zeroSet) formulaSet(equations ...*expr.Expr) zeroset.Set {
+	return z.restricted(zeroset.Set{Field: subdivide.Formulas(z.inputs, equations...), Equations: len(equations)})
+}
+
+// restricted adds the conditions to a set that has none.
+func (z *zeroSet) restricted(s zeroset.Set) zeroset.Set {
+	if len(z.formulas.Conditions) == 0 {
+		return s
+	}
+	for _, indices := range z.formulas.Cases {
+		var conditions []zeroset.Condition
+		for _, i := range indices {
+			conditions = append(conditions, zeroset.Condition{Output: s.Outputs() + i, Strict: z.formulas.Conditions[i].Strict})
+		}
+		s.Cases = append(s.Cases, conditions)
+	}
+	s.Field = subdivide.Stack(s.Field, subdivide.Formulas(z.inputs, z.formulas.Formulas()[len(z.formulas.Equations):]...))
+	return s
+}
+
+// setOn returns the set within a section, in the section's coordinates.
+func (z *zeroSet) setOn(section *zeroset.Section) zeroset.Set {
+	s := zeroset.Set{Equations: z.codimension()}
+	if z.net == nil {
+		s.Field = subdivide.FormulaSection(z.formulas.Equations, section.Origin, section.Axes)
+	} else {
+		s.Field = subdivide.Network(subdivide.Section(z.margins(z.pair.Plus, z.pair.Minus), section.Origin, section.Axes))
+		s.Margins = s.Outputs() - 1
+	}
+	return s
+}
+
+// probe evaluates the first equation.
 func (z *zeroSet) probe() zeroset.Probe {
-	if z.formula != nil {
-		return z.formula.NewEvaluator().Gradient
+	if z.net == nil {
+		return z.formulas.Equations[0].NewEvaluator().Gradient
 	}
 	pass := graph.NewPass(z.net)
 	return func(grad, x []float64) float64 {
 		scores := pass.Forward(z.net, x)
-		pass.Backward(z.net, graph.Margin{Plus: z.pair[0], Minus: z.pair[1]}, grad)
-		return scores[z.pair[0]] - scores[z.pair[1]]
+		pass.Backward(z.net, z.pair, grad)
+		return scores[z.pair.Plus] - scores[z.pair.Minus]
 	}
 }
 
 // lead names a lead, if there are other classes to be ahead of.
 func (z *zeroSet) lead(l zeroset.Lead) Lead {
-	if z.net == nil || z.net.Classes() == 2 {
+	if z.net == nil || z.net.Classes() == 2 || z.all {
 		return ""
 	}
 	return [...]Lead{zeroset.Leads: LeadYes, zeroset.Trails: LeadNo, zeroset.LeadUnknown: LeadUnknown}[l]

@@ -101,8 +101,8 @@ func (o *SurveyOptions) resolve() (shapes [][]int, err error) {
 		return nil, err
 	}
 	switch {
-	case o.Dim < 1 || o.Dim > subdivide.MaxDim:
-		return nil, message.BadOption("`Dim` %d: the number of inputs must be from 1 to %d", o.Dim, subdivide.MaxDim)
+	case o.Dim < 1 || o.Dim > maxSetDim+1:
+		return nil, message.BadOption("`Dim` %d: the number of inputs must be from 1 to %d", o.Dim, maxSetDim+1)
 	case o.Depth < 1 || o.Depth > maxSurveyDepth:
 		return nil, message.BadOption("`Depth` %d: the number of layers must be from 1 to %d", o.Depth, maxSurveyDepth)
 	case len(o.Widths) == 0:
@@ -170,7 +170,7 @@ func (o *SurveyOptions) row(ctx context.Context, layers []int, done func(trials 
 		rng := rand.New(rand.NewPCG(o.Seed, uint64(layers[0]*maxTrials+trial)))
 		s := o.specimen(rng, layers)
 		lim := subdivide.Limits{Cells: o.MaxCells, Threads: request.Threads(o.Run)}
-		roots := zeroset.Fibre(ctx, s.Field(), s.Box(), nil, zeroset.RandomDirection(rng, o.Dim), lim)
+		roots := zeroset.Fibre(ctx, s.Set(), s.Box(), nil, zeroset.RandomDirection(rng, o.Dim), lim)
 		if trial == 0 || len(roots.Points) > row.Degree {
 			best, row.Degree = s, len(roots.Points)
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +32,8 @@ type geometryFlags struct {
 func (f *geometryFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var((*boxFlag)(&f.options.Box), "box", "the box to search; one LO:HI serves every coordinate")
-	flags.Var((*namesFlag)(&f.options.Classes), "classes", "the pair `I,J` of classes whose tie to study")
+	flags.Var((*namesFlag)(&f.options.Classes), "classes", "the pair `I,J` of classes whose tie to study; components also takes all")
+	flags.StringArrayVar(&f.options.Where, "where", nil, "keep the points where a `CONDITION` such as 'x*y > 1' holds; may be repeated")
 	addMaxCells(cmd, &f.options.MaxCells)
 	f.subject.add(cmd)
 }
@@ -46,7 +48,8 @@ func (a *app) zerosCommand() *cobra.Command {
 		Use:   "zeros (MODEL | --expr FORMULA..) --box LO:HI[,..]",
 		Short: "Find every root of n equations in n unknowns",
 		Example: `  tubular geometry zeros --expr 'tanh(4*x)-2*tanh(x)' --box -2:2
-  tubular geometry zeros --expr 'x^2+y^2-4' --expr 'y-exp(x)' --box -3:3`,
+  tubular geometry zeros --expr 'x^2+y^2-4' --expr 'y-exp(x)' --box -3:3
+  tubular geometry zeros --expr 'sin(t) = log(t)/3' --box 0.1:30 --where 'cos(t) > 0'`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			subject, err := f.subject.load(args)
 			if err != nil {
@@ -66,15 +69,15 @@ func (a *app) zerosCommand() *cobra.Command {
 
 func (p *page) zeros(r *tubular.ZerosResult) {
 	p.heading("%s %s in the box (proved)", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "simple zero"))
-	p.points(r.Points)
-	p.undecided(r.Coverage, "A multiple root, a curve of roots or a root on the box's edge may lie there.")
-	p.theorems("Bounds on the simple zeros in all of space", r.Bounds)
+	p.points(r.Subject, r.Points)
+	p.undecided(r.Subject, r.Coverage)
+	p.theorems("Bounds on the simple zeros "+phrase.Reach(r.Bounds), r.Bounds)
 }
 
 func (a *app) smoothCommand() *cobra.Command {
 	var f geometryFlags
 	cmd := &cobra.Command{
-		Use:     "smooth (MODEL | --expr FORMULA) --box LO:HI[,..]",
+		Use:     "smooth (MODEL | --expr FORMULA..) --box LO:HI[,..]",
 		Short:   "Prove that the gradient is not zero on the boundary",
 		Example: "  tubular geometry smooth model.onnx --box -3:3",
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -95,16 +98,20 @@ func (a *app) smoothCommand() *cobra.Command {
 }
 
 func (p *page) smooth(r *tubular.SmoothResult) {
-	if r.Smooth {
+	switch {
+	case !r.Smooth:
+		p.heading("Not proved smooth")
+		p.undecided(r.Subject, r.Coverage)
+		p.note("Elsewhere the zero set is proved smooth.")
+	case strings.Contains(r.Subject.Formula, ";"):
+		p.heading("Smooth (proved): the gradients are independent at every common zero in the box")
+	default:
 		p.heading("Smooth (proved): the gradient is not zero at any zero in the box")
-		return
 	}
-	p.heading("Not proved smooth")
-	p.undecided(r.Coverage, "A singular point or a kink may lie there. Elsewhere the zero set is proved smooth.")
 }
 
-// Text output lists at most so many items, and so many coordinates of each.
-const listedItems, listedCoordinates = 40, 4
+// Text output lists at most so many items.
+const listedItems = 40
 
 // listing adds a table, of which the first rows are shown.
 func (p *page) listing(header []string, count int, row func(i int) []string) {
@@ -123,38 +130,37 @@ func (p *page) listing(header []string, count int, row func(i int) []string) {
 
 // coordinates prints the first sides of a box.
 func coordinates(b tubular.Box, show func(tubular.Range) string) (cells []string) {
-	for _, r := range b[:min(len(b), listedCoordinates)] {
+	for _, r := range b[:min(len(b), phrase.ListedCoordinates)] {
 		cells = append(cells, show(r))
 	}
 	return cells
 }
 
-func (p *page) points(points []tubular.Point) {
+func (p *page) points(s tubular.SubjectInfo, points []tubular.Point) {
 	if len(points) == 0 {
 		return
 	}
-	n, header := len(points[0].X), phrase.CoordinateNames(len(points[0].X))
+	n, header := len(points[0].X), phrase.CoordinateNames(s)
 	if points[0].Leads != "" {
 		header = append(header, "pair leads")
 	}
 	p.listing(header, len(points), func(i int) []string {
 		return append(coordinates(points[i].Box, phrase.ProvedDigits), string(points[i].Leads))[:len(header)]
 	})
-	if n > listedCoordinates {
+	if n > phrase.ListedCoordinates {
 		p.note("--json has all %d coordinates.", n)
 	}
 }
 
-// undecided lists what a search left, with what may hide there.
-func (p *page) undecided(c tubular.Coverage, cause string) {
+// undecided lists what a search left, and why.
+func (p *page) undecided(s tubular.SubjectInfo, c tubular.Coverage) {
 	if c.Complete {
 		return
 	}
 	p.heading("Undecided: %s", phrase.Counted(len(c.Undecided), "box"))
-	p.listing(phrase.CoordinateNames(len(c.Undecided[0])), len(c.Undecided), func(i int) []string { return coordinates(c.Undecided[i], phrase.RangeText) })
-	p.note("%s", cause)
-	if c.OutOfCells {
-		p.note("The search ran out of cells: a smaller box or a larger --max-cells may decide more.")
+	p.listing(phrase.CoordinateNames(s), len(c.Undecided), func(i int) []string { return coordinates(c.Undecided[i], phrase.RangeText) })
+	for _, cause := range phrase.Causes(c) {
+		p.note("%s", cause)
 	}
 }
 

@@ -17,16 +17,21 @@ func (a *app) componentsCommand() *cobra.Command {
 	var f geometryFlags
 	var out string
 	cmd := &cobra.Command{
-		Use:   "components (MODEL | --expr FORMULA) --box LO:HI[,..]",
+		Use:   "components (MODEL | --expr FORMULA..) --box LO:HI[,..]",
 		Short: "Count and draw the boundary's connected pieces",
 		Example: `  tubular geometry components model.onnx --box -3:3 --out boundary.svg
-  tubular geometry components --expr '(x^2+y^2+z^2+3)^2-16*(x^2+y^2)' --box -4:4 --out torus.obj`,
+  tubular geometry components --expr '(x^2+y^2+z^2+3)^2-16*(x^2+y^2)' --box -4:4 --out torus.obj
+  tubular geometry components --expr 'x^2+y^2+z^2=1' --expr z --where 'x*y > 0' --box -2:2
+  tubular geometry components spiral.onnx --box -2:2 --classes all`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args)+len(f.subject.exprs) == 0 && f.options.Where != nil {
+				f.subject.exprs = []string{"0"} // the conditions alone make the set
+			}
 			subject, err := f.subject.load(args)
 			if err != nil {
 				return err
 			}
-			draw, err := drawingFor(out, subject.Inputs())
+			draw, err := drawingFor(out, subject.Inputs(), len(f.subject.exprs))
 			if err != nil {
 				return err
 			}
@@ -37,6 +42,9 @@ func (a *app) componentsCommand() *cobra.Command {
 			r, err := tubular.Components(cmd.Context(), subject, f.options)
 			if err != nil {
 				return err
+			}
+			if draw != nil && r.Subject.Inputs != subject.Inputs() {
+				return fmt.Errorf("--out %s: --where adds variables, so name them all with --vars", out)
 			}
 			if draw != nil {
 				if err := a.writeResult(out, r.Partial, func(w io.Writer) error { return draw(w, r) }); err != nil {
@@ -51,11 +59,13 @@ func (a *app) componentsCommand() *cobra.Command {
 	return cmd
 }
 
-// drawingFor returns the writer of --out for n variables, or nil without a path.
-func drawingFor(path string, n int) (func(io.Writer, *tubular.ComponentsResult) error, error) {
+// drawingFor returns the writer of --out for some formulas in n variables, or nil without a path.
+func drawingFor(path string, n, formulas int) (func(io.Writer, *tubular.ComponentsResult) error, error) {
 	switch ext := strings.ToLower(filepath.Ext(path)); {
 	case path == "":
 		return nil, nil
+	case formulas > 1:
+		return nil, fmt.Errorf("--out %s: only the zeros of one formula can be drawn", path)
 	case n == 2 && (ext == ".svg" || ext == ""):
 		return writeSVG, nil
 	case n == 3 && (ext == ".obj" || ext == ""):
@@ -66,12 +76,11 @@ func drawingFor(path string, n int) (func(io.Writer, *tubular.ComponentsResult) 
 
 func (p *page) components(r *tubular.ComponentsResult) {
 	p.heading("%s %s in the box, %s (proved)", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "component"), phrase.ClosedCount(r))
-	n := r.Subject.Inputs
-	header, show := append([]string{"component", "kind"}, phrase.CoordinateNames(n)...), phrase.RangeText
-	if n == 1 {
+	header, show := append([]string{"component", "kind"}, phrase.CoordinateNames(r.Subject)...), phrase.RangeText
+	if r.Subject.Inputs == strings.Count(r.Subject.Formula, ";")+1 && r.Subject.Formula != "0" { // the components are points
 		show = phrase.ProvedDigits
 	}
-	if len(r.Subject.ClassNames) > 2 {
+	if len(r.Subject.ClassNames) > 2 && !phrase.WholeBoundary(&r.Options) {
 		header = append(header, "pair leads")
 	}
 	p.listing(header, r.Count, func(i int) []string {
@@ -79,8 +88,10 @@ func (p *page) components(r *tubular.ComponentsResult) {
 		row := append([]string{strconv.Itoa(i), phrase.ComponentKind(c)}, coordinates(c.Box, show)...)
 		return append(row, componentLead(c))[:len(header)]
 	})
-	p.undecided(r.Coverage, "A singular point, a narrow gap or a touch with the box's faces may lie there. Pieces that touch one such box count once.")
-	p.theorems("Bounds on the closed components", r.Bounds)
+	if p.undecided(r.Subject, r.Coverage); !r.Complete {
+		p.note("Pieces that touch one undecided box count once.")
+	}
+	p.theorems("Bounds on "+phrase.BoundedComponents(r), r.Bounds)
 }
 
 func componentLead(c tubular.Component) string {

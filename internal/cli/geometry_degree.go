@@ -14,7 +14,7 @@ func (a *app) degreeCommand() *cobra.Command {
 	var o tubular.DegreeOptions
 	var section int
 	cmd := &cobra.Command{
-		Use:   "degree (MODEL | --expr FORMULA) --box LO:HI[,..]",
+		Use:   "degree (MODEL | --expr FORMULA..) --box LO:HI[,..]",
 		Short: "Count the boundary's points that have a given normal",
 		Example: `  tubular geometry degree --expr 'x^2/4+y^2-1' --box -3:3 --direction 1,2
   tubular geometry degree mnist.onnx --box 0:1 --classes 3,8 --section 1`,
@@ -37,7 +37,7 @@ func (a *app) degreeCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.Var((*numbersFlag)(&o.Direction), "direction", "the normal to look for, either way (default: the best of several)")
-	flags.IntVar(&section, "section", 0, "count within random sections of dimension `I`+1; 0 counts crossings of lines")
+	flags.IntVar(&section, "section", 0, "count within random sections that meet the set in dimension `I`; 0 counts crossings")
 	flags.IntVar(&o.Trials, "trials", 0, "try `N` random directions or sections (default 8)")
 	flags.Uint64Var(&o.Seed, "seed", 0, "draw them from seed `N`")
 	f.add(cmd)
@@ -60,12 +60,12 @@ func (p *page) degree(r *tubular.DegreeResult) {
 		kind = "section"
 		p.heading("%s in the box with one normal on one section (proved)", count)
 	}
-	p.points(r.Points)
+	p.points(r.Subject, r.Points)
 	if len(r.Trials) > 1 {
 		counts := phrase.Joined(r.Trials, " ", func(t tubular.Trial) string { return strconv.Itoa(t.Count) })
 		p.paragraph("That is the most over %s, which gave: %s.", phrase.Counted(len(r.Trials), "random "+kind), counts)
 	}
 	p.paragraph("So %s ≥ %d.", degree, r.Count)
-	p.undecided(r.Coverage, "A singular point, a kink, a flat spot with that normal or a point on the box's edge may lie there.")
+	p.undecided(r.Subject, r.Coverage)
 	p.theorems("Bounds on "+degree, r.Bounds)
 }

@@ -26,8 +26,9 @@ var leadDashes = map[tubular.Lead][]vg.Length{tubular.LeadNo: {4, 4}, tubular.Le
 func writeSVG(w io.Writer, r *tubular.ComponentsResult) error {
 	p := plot.New()
 	p.Title.Text = fmt.Sprintf("%s %s, %s", phrase.ExactlyOrAtLeast(r.Complete), phrase.Counted(r.Count, "component"), phrase.ClosedCount(r))
-	p.X.Label.Text, p.Y.Label.Text = "x", "y"
-	if len(r.Subject.ClassNames) > 2 {
+	names := phrase.CoordinateNames(r.Subject)
+	p.X.Label.Text, p.Y.Label.Text = names[0], names[1]
+	if len(r.Subject.ClassNames) > 2 && !phrase.WholeBoundary(&r.Options) {
 		p.Title.Text += "; dashed where another class leads"
 	}
 	if !r.Complete {

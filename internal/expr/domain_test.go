@@ -66,7 +66,7 @@ func TestChainsAndEnclosuresOnDomains(t *testing.T) {
 		for range 5 {
 			x := domain.Point(randomPoint(rng))
 			checkChain(t, e, x)
-			checkEnclosures(t, e, x)
+			checkEvaluator(t, e.NewEvaluator(), x)
 		}
 	}
 }

@@ -14,32 +14,39 @@ import (
 // On the border of the domain, only the points of the domain count. Beyond it the
 // result is the whole line, unless every function is analytic at its argument.
 func (ev *Evaluator) Enclose(box []interval.I) interval.I {
-	v := ev.box
 	ev.place, ev.singular = ev.expr.domain.place(box), false
 	for i := range ev.tape {
-		switch s := &ev.tape[i]; s.op {
-		case opNumber:
-			v[i] = s.bounds
-		case opVariable:
-			v[i] = box[s.k]
-		case opSum:
-			v[i] = v[s.a].Add(v[s.b])
-		case opDifference:
-			v[i] = v[s.a].Sub(v[s.b])
-		case opProduct:
-			v[i] = v[s.a].Mul(v[s.b])
-		case opNegate:
-			v[i] = v[s.a].Neg()
-		default:
-			if ev.place != interior && s.op == opCall && s.fn.requires != nil && !s.fn.requires.holds(v[s.a]) {
-				if ev.singular = true; ev.place == outside {
-					return interval.Whole()
-				}
-			}
-			v[i] = ev.derivative(s, 0)
+		if !ev.encloseStep(i, box) {
+			return interval.Whole()
 		}
 	}
-	return v[len(v)-1]
+	return ev.box[len(ev.box)-1]
+}
+
+// encloseStep fails if the step may be undefined.
+func (ev *Evaluator) encloseStep(i int, box []interval.I) bool {
+	switch s, v := &ev.tape[i], ev.box; s.op {
+	case opNumber:
+		v[i] = s.bounds
+	case opVariable:
+		v[i] = box[s.k]
+	case opSum:
+		v[i] = v[s.a].Add(v[s.b])
+	case opDifference:
+		v[i] = v[s.a].Sub(v[s.b])
+	case opProduct:
+		v[i] = v[s.a].Mul(v[s.b])
+	case opNegate:
+		v[i] = v[s.a].Neg()
+	default:
+		if ev.place != interior && s.op == opCall && s.fn.requires != nil && !s.fn.requires.holds(v[s.a]) {
+			if ev.singular = true; ev.place == outside {
+				return false
+			}
+		}
+		v[i] = ev.derivative(s, 0)
+	}
+	return true
 }
 
 // derivative encloses a derivative of a power or a call, of order 0 to 2.
@@ -145,13 +152,10 @@ func (ev *Evaluator) EncloseHessian(g, h, box []interval.I) interval.I {
 	if ev.jets == nil {
 		ev.jets = make([]jet, len(ev.tape))
 	}
-	result := ev.Enclose(box)
-	last := &unknownJet
-	if !ev.singular {
-		for i := range ev.tape {
-			ev.advance(i, n)
-		}
-		last = &ev.jets[len(ev.jets)-1]
+	ev.place, ev.singular = ev.expr.domain.place(box), false
+	result, last := ev.encloseJets(box), &ev.jets[len(ev.jets)-1]
+	if ev.singular {
+		last = &unknownJet
 	}
 	copy(g, last[:n])
 	for r, at := 0, n; r < n; r++ {
@@ -160,6 +164,21 @@ func (ev *Evaluator) EncloseHessian(g, h, box []interval.I) interval.I {
 		}
 	}
 	return result
+}
+
+func (ev *Evaluator) encloseJets(box []interval.I) interval.I {
+	for i := range ev.tape {
+		if !ev.encloseStep(i, box) {
+			return interval.Whole()
+		}
+		if ev.advance(i, len(box)); ev.Form == Natural || ev.tape[i].summands == nil {
+			continue
+		}
+		if form := ev.expr.taylorForms()[i]; form != nil {
+			ev.box[i] = ev.box[i].Meet(ev.expansion.enclose(form, ev.Form, box, &ev.jets[i]))
+		}
+	}
+	return ev.box[len(ev.box)-1]
 }
 
 // advance computes the jet of step i in n variables.

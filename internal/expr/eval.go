@@ -3,6 +3,8 @@ package expr
 import (
 	"math"
 	"math/big"
+	"slices"
+	"sync"
 
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
@@ -16,6 +18,8 @@ type step struct {
 
 	number float64
 	bounds interval.I // of the number, or of all arguments that a call has on the domain
+	// summands, if not nil, are polynomials with rational coefficients whose sum this step is.
+	summands []*node
 }
 
 // opDifference exists only on the tape, where sums have two operands.
@@ -23,43 +27,64 @@ const opDifference = opCall + 1
 
 // compile lays out the distinct subformulas, with constant ones evaluated.
 func (e *Expr) compile() {
-	var tape []step
-	emit := func(s step) int {
-		tape = append(tape, s)
-		return len(tape) - 1
+	c := compiler{expr: e, place: map[*node]int{}}
+	c.visit(e.root, false)
+	e.tape, e.taylorForms = c.tape, sync.OnceValue(e.buildTaylorForms)
+}
+
+type compiler struct {
+	expr  *Expr
+	tape  []step
+	place map[*node]int
+}
+
+func (c *compiler) emit(s step) int {
+	c.tape = append(c.tape, s)
+	return len(c.tape) - 1
+}
+
+// visit returns the step of n. It is covered if it is part of a larger sum of polynomials.
+func (c *compiler) visit(n *node, covered bool) int {
+	if at, ok := c.place[n]; ok {
+		return at
 	}
-	place := map[*node]int{}
-	var visit func(*node) int
-	visit = func(n *node) int {
-		if at, ok := place[n]; ok {
-			return at
-		}
+	switch e := c.expr; {
+	case n.constant:
+		c.place[n] = c.emit(constantStep(n.span, n.number))
+	case n.op == opVariable && e.slot[n.k] < 0:
+		c.place[n] = c.emit(step{op: opNumber, number: e.rest[n.k], bounds: interval.Point(e.rest[n.k])})
+	case n.op == opVariable:
+		c.place[n] = c.emit(step{op: opVariable, k: e.slot[n.k]})
+	case n.op == opSum:
+		c.place[n] = c.sum(n, covered)
+	case n.op == opProduct:
+		c.place[n] = c.emit(step{op: opProduct, a: c.visit(n.args[0], covered), b: c.visit(n.args[1], covered)})
+	default:
+		c.place[n] = c.emit(step{op: n.op, a: c.visit(n.args[0], covered), k: n.k, fn: n.fn, bounds: n.args[0].span.interval()})
+	}
+	return c.place[n]
+}
+
+// sum adds the polynomials first, so that one step holds their total.
+func (c *compiler) sum(n *node, covered bool) int {
+	polynomials := slices.DeleteFunc(slices.Clone(n.args), func(a *node) bool { return !a.rational })
+	others := slices.DeleteFunc(slices.Clone(n.args), func(a *node) bool { return a.rational })
+	total := 0
+	for i, a := range slices.Concat(polynomials, others) {
+		inside := covered || a.rational && len(polynomials) > 1
 		switch {
-		case n.constant:
-			place[n] = emit(constantStep(n.span, n.number))
-		case n.op == opVariable && e.slot[n.k] < 0:
-			place[n] = emit(step{op: opNumber, number: e.rest[n.k], bounds: interval.Point(e.rest[n.k])})
-		case n.op == opVariable:
-			place[n] = emit(step{op: opVariable, k: e.slot[n.k]})
-		case n.op == opSum:
-			total := visit(n.args[0])
-			for _, a := range n.args[1:] {
-				if a.op == opNegate {
-					total = emit(step{op: opDifference, a: total, b: visit(a.args[0])})
-				} else {
-					total = emit(step{op: opSum, a: total, b: visit(a)})
-				}
-			}
-			place[n] = total
-		case n.op == opProduct:
-			place[n] = emit(step{op: opProduct, a: visit(n.args[0]), b: visit(n.args[1])})
+		case i == 0:
+			total = c.visit(a, inside)
+		case a.op == opNegate:
+			total = c.emit(step{op: opDifference, a: total, b: c.visit(a.args[0], inside)})
 		default:
-			place[n] = emit(step{op: n.op, a: visit(n.args[0]), k: n.k, fn: n.fn, bounds: n.args[0].span.interval()})
+			total = c.emit(step{op: opSum, a: total, b: c.visit(a, inside)})
 		}
-		return place[n]
+		if i > 0 && i == len(polynomials)-1 && !covered {
+			c.tape[total].summands = polynomials
+		}
 	}
-	visit(e.root)
-	e.tape = tape
+	return total
 }
 
 func constantStep(s span, exact *big.Rat) step {
@@ -72,8 +97,12 @@ func constantStep(s span, exact *big.Rat) step {
 
 // Evaluator evaluates one formula without allocating. It serves one goroutine.
 type Evaluator struct {
-	expr *Expr
-	tape []step
+	// Form is used by [Evaluator.EncloseHessian] alone.
+	Form Form
+
+	expr      *Expr
+	tape      []step
+	expansion expansion
 
 	value, slope, adjoint []float64
 	box, boxAdjoint       []interval.I

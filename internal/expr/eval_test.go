@@ -35,12 +35,12 @@ func differences(ev *Evaluator, x []float64) (g, h []float64) {
 func TestEnclosuresHoldAndAreTight(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 0))
 	for range 400 {
-		checkEnclosures(t, mustParse(t, randomFormula(rng, 3)), randomPoint(rng))
+		checkEvaluator(t, mustParse(t, randomFormula(rng, 3)).NewEvaluator(), randomPoint(rng))
 	}
 }
 
-func checkEnclosures(t *testing.T, e *Expr, x []float64) {
-	ev := e.NewEvaluator()
+func checkEvaluator(t *testing.T, ev *Evaluator, x []float64) {
+	e := ev.expr
 	g, h := differences(ev, x)
 	want := slices.Concat([]float64{ev.Value(x)}, g, g, h)
 	for _, radius := range []float64{0, 0.01, 1} {

@@ -39,6 +39,8 @@ type Expr struct {
 	used   []int
 	zero   bool
 	tape   []step
+	// taylorForms builds them when first needed.
+	taylorForms func() map[int]*taylorForm
 }
 
 // compiled returns root as a formula that can only be evaluated.

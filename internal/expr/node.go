@@ -30,6 +30,7 @@ type node struct {
 	fn     *function // opCall
 
 	constant bool // no variable occurs in it
+	rational bool // it is a polynomial with rational coefficients
 	mentions int  // of variables, up to MaxVariables
 	degree   int  // in the variables and the chain, before cancellation
 	height   int  // of its tree
@@ -62,12 +63,12 @@ func (g *graph) intern(n node) *node {
 	if n.fn != nil {
 		key.WriteString(" " + n.fn.name)
 	}
-	n.constant = n.op != opVariable
+	n.constant, n.rational = n.op != opVariable, n.op != opCall && n.op != opPi
 	for _, a := range n.args {
 		n.mentions = min(n.mentions+a.mentions, MaxVariables)
 		n.height = max(n.height, a.height+1)
 		fmt.Fprintf(&key, " %p", a)
-		n.constant = n.constant && a.constant
+		n.constant, n.rational = n.constant && a.constant, n.rational && a.rational
 	}
 	if known, ok := g.nodes[key.String()]; ok {
 		return known

@@ -57,19 +57,38 @@ func rationalSine(multiple *big.Rat) *big.Rat {
 
 // sinusoid returns fn with a chain that is analytic on s, or false if s is too long.
 func (g *graph) sinusoid(fn *function, s span) (*function, bool) {
-	turns := s.interval().Div(interval.Pi)
-	centre := math.Round(turns.Mid())
-	reach := turns.Shift(-centre).Mag()
-	if !(reach < MaxPeriods && math.Abs(centre) < 1<<53) {
+	centre, periods, ok := window(s.interval())
+	if !ok {
 		return fn, false
 	}
-	key := sinusoidKey{fn.name, int64(centre), int(reach) + 1}
+	key := sinusoidKey{fn.name, centre, periods}
 	if g.sinusoids[key] == nil {
 		local := *fn
 		local.chain, local.unwritten = sinusoidChain(key.name, key.centre, key.periods), key.periods > maxWrittenPeriods
 		g.sinusoids[key] = &local
 	}
 	return g.sinusoids[key], true
+}
+
+// window finds whole numbers such that |z − centre·π| < periods·π throughout z.
+func window(z interval.I) (centre int64, periods int, ok bool) {
+	turns := z.Div(interval.Pi)
+	middle := math.Round(turns.Mid())
+	reach := turns.Shift(-middle).Mag()
+	return int64(middle), int(reach) + 1, reach < MaxPeriods && math.Abs(middle) < 1<<53
+}
+
+// SineChain returns a chain whose degrees and length serve a sine or a cosine on
+// each of the ranges, or false if one is too long.
+func SineChain(ranges []interval.I) (pfaffian.Chain, bool) {
+	most := 1
+	for _, z := range ranges {
+		_, periods, ok := window(z)
+		if most = max(most, periods); !ok {
+			return pfaffian.Chain{}, false
+		}
+	}
+	return sinusoidChain("sin", 0, most), true
 }
 
 type sinusoidKey struct {

@@ -5,8 +5,10 @@ import (
 	"math/big"
 	"math/bits"
 
+	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/theorem"
 	"github.com/tubular/tubular/pfaffian"
 )
@@ -21,7 +23,21 @@ type Lattice struct {
 // first layer's pre-activation is exactly stored·y plus a constant, for some
 // affine function y of the input.
 func OfNetwork(net *graph.Graph, stored [][]float64) *Summary {
-	s := Summary{N: net.Inputs, Classes: net.Classes(), Format: networkFormat(net), net: net, probe: networkProbe(net)}
+	return ofNetwork(net, stored, networkFormat(net, wholeRanges(net)), expr.Domain{})
+}
+
+// OfNetworkOn is like [OfNetwork], but falls back on a box if the network has a
+// format only there. For each layer that [NeedsDomain], ranges holds its
+// pre-activations on the box.
+func OfNetworkOn(net *graph.Graph, stored [][]float64, box []interval.I, ranges map[int][]interval.I) *Summary {
+	if s := OfNetwork(net, stored); s.Format != nil || len(ranges) == 0 {
+		return s
+	}
+	return ofNetwork(net, stored, networkFormat(net, ranges), expr.Domain{Box: box})
+}
+
+func ofNetwork(net *graph.Graph, stored [][]float64, format *pfaffian.Format, domain expr.Domain) *Summary {
+	s := Summary{N: net.Inputs, Classes: net.Classes(), Format: format, domain: domain, net: net, probe: networkProbe(net)}
 	if s.Format != nil {
 		s.betas = []int{s.Format.Beta}
 	}
@@ -51,35 +67,6 @@ func OfNetwork(net *graph.Graph, stored [][]float64) *Summary {
 	}
 	return prepared(s)
 }
-
-// networkFormat follows the network-format rule through any acyclic graph.
-func networkFormat(net *graph.Graph) *pfaffian.Format {
-	values, length := make([]theorem.Degrees, len(net.Layers)), 0
-	for i, l := range net.Layers {
-		values[i] = theorem.Affine
-		for _, t := range l.Terms {
-			if t.From != graph.Input {
-				values[i] = values[i].Join(values[t.From])
-			}
-		}
-		if l.Op != nil {
-			return nil // the rule knows no product or maximum
-		}
-		if l.Act != nil {
-			chain, analytic := l.Act.Chain()
-			analytic = analytic && len(l.Act.Kinks()) == 0 // the theorems need a chain on the whole line
-			values[i] = values[i].Activate(chain)
-			if length += l.Width() * len(chain.Links); !analytic || values[i].Chain > maxDegree {
-				return nil
-			}
-		}
-	}
-	format := values[len(values)-1].Format(length)
-	return &format
-}
-
-// maxDegree keeps the degrees of very deep networks from overflowing.
-const maxDegree = 1 << 36
 
 // structuralRank bounds the rank of stacked matrices by the rows, and the
 // columns, that are not certainly zero.

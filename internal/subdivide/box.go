@@ -1,4 +1,4 @@
-// Package subdivide cuts a box in up to four variables into cells until a
+// Package subdivide cuts a box in up to six variables into cells until a
 // question about each is settled, and encloses formulas and networks, with their
 // first two derivatives, over those cells. See docs/proofs/geometry.md.
 package subdivide
@@ -6,7 +6,7 @@ package subdivide
 import "github.com/tubular/tubular/internal/numeric/interval"
 
 // MaxDim is the largest number of variables.
-const MaxDim = 4
+const MaxDim = 6
 
 // A Point has a coordinate for each variable; the rest are zero.
 type Point = [MaxDim]float64
@@ -84,7 +84,7 @@ func (b Box) Hull(o Box) Box {
 
 // cutAt is where each axis is cut. Being off-centre and unequal, the cuts miss
 // the round numbers and the diagonals on which typed formulas tend to vanish.
-var cutAt = Point{0.4921569310, 0.5093187402, 0.4873041957, 0.5137462881}
+var cutAt = Point{0.4921569310, 0.5093187402, 0.4873041957, 0.5137462881, 0.4951870236, 0.5064238913}
 
 // Split cuts the axes in turn, one a call. So the cells cut from one box are
 // nested: on every axis, two of them have nested sides or share at most an end,

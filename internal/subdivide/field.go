@@ -1,6 +1,10 @@
 package subdivide
 
-import "github.com/tubular/tubular/internal/numeric/interval"
+import (
+	"math/big"
+
+	"github.com/tubular/tubular/internal/numeric/interval"
+)
 
 // A Field is a list of functions of the same few variables. It is immutable.
 type Field interface {
@@ -8,12 +12,8 @@ type Field interface {
 	Dim() int
 	// Outputs is the number of functions.
 	Outputs() int
-	// Continuous is false if the functions may jump. Their jets then still
-	// bound values, but say nothing of derivatives, nor that a sign change
-	// passes through zero.
-	Continuous() bool
-	// Vanishes reports whether every function is proved to be exactly 0 at p.
-	Vanishes(p Point) bool
+	// ExactSign returns the sign of function k at x, or false if it cannot tell.
+	ExactSign(k int, x []*big.Rat) (sign int, ok bool)
 	// NewEncloser returns a workspace for one goroutine.
 	NewEncloser() Encloser
 }
@@ -32,8 +32,9 @@ type Encloser interface {
 //
 //	f(x) ∈ Value,  f(x) ∈ At + Grad·d,  and if Smooth  f(x) ∈ At + Slope·d + ½·dᵀ·Hess·d.
 //
-// If the field is continuous, Grad holds the gradient throughout the box, and
-// across a kink the slope of every chord.
+// Grad holds the gradient throughout the box, and across a kink the slope of every
+// chord. It is the whole line where f may jump or be undefined. If a network's
+// layer has a Dev, only the bounds on values mean anything.
 type Jet struct {
 	// At and Slope hold the value and gradient at the centre.
 	At    interval.I
@@ -95,8 +96,40 @@ func (j *Jet) curvature(n int, reach Point) (sum interval.I) {
 	return sum
 }
 
-// roughen removes every claim that needs a second derivative.
-func (j *Jet) roughen(n int) {
+// Tighten meets the ranges with the centred forms over the jet's box b.
+func (j *Jet) Tighten(b Box) {
+	if !j.Smooth {
+		j.dropCurvature(b.N)
+	}
+	reach := b.Reach()
+	taylor, chord := j.At.Add(j.curvature(b.N, reach)), j.At
+	for a, g := range j.Slope[:b.N] {
+		taylor = taylor.Add(g.Mul(span(reach[a])))
+		for c, h := range j.Hess[a][:b.N] {
+			g = g.Add(h.Mul(span(reach[c])))
+		}
+		j.Grad[a] = j.Grad[a].Meet(g)
+		chord = chord.Add(j.Grad[a].Mul(span(reach[a])))
+	}
+	j.Value = j.Value.Meet(taylor).Meet(chord)
+}
+
+// Less returns the jet of f − factor·g over b, where j is that of f.
+func (j *Jet) Less(factor float64, g *Jet, b Box) Jet {
+	less := func(x, y interval.I) interval.I { return x.Sub(y.Scale(factor)) }
+	d := Jet{At: less(j.At, g.At), Value: less(j.Value, g.Value), Smooth: j.Smooth && g.Smooth}
+	for a := range b.N {
+		d.Slope[a], d.Grad[a] = less(j.Slope[a], g.Slope[a]), less(j.Grad[a], g.Grad[a])
+		for c := range b.N {
+			d.Hess[a][c] = less(j.Hess[a][c], g.Hess[a][c])
+		}
+	}
+	d.Tighten(b)
+	return d
+}
+
+// dropCurvature removes every claim that needs a second derivative.
+func (j *Jet) dropCurvature(n int) {
 	j.Smooth, j.Slope = false, j.Grad
 	for a := range n {
 		for b := range n {

@@ -104,6 +104,40 @@ func TestNetworkJetsHoldTheTruth(t *testing.T) {
 	}
 }
 
+func TestJetsOfProductsMaximaAndPartialActivations(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 8))
+	acts := []activation.Func{activation.Tanh, activation.Sin, activation.Square, activation.Identity, activation.Log, activation.Sqrt, activation.Reciprocal}
+	sharp := 0
+	for trial := range 700 {
+		n, act := 1+trial%3, acts[trial%len(acts)]
+		net := testnet.Random(rng, act, 1, n, 2, 2, 2)
+		testnet.AddJoins(rng, net)
+		f, truth := Network(Margins(net, [][2]int{{0, 1}})), marginOracle(net)
+		b := randomBox(rng, n)
+		j := &jetsOf(f, b)[0]
+		if value, _ := truth(randomPoint(rng, b)); j.Grad[0].Mag() <= math.MaxFloat64 {
+			sharp++
+			checkJet(t, rng, j, b, truth, true)
+		} else if !math.IsNaN(value) && !near(j.Value, value) {
+			t.Fatalf("%s: value %v in %v is not in %v", act.Name(), value, b, j.Value)
+		}
+	}
+	if sharp < 400 {
+		t.Errorf("only %d jets are finite", sharp)
+	}
+}
+
+func TestNoSlopeIsClaimedAcrossAJump(t *testing.T) {
+	for _, at := range []float64{0, 1000} {
+		net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+			testnet.Layer(graph.Input, activation.Floor, [][]float64{{1}}, 0), testnet.Layer(0, nil, [][]float64{{1}}, 0),
+		}}
+		if j := jetsOf(Network(net), square(1, at, 0.1))[0]; j.Grad[0] != interval.Whole() || !j.Value.Contains(at) {
+			t.Errorf("at %v: %+v", at, j)
+		}
+	}
+}
+
 // On boxes so small that only rounding is left, no slack is allowed.
 func TestJetsCoverTheirRounding(t *testing.T) {
 	rng := rand.New(rand.NewPCG(11, 12))
@@ -130,7 +164,7 @@ func TestJetsCoverTheirRounding(t *testing.T) {
 	}
 }
 
-// The true network may be any within the radii, and its units may stray by Dev.
+// The true network may be any within the radii, and its units may deviate by Dev.
 func TestJetsHonourRadiiAndDev(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for trial := range 400 {
@@ -155,9 +189,6 @@ func TestJetsHonourRadiiAndDev(t *testing.T) {
 			stored.Layers[0].Act, stored.Layers[0].Dev = activation.Erf, 0.085
 		}
 		f, b := Network(Margins(stored, [][2]int{{0, 1}})), randomBox(rng, 2)
-		if f.Continuous() == jumps {
-			t.Fatalf("Continuous is %v", jumps)
-		}
 		checkJet(t, rng, &jetsOf(f, b)[0], b, marginOracle(truth), !jumps)
 	}
 }
@@ -175,11 +206,11 @@ func TestSections(t *testing.T) {
 		restricted := func(f oracle) oracle {
 			return func(p Point) (value float64, grad Point) {
 				var x Point
-				for i := range x {
+				for i := range origin {
 					x[i] = origin[i] + p[0]*axes[0][i] + p[1]*axes[1][i]
 				}
 				value, g := f(x)
-				for i := range x {
+				for i := range origin {
 					grad[0], grad[1] = grad[0]+g[i]*axes[0][i], grad[1]+g[i]*axes[1][i]
 				}
 				return value, grad
@@ -192,7 +223,7 @@ func TestSections(t *testing.T) {
 		b, whole := randomBox(rng, 2), randomBox(rng, 4)
 		section := Network(Section(Margins(net, [][2]int{{0, 1}}), origin, axes))
 		checkJet(t, rng, &jetsOf(section, b)[0], b, restricted(marginOracle(net)), true)
-		checkJet(t, rng, &jetsOf(FormulaSection(formula, origin, axes), b)[0], b, restricted(plain), true)
+		checkJet(t, rng, &jetsOf(FormulaSection([]*expr.Expr{formula}, origin, axes), b)[0], b, restricted(plain), true)
 		checkJet(t, rng, &jetsOf(Formulas(4, formula), whole)[0], whole, plain, true)
 	}
 }

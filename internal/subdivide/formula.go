@@ -1,6 +1,8 @@
 package subdivide
 
 import (
+	"math/big"
+
 	"github.com/tubular/tubular/internal/expr"
 	"github.com/tubular/tubular/internal/numeric/interval"
 )
@@ -11,10 +13,10 @@ func Formulas(dim int, formulas ...*expr.Expr) Field {
 	return &formulaField{dim: dim, formulas: formulas}
 }
 
-// FormulaSection returns the field whose value at t is that of e at
+// FormulaSection returns the field whose value at t is that of some formulas at
 // origin + Σ t[j]·axes[j]. The origin has at most MaxDim coordinates.
-func FormulaSection(e *expr.Expr, origin []float64, axes [][]float64) Field {
-	return &formulaField{dim: len(axes), formulas: []*expr.Expr{e}, origin: origin, axes: axes}
+func FormulaSection(formulas []*expr.Expr, origin []float64, axes [][]float64) Field {
+	return &formulaField{dim: len(axes), formulas: formulas, origin: origin, axes: axes}
 }
 
 type formulaField struct {
@@ -25,20 +27,14 @@ type formulaField struct {
 	axes   [][]float64
 }
 
-func (f *formulaField) Dim() int         { return f.dim }
-func (f *formulaField) Outputs() int     { return len(f.formulas) }
-func (f *formulaField) Continuous() bool { return true }
+func (f *formulaField) Dim() int     { return f.dim }
+func (f *formulaField) Outputs() int { return len(f.formulas) }
 
-func (f *formulaField) Vanishes(p Point) bool {
+func (f *formulaField) ExactSign(k int, x []*big.Rat) (int, bool) {
 	if f.origin != nil {
-		return false
+		return 0, false
 	}
-	for _, e := range f.formulas {
-		if sign, ok := e.NewEvaluator().Sign(p[:f.dim]); !ok || sign != 0 {
-			return false
-		}
-	}
-	return true
+	return f.formulas[k].ExactSign(x)
 }
 
 func (f *formulaField) NewEncloser() Encloser {
@@ -89,58 +85,97 @@ func (e *formulaEncloser) along(partials []interval.I) (out [MaxDim]interval.I) 
 func (e *formulaEncloser) Values(p Point) []interval.I {
 	x := e.arguments(PointBox(e.dim, p))
 	for k, ev := range e.evaluators {
-		e.values[k] = ev.Enclose(x)
+		if e.values[k] = ev.Enclose(x); Sign(e.values[k]) == 0 && e.formulas[k].HasTaylorForms() {
+			ev.Form = expr.ExactTaylor
+			e.values[k] = ev.EncloseHessian(e.grad[:len(x)], e.hess[:len(x)*len(x)], x)
+		}
 	}
 	return e.values
 }
 
 func (e *formulaEncloser) Enclose(boxes []Box, jets []Jet) {
 	for i, b := range boxes {
-		for k, ev := range e.evaluators {
+		for k := range e.evaluators {
 			// Subdivision could never tell the zero function from a small one.
 			if jet := &jets[i*len(e.evaluators)+k]; e.formulas[k].IsZero() {
 				*jet = Jet{Smooth: true}
 			} else {
-				e.enclose(ev, b, jet)
+				e.enclose(k, b, jet)
 			}
 		}
 	}
 }
 
-func (e *formulaEncloser) enclose(ev *expr.Evaluator, b Box, j *Jet) {
+// enclose turns to the dearer forms of a polynomial only where they could decide
+// what the cheaper could not.
+func (e *formulaEncloser) enclose(k int, b Box, j *Jet) {
+	e.encloseAs(expr.Natural, e.evaluators[k], b, j)
+	if Sign(j.Value) != 0 || !e.formulas[k].HasTaylorForms() {
+		return
+	}
+	if j.loose(b) && !j.noisy(b) {
+		e.encloseAs(expr.Taylor, e.evaluators[k], b, j)
+	}
+	if Sign(j.Value) == 0 && j.noisy(b) {
+		e.encloseAs(expr.ExactTaylor, e.evaluators[k], b, j)
+	}
+}
+
+// A jet is worth sharpening if its error is above this share of the function's
+// change over the box. Shares from 1/16 to 1/2 take nearly as many cells.
+const tolerated = 0.25
+
+// change is about how much the function changes from the centre of b to a corner.
+func (j *Jet) change(b Box) (sum float64) {
+	for a, r := range b.Reach() {
+		sum += j.Slope[a].Mig() * r
+	}
+	return sum
+}
+
+// noisy reports whether rounding matters, and loose whether the box's width does.
+func (j *Jet) noisy(b Box) bool { return j.At.Contains(0) && j.At.Width() > tolerated*j.change(b) }
+
+func (j *Jet) loose(b Box) bool {
+	spread := 0.0
+	for a, r := range b.Reach() {
+		spread += j.Grad[a].Rad() * r
+	}
+	return spread > tolerated*j.change(b)
+}
+
+func (e *formulaEncloser) encloseAs(form expr.Form, ev *expr.Evaluator, b Box, j *Jet) {
 	x := e.arguments(PointBox(b.N, b.Centre()))
 	n := len(x)
 	grad, hess := e.grad[:n], e.hess[:n*n]
-	j.At = ev.EncloseGradient(grad, x)
+	if ev.Form = form; form == expr.ExactTaylor {
+		j.At = ev.EncloseHessian(grad, hess, x)
+	} else {
+		j.At = ev.EncloseGradient(grad, x)
+	}
 	j.Slope = e.along(grad)
 	j.Value = ev.EncloseHessian(grad, hess, e.arguments(b))
 	j.Grad, j.Smooth = e.along(grad), true
-	var half [MaxDim][MaxDim]interval.I
 	for r := range n {
-		for c, h := range e.along(hess[r*n:][:n]) {
-			half[c][r] = h
-		}
+		j.Hess[r] = e.along(hess[r*n:][:n])
 	}
-	for r := range b.N {
-		j.Hess[r] = e.along(half[r][:n])
-		for c := range r {
-			j.Hess[r][c] = j.Hess[c][r]
-		}
+	if e.origin != nil {
+		e.alongColumns(j, b.N, n)
 	}
-	j.tighten(b)
+	j.Tighten(b)
 }
 
-// tighten meets the natural enclosures with the centred forms.
-func (j *Jet) tighten(b Box) {
-	reach := b.Reach()
-	taylor, chord := j.At.Add(j.curvature(b.N, reach)), j.At
-	for a, g := range j.Slope[:b.N] {
-		taylor = taylor.Add(g.Mul(span(reach[a])))
-		for c, h := range j.Hess[a][:b.N] {
-			g = g.Add(h.Mul(span(reach[c])))
+// alongColumns finishes a section's Hessian, whose n rows are still by the formulas' variables.
+func (e *formulaEncloser) alongColumns(j *Jet, dim, n int) {
+	rows := j.Hess
+	j.Hess = [MaxDim][MaxDim]interval.I{}
+	for c := range dim {
+		for r := range n {
+			e.grad[r] = rows[r][c]
 		}
-		j.Grad[a] = j.Grad[a].Meet(g)
-		chord = chord.Add(j.Grad[a].Mul(span(reach[a])))
+		j.Hess[c] = e.along(e.grad[:n])
+		for r := range c {
+			j.Hess[c][r] = j.Hess[r][c]
+		}
 	}
-	j.Value = j.Value.Meet(taylor).Meet(chord)
 }

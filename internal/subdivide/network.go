@@ -2,6 +2,7 @@ package subdivide
 
 import (
 	"math"
+	"math/big"
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/interval"
@@ -12,7 +13,7 @@ import (
 const batchValues = 1 << 12
 
 // Network returns the field of the scores of n, which has 1 to MaxDim inputs.
-// Differences of scores are enclosed far better through Margins than by
+// Differences of scores are enclosed far better thkinked Margins than by
 // subtracting jets.
 func Network(n *graph.Graph) Field {
 	f := &netField{net: n, rows: 2*(1+n.Inputs) + n.Inputs*(n.Inputs+1)/2}
@@ -47,16 +48,7 @@ func newErrorWeights(w *graph.Matrix) errorWeights { return errorWeights{w.Abs()
 func (f *netField) Dim() int     { return f.net.Inputs }
 func (f *netField) Outputs() int { return f.net.Classes() }
 
-func (f *netField) Vanishes(Point) bool { return false }
-
-func (f *netField) Continuous() bool {
-	for _, l := range f.net.Layers {
-		if l.Dev != 0 {
-			return false
-		}
-	}
-	return true
-}
+func (f *netField) ExactSign(int, []*big.Rat) (int, bool) { return 0, false }
 
 func (f *netField) NewEncloser() Encloser {
 	return &netEncloser{
@@ -82,9 +74,10 @@ type netEncloser struct {
 	points *graph.Encloser
 	// tables holds the input, then each layer.
 	tables []table
+	joined table // takes the outputs of an operation, which are fewer than its units
 	sizes  kernel.Mat
-	// rough marks the boxes of the batch that may hold a kink.
-	rough   []bool
+	// kinked marks the boxes of the batch that may hold a kink.
+	kinked  []bool
 	units   []unitJet
 	samples [3][]float64
 }
@@ -99,28 +92,38 @@ func (e *netEncloser) Enclose(boxes []Box, jets []Jet) {
 }
 
 func (e *netEncloser) encloseBatch(boxes []Box, jets []Jet) {
-	e.rough = append(e.rough[:0], make([]bool, len(boxes))...)
+	e.kinked = append(e.kinked[:0], make([]bool, len(boxes))...)
 	e.setInput(boxes)
 	for l := range e.net.Layers {
 		layer, t := &e.net.Layers[l], &e.tables[l+1]
 		e.sum(l, len(boxes))
+		out := t
+		if layer.Op != nil {
+			out = &e.joined
+			out.resize(len(boxes)*e.rows, layer.Outputs())
+		}
 		for i := range boxes {
 			units, reach := e.units[:layer.Width()], boxes[i].Reach()
 			for k := range units {
 				e.load(&units[k], t, i, k)
-				units[k].tighten(e.Dim(), &reach, !e.rough[i])
+				units[k].tighten(e.Dim(), &reach, !e.kinked[i])
 			}
-			if layer.Act == nil {
+			switch {
+			case layer.Op != nil:
+				e.kinked[i] = join(layer.Op, units, e.Dim()) || e.kinked[i]
+			case layer.Act != nil:
+				e.kinked[i] = e.activate(layer, units) || e.kinked[i]
+			default:
 				for k := range units {
-					units[k].export(&jets[i*len(units)+k], e.Dim(), !e.rough[i])
+					units[k].export(&jets[i*len(units)+k], e.Dim(), !e.kinked[i])
 				}
 				continue
 			}
-			e.rough[i] = e.activate(layer, units) || e.rough[i]
-			for k := range units {
-				e.store(&units[k], t, i, k)
+			for k := range layer.Outputs() {
+				e.store(&units[k], out, i, k)
 			}
 		}
+		*t, *out = *out, *t
 	}
 }
 
@@ -177,6 +180,7 @@ func (e *netEncloser) sum(l, boxes int) {
 // load reads the jet of unit k over box i, padded for the ball operations.
 func (e *netEncloser) load(u *unitJet, t *table, i, k int) {
 	p := i*e.rows*t.mid.Stride + k
+	u.tied = false
 	for r := range u.balls[:e.rows] {
 		u.balls[r] = ball{t.mid.Data[p], t.rad.Data[p]}.pad(surplus)
 		p += t.mid.Stride

@@ -14,6 +14,8 @@ type unitJet struct {
 	balls [2*(1+MaxDim) + MaxDim*(MaxDim+1)/2]ball
 	// span is the range of the value, as tighten left it.
 	span interval.I
+	// tied is set on a maximum whose operands may be equal in the box.
+	tied bool
 }
 
 // parts names the balls in n variables. The Hessian is its lower triangle, row
@@ -28,28 +30,28 @@ func (u *unitJet) tighten(n int, reach *Point, smooth bool) {
 	at, slope, value, grad, hess := u.parts(n)
 	below, above := math.Inf(1), math.Inf(1)
 	if smooth {
-		var drift Point
+		var change Point
 		below, above = at.rad, at.rad
 		p := 0
 		for a := range slope {
 			both := slope[a].mag()
 			for b := range a {
 				m := hess[p].mag()
-				drift[a] += m * reach[b]
-				drift[b] += m * reach[a]
+				change[a] += m * reach[b]
+				change[b] += m * reach[a]
 				both += m * reach[b]
 				p++
 			}
 			h := hess[p]
 			p++
-			drift[a] += h.mag() * reach[a]
+			change[a] += h.mag() * reach[a]
 			// x+|x| is twice the positive part of x.
 			down, up := h.rad-h.mid, h.rad+h.mid
 			below += (both + (down+math.Abs(down))*0.25*reach[a]) * reach[a]
 			above += (both + (up+math.Abs(up))*0.25*reach[a]) * reach[a]
 		}
 		for a, s := range slope {
-			grad[a] = narrower(grad[a], ball{s.mid, s.rad + drift[a]}.pad(surplus))
+			grad[a] = narrower(grad[a], ball{s.mid, s.rad + change[a]}.pad(surplus))
 		}
 	}
 	chord := at.rad
@@ -84,7 +86,7 @@ func (u *unitJet) export(j *Jet, n int, smooth bool) {
 		}
 	}
 	if !smooth {
-		j.roughen(n)
+		j.dropCurvature(n)
 	}
 }
 
@@ -132,17 +134,17 @@ func sampledRanges(s *[3]ball, act activation.Func, z interval.I, h, d []float64
 		return false
 	}
 	m := act.Bounds(z.Lo, z.Hi)
-	sag := w * w / 8
-	if !(m[3]*sag <= 0.25) {
+	deviation := w * w / 8
+	if !(m[3]*deviation <= 0.25) {
 		return false
 	}
 	hErr := activation.Tol * (1 + math.Abs(h[0]) + math.Abs(h[1]))
 	dErr := activation.Tol * (1 + math.Abs(d[0]) + math.Abs(d[1]))
 	s[2] = narrower(ball{0, m[2]}, ball{(d[1] - d[0]) / w, m[3]*w/2 + 2*dErr/w}).pad(2 * surplus)
-	s[1] = narrower(ball{0, m[1]}, ball{(d[0] + d[1]) / 2, math.Abs(d[1]-d[0])/2 + m[3]*sag + dErr}).pad(2 * surplus)
+	s[1] = narrower(ball{0, m[1]}, ball{(d[0] + d[1]) / 2, math.Abs(d[1]-d[0])/2 + m[3]*deviation + dErr}).pad(2 * surplus)
 	s[0] = ball{(h[0] + h[1]) / 2, math.Abs(h[1]-h[0])/2 + hErr}
 	if !(s[1].rad < math.Abs(s[1].mid)) {
-		s[0].rad += m[2] * sag
+		s[0].rad += m[2] * deviation
 	}
 	s[0] = s[0].pad(2 * surplus)
 	return true
@@ -170,9 +172,9 @@ func (u *unitJet) compose(n int, s *[3]ball, h, d ball, dev float64) {
 	value.rad += dev * (1 + surplus)
 	p := 0
 	for a, g := range grad {
-		bent := s[2].mul(g)
+		curved := s[2].mul(g)
 		for _, other := range grad[:a+1] {
-			hess[p] = bent.mul(other).add(s[1].mul(hess[p]))
+			hess[p] = curved.mul(other).add(s[1].mul(hess[p]))
 			p++
 		}
 		slope[a] = d.mul(slope[a])

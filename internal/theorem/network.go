@@ -21,6 +21,9 @@ func (d Degrees) Join(e Degrees) Degrees {
 func (d Degrees) Activate(c pfaffian.Chain) Degrees {
 	gradient := d.Chain + d.Value - 1 // Lemma 2.4
 	derivative, value := c.Degrees(d.Value)
+	if len(c.Links) == 0 { // a polynomial adds nothing to the chain
+		return Degrees{d.Chain, value}
+	}
 	return Degrees{max(d.Chain, gradient+derivative, 1), value}
 }
 

@@ -7,17 +7,16 @@ import (
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
-// MaxComponentsDim is the most variables in which Components works.
-const MaxComponentsDim = 3
-
 // A Component is a connected part of the zero set within the box or, if it
 // touches undecided cells, a group of parts that may be connected through them.
 type Component struct {
 	// Point holds one of its points, and Hull all that lie in decided cells.
 	Point, Hull subdivide.Box
 	// Leaves is set if it is proved to meet a face of the box, and Unsure if it
-	// touches undecided cells. With neither it is closed.
+	// touches undecided cells.
 	Leaves, Unsure bool
+	// Open is set if it may meet a face, and Cut if it may end at a condition.
+	Open, Cut bool
 	// Genus is the number of handles of a closed surface.
 	Genus int
 	// Leading and Trailing are set if it is proved to have such a part.
@@ -28,7 +27,7 @@ type Component struct {
 
 // Closed reports whether the component is proved to be a whole, compact
 // component of the zero set in all of space.
-func (c Component) Closed() bool { return !c.Leaves && !c.Unsure }
+func (c Component) Closed() bool { return !c.Leaves && !c.Unsure && !c.Open && !c.Cut }
 
 // note records the lead of one part.
 func (c *Component) note(l Lead) {
@@ -52,10 +51,18 @@ type Topology struct {
 	Leftover
 }
 
-// Components finds the connected components of the zero set within the box.
-func Components(ctx context.Context, f subdivide.Field, box subdivide.Box, lim subdivide.Limits) Topology {
+// Components finds the connected components within the box of a set with one
+// equation and no conditions in up to three variables, and a complex with their topology.
+func Components(ctx context.Context, s Set, box subdivide.Box, lim subdivide.Limits) Topology {
+	t := meshed(ctx, s, box, lim)
+	t.diagnose(box, s)
+	return t
+}
+
+// meshed leaves out the cells where the conditions are proved to fail.
+func meshed(ctx context.Context, f Set, box subdivide.Box, lim subdivide.Limits) Topology {
 	out := subdivide.Walk(ctx, f, box, lim, func(enc subdivide.Encloser) subdivide.Judge[patch] {
-		s := &simplifier{field: f, box: box, enc: enc, jets: make([]subdivide.Jet, f.Outputs())}
+		s := &simplifier{set: f, box: box, enc: enc, jets: make([]subdivide.Jet, f.Outputs())}
 		return s.judge
 	})
 	undecided := subdivide.NewIndex(out.Undecided)
@@ -87,7 +94,7 @@ func Components(ctx context.Context, f subdivide.Field, box subdivide.Box, lim s
 	}
 	switch box.N {
 	case 1:
-		t.leadAtPoints(enc, f.Outputs())
+		t.leadAtPoints(enc, f)
 	case 3:
 		t.setGenus(componentOf)
 	}
@@ -120,13 +127,13 @@ func (t *Topology) addVertices(enc subdivide.Encloser, vertices []edge, sets sub
 
 // leadAtPoints judges components that are points at the points themselves,
 // which is sharper than over their cells.
-func (t *Topology) leadAtPoints(enc subdivide.Encloser, outputs int) {
-	jets := make([]subdivide.Jet, outputs)
+func (t *Topology) leadAtPoints(enc subdivide.Encloser, s Set) {
+	jets := make([]subdivide.Jet, s.Outputs())
 	for i := range t.Components {
 		if c := &t.Components[i]; !c.Unsure {
 			enc.Enclose([]subdivide.Box{c.Point}, jets)
 			*c = Component{Point: c.Point, Hull: c.Point}
-			c.note(lead(jets[1:]))
+			c.note(s.lead(jets))
 		}
 	}
 }

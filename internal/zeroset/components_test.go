@@ -157,7 +157,7 @@ func TestSurfacesHaveNoCracks(t *testing.T) {
 func TestGridComponents(t *testing.T) {
 	for _, c := range []struct{ n, m, want int }{{1, 4, 6}, {2, 0, 1}, {2, 6, 16}, {3, 2, 8}} {
 		grid := Grid(c.n, c.m)
-		got := Components(t.Context(), grid.Field(), grid.Box(), subdivide.Limits{})
+		got := Components(t.Context(), grid.Set(), grid.Box(), subdivide.Limits{})
 		if len(got.Components) != c.want || len(closed(got)) != c.want || !got.Complete() {
 			t.Errorf("%+v: %d components, undecided %v", c, len(got.Components), got.Undecided)
 		}
@@ -169,7 +169,7 @@ func TestKinkedCurve(t *testing.T) {
 	net := &graph.Graph{Inputs: 2}
 	addLayer(net, activation.ReLU, []float64{1, 0, -1, 0, 0, 1, 0, -1}, make([]float64, 4))
 	addOutput(net, []float64{1, 1, 1, 1}, -1)
-	diamond := Specimen{Net: net}.Field()
+	diamond := Specimen{Net: net}.Set()
 	if got := Components(t.Context(), diamond, cube(2, -2, 2), quick); len(closed(got)) != 1 || !got.Complete() {
 		t.Errorf("%+v, undecided %v", got.Components, got.Undecided)
 	}
@@ -180,7 +180,8 @@ func TestKinkedCurve(t *testing.T) {
 
 func TestLeadIsMarked(t *testing.T) {
 	// The pair ties on the unit circle, and leads where x > 0.
-	got := Components(t.Context(), formulas(t, 2, "x^2+y^2-1", "x"), cube(2, -2, 2), quick)
+	pair := Set{Field: formulas(t, 2, "x^2+y^2-1", "x"), Equations: 1, Margins: 1}
+	got := Components(t.Context(), pair, cube(2, -2, 2), quick)
 	seen := map[Lead]int{}
 	for _, line := range got.Polylines() {
 		seen[line.Lead]++
@@ -198,7 +199,7 @@ func TestLeadIsMarked(t *testing.T) {
 func benchmarkGridComponents(b *testing.B, n, m, want int) {
 	grid := Grid(n, m)
 	for b.Loop() {
-		got := Components(b.Context(), grid.Field(), grid.Box(), subdivide.Limits{Threads: 1})
+		got := Components(b.Context(), grid.Set(), grid.Box(), subdivide.Limits{Threads: 1})
 		if len(closed(got)) != want || !got.Complete() {
 			b.Fatalf("%d components, undecided %v", len(got.Components), got.Undecided)
 		}
@@ -223,13 +224,13 @@ func TestReflectionChangesNothing(t *testing.T) {
 			axes[j][j] = -1
 		}
 		mirror := Specimen{subdivide.Section(s.Net, make([]float64, n), axes), s.Side}
-		a := Components(t.Context(), s.Field(), s.Box(), subdivide.Limits{})
-		b := Components(t.Context(), mirror.Field(), s.Box(), subdivide.Limits{})
+		a := Components(t.Context(), s.Set(), s.Box(), subdivide.Limits{})
+		b := Components(t.Context(), mirror.Set(), s.Box(), subdivide.Limits{})
 		if !a.Complete() || !b.Complete() || len(a.Components) != len(b.Components) || !slices.Equal(closed(a), closed(b)) {
 			t.Fatalf("trial %d: %+v against %+v", trial, a.Components, b.Components)
 		}
 		v := RandomDirection(rng, n)
-		p, q := Fibre(t.Context(), s.Field(), s.Box(), nil, v, subdivide.Limits{}), Fibre(t.Context(), mirror.Field(), s.Box(), nil, v, subdivide.Limits{})
+		p, q := Fibre(t.Context(), s.Set(), s.Box(), nil, v, subdivide.Limits{}), Fibre(t.Context(), mirror.Set(), s.Box(), nil, v, subdivide.Limits{})
 		if !p.Complete() || len(p.Points) != len(q.Points) || len(p.Points) < 2*len(closed(a)) {
 			t.Fatalf("trial %d: fibres of %d and %d points, on %d closed components", trial, len(p.Points), len(q.Points), len(closed(a)))
 		}

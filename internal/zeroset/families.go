@@ -18,9 +18,9 @@ type Specimen struct {
 	Side interval.I
 }
 
-// Field returns the field of f, for a specimen of few inputs.
-func (s Specimen) Field() subdivide.Field {
-	return subdivide.Network(subdivide.Margins(s.Net, [][2]int{{1, 0}}))
+// Set returns the zeros of f, for a specimen of few inputs.
+func (s Specimen) Set() Set {
+	return Set{Field: subdivide.Network(subdivide.WithMargins(s.Net, graph.Margin{Plus: 1, Minus: 0})), Equations: 1}
 }
 
 // Box returns the box in which to study a specimen of few inputs.

@@ -10,14 +10,21 @@ import (
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
-// Fibre finds the zeros of the function at which its gradient is parallel to the
-// direction, either way, and is not zero. If within is not nil, only the points
+// Fibre finds the regular points of the set at which the direction is normal to it,
+// either way. If within is not nil, only the points
 // of the box in that region count.
-func Fibre(ctx context.Context, f subdivide.Field, box subdivide.Box, within Region, direction subdivide.Point, lim subdivide.Limits) Roots {
-	roots := problem{field: f, system: fibreSystem(direction), box: box, within: within}.solve(ctx, lim, 1)
+func Fibre(ctx context.Context, s Set, box subdivide.Box, within Region, direction subdivide.Point, lim subdivide.Limits) Roots {
+	system := fibreSystem(direction)
+	if s.Equations > 1 {
+		system = minorSystem(s, direction)
+	}
+	roots := problem{set: s, system: system, box: box, within: within}.solve(ctx, lim)
 	for i := range roots.Points {
 		r := &roots.Points[i]
-		length := math.Copysign(floats.Norm(direction[:], 2), floats.Dot(r.Normal[:], direction[:]))
+		length := floats.Norm(direction[:], 2)
+		if s.Equations == 1 {
+			length = math.Copysign(length, floats.Dot(r.Normal[:], direction[:]))
+		}
 		for j := range box.N {
 			r.Normal[j] = direction[j]/length + 0 // + 0 turns −0 into 0
 		}
@@ -52,6 +59,30 @@ func fibreSystem(v subdivide.Point) func(*equations, subdivide.Box, []subdivide.
 				centred = centred.Add(e.jacobian[j][k].Mul(interval.I{Lo: -reach[k], Hi: reach[k]}))
 			}
 			e.value[j] = centred.Meet(across(&jet.Grad))
+		}
+	}
+}
+
+// minorSystem serves any codimension c, as in Remark 3.5. The direction lies in
+// the span of the gradients only if all minors of order c+1 vanish. Those that
+// border one minor of order c suffice, wherever that one does not vanish.
+func minorSystem(s Set, v subdivide.Point) func(*equations, subdivide.Box, []subdivide.Jet) {
+	return func(e *equations, b subdivide.Box, jets []subdivide.Jet) {
+		for k := range s.Equations {
+			e.set(k, &jets[k])
+		}
+		if e.excluded(s.Equations) {
+			return
+		}
+		var m minors
+		m.fill(b, jets[:s.Equations], &v)
+		pivots, independent := m.pivots(s.Equations, b.N)
+		e.weaker = !independent
+		for a, row := 0, s.Equations; a < b.N; a++ {
+			if d := &m[pivots|1<<a]; !pivots.has(a) {
+				e.at[row], e.value[row], e.jacobian[row] = d.at, d.value, d.grad
+				row++
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package zeroset
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tubular/tubular/internal/expr"
@@ -12,17 +13,26 @@ import (
 // quick is a budget that every decidable test case fits in.
 var quick = subdivide.Limits{Cells: 60_000}
 
-func formulas(t testing.TB, dim int, sources ...string) subdivide.Field {
+// formulas returns the set where all are 0, but for those that are comparisons.
+func formulas(t testing.TB, dim int, sources ...string) Set {
 	t.Helper()
-	var all []*expr.Expr
-	for _, s := range sources {
-		e, err := expr.Parse(s)
-		if err != nil {
-			t.Fatal(err)
+	system := expr.System{Dim: dim}
+	for _, source := range sources {
+		if strings.ContainsAny(source, "<>") {
+			system.Where = append(system.Where, source)
+		} else {
+			system.Equations = append(system.Equations, source)
 		}
-		all = append(all, e)
 	}
-	return subdivide.Formulas(dim, all...)
+	parsed, err := system.On(expr.Domain{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := Set{Field: subdivide.Formulas(dim, parsed.Formulas()...), Equations: len(parsed.Equations), Cases: [][]Condition{nil}}
+	for i, c := range parsed.Conditions {
+		s.Cases[0] = append(s.Cases[0], Condition{Output: s.Equations + i, Strict: c.Strict})
+	}
+	return s
 }
 
 func cube(n int, lo, hi float64) subdivide.Box {

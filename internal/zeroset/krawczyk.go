@@ -14,6 +14,8 @@ type equations struct {
 	// at is the value at the centre, and value the range.
 	at, value [maxDim]interval.I
 	jacobian  [maxDim][maxDim]interval.I
+	// weaker is set if they may have roots that are no solutions of the problem.
+	weaker bool
 }
 
 func (e *equations) set(i int, jet *subdivide.Jet) {
@@ -101,9 +103,11 @@ func (e *equations) preconditioner(n int) (y [maxDim][maxDim]float64) {
 }
 
 // inInterior reports whether inner lies strictly within outer.
-func inInterior(inner, outer subdivide.Box) bool {
+func inInterior(inner, outer subdivide.Box) bool { return inInteriorAlong(inner, outer, 1<<inner.N-1) }
+
+func inInteriorAlong(inner, outer subdivide.Box, along axes) bool {
 	for j, x := range inner.X[:inner.N] {
-		if !(outer.X[j].Lo < x.Lo && x.Hi < outer.X[j].Hi) {
+		if along.has(j) && !(outer.X[j].Lo < x.Lo && x.Hi < outer.X[j].Hi) {
 			return false
 		}
 	}

@@ -33,10 +33,10 @@ var drawingDepth = [...]int{1: 7, 2: 14, 3: 15}
 
 // A simplifier is one goroutine's workspace for finding patches.
 type simplifier struct {
-	field subdivide.Field
-	box   subdivide.Box
-	enc   subdivide.Encloser
-	jets  []subdivide.Jet
+	set  Set
+	box  subdivide.Box
+	enc  subdivide.Encloser
+	jets []subdivide.Jet
 	// proved has a bit for each face of the current cell that is known to be
 	// simple, numbered in base 3: free, lower or upper on each axis.
 	proved uint32
@@ -46,17 +46,17 @@ type simplifier struct {
 
 func (s *simplifier) judge(cell subdivide.Box, jets []subdivide.Jet) (subdivide.Verdict, patch) {
 	jet := &jets[0]
-	if subdivide.Sign(jet.Value) != 0 {
+	if s.set.excludedOn(jets) {
 		return subdivide.Drop, patch{}
 	}
-	s.proved, s.blurred = 0, jet.Blurred()
+	s.proved, s.blurred = 0, hopeless(cell, jets[:1])
 	all, rising := axes(1)<<cell.N-1, monotone(jet, cell.N)
 	if rising != 0 && cell.Depth >= drawingDepth[cell.N] && s.facesSimple(cell, 0, all, rising) {
 		if positive, ok := s.cornerSigns(cell, rising == all); ok {
 			if positive == 0 || int(positive) == 1<<(1<<cell.N)-1 {
 				return subdivide.Drop, patch{}
 			}
-			return subdivide.Keep, patch{cell, positive, lead(jets[1:])}
+			return subdivide.Keep, patch{cell, positive, s.set.lead(jets)}
 		}
 	}
 	if s.blurred {
@@ -78,7 +78,7 @@ func (s *simplifier) cornerSigns(cell subdivide.Box, everyAxis bool) (positive u
 			positive |= 1 << k
 		}
 	}
-	if p := corner(cell, last); unknown == 1 && everyAxis && p == corner(s.box, last) && s.field.Vanishes(p) {
+	if p := corner(cell, last); unknown == 1 && everyAxis && p == corner(s.box, last) && s.set.solvedBy(exactPoint(p, cell.N)) {
 		return positive | (^positive>>(last^1)&1)<<last, true
 	}
 	// One corner may be on the zero set by chance. Two mean that it hugs an edge.

@@ -25,22 +25,33 @@ type Roots struct {
 	Leftover
 }
 
-// Zeros solves f = 0 in the box, with one output of f for each variable.
-func Zeros(ctx context.Context, f subdivide.Field, box subdivide.Box, lim subdivide.Limits) Roots {
-	system := func(e *equations, b subdivide.Box, jets []subdivide.Jet) {
-		for i := range b.N {
-			e.set(i, &jets[i])
-		}
+// Topology returns each root as a component.
+func (r Roots) Topology() Topology {
+	t := Topology{Leftover: r.Leftover}
+	for _, root := range r.Points {
+		c := Component{Point: root.Box, Hull: root.Box}
+		c.note(root.Lead)
+		t.Components = append(t.Components, c)
 	}
-	return problem{field: f, system: system, solves: f.Vanishes, box: box}.solve(ctx, lim, box.N)
+	return t
 }
 
-// A problem is a square system of equations, made from the jets of a field.
+// Zeros finds the points in the box of a set with one equation for each variable.
+func Zeros(ctx context.Context, s Set, box subdivide.Box, lim subdivide.Limits) Roots {
+	return problem{set: s, system: ownSystem, box: box}.solve(ctx, lim)
+}
+
+func ownSystem(e *equations, b subdivide.Box, jets []subdivide.Jet) {
+	for i := range b.N {
+		e.set(i, &jets[i])
+	}
+}
+
+// A problem is a square system of equations, made from the jets of a set's field.
+// If the set has fewer equations than variables, the system adds to them.
 type problem struct {
-	field  subdivide.Field
+	set    Set
 	system func(e *equations, b subdivide.Box, jets []subdivide.Jet)
-	// solves, if not nil, may prove that a point is an exact solution.
-	solves func(subdivide.Point) bool
 	box    subdivide.Box
 	// within, if not nil, narrows the box to a region.
 	within Region
@@ -63,14 +74,13 @@ func (p problem) place(b subdivide.Box) int {
 	return min(p.within(b), 0)
 }
 
-// solve finds the roots. The field's outputs from firstMargin on decide their Lead.
-func (p problem) solve(ctx context.Context, lim subdivide.Limits, firstMargin int) Roots {
-	out := subdivide.Walk(ctx, p.field, p.box, lim, func(enc subdivide.Encloser) subdivide.Judge[Root] {
-		s := &solver{problem: p, enc: enc, jets: make([]subdivide.Jet, p.field.Outputs())}
+func (p problem) solve(ctx context.Context, lim subdivide.Limits) Roots {
+	out := subdivide.Walk(ctx, p.set, p.box, lim, func(enc subdivide.Encloser) subdivide.Judge[Root] {
+		s := &solver{problem: p, enc: enc, jets: make([]subdivide.Jet, p.set.Outputs())}
 		return s.judge
 	})
 	var roots Roots
-	enc, jets := p.field.NewEncloser(), make([]subdivide.Jet, p.field.Outputs())
+	enc, jets := p.set.NewEncloser(), make([]subdivide.Jet, p.set.Outputs())
 	boxes := make([]subdivide.Box, len(out.Found))
 	for i, r := range out.Found {
 		boxes[i] = r.Box
@@ -85,11 +95,11 @@ func (p problem) solve(ctx context.Context, lim subdivide.Limits, firstMargin in
 				first, repeated = false, repeated || other.Alone.Holds(r.Box) || r.Alone.Holds(other.Box)
 			}
 		})
-		switch place := p.place(r.Box); {
+		enc.Enclose([]subdivide.Box{r.Box}, jets)
+		switch place := min(p.place(r.Box), p.satisfied(r.Box, jets)); {
 		case repeated, place < 0:
 		case first && place > 0:
-			enc.Enclose([]subdivide.Box{r.Box}, jets)
-			r.Lead = lead(jets[firstMargin:])
+			r.Lead = p.set.lead(jets)
 			for j, g := range jets[0].Grad[:r.Box.N] {
 				r.Normal[j] = g.Mid()
 			}
@@ -100,7 +110,16 @@ func (p problem) solve(ctx context.Context, lim subdivide.Limits, firstMargin in
 	}
 	slices.SortFunc(roots.Points, func(a, b Root) int { return compareBoxes(a.Box, b.Box) })
 	roots.Leftover = leftover(out, clusters(unsure))
+	roots.diagnose(p.box, p.set)
 	return roots
+}
+
+// satisfied judges the set's conditions at the root in b, given the jets over b.
+func (p problem) satisfied(b subdivide.Box, jets []subdivide.Jet) int {
+	if p.set.Equations < b.N {
+		return p.set.satisfiedOn(jets)
+	}
+	return p.set.satisfiedAt(b, jets)
 }
 
 // compareBoxes orders boxes by the first axis on which they are apart.
@@ -129,7 +148,7 @@ func (s *solver) enclose(b subdivide.Box) *equations {
 
 func (s *solver) judge(cell subdivide.Box, jets []subdivide.Jet) (subdivide.Verdict, Root) {
 	s.system(&s.eqs, cell, jets)
-	if s.eqs.excluded(cell.N) || s.place(cell) < 0 {
+	if s.eqs.excluded(cell.N) || s.set.satisfiedOn(jets) < 0 || s.place(cell) < 0 {
 		return subdivide.Drop, Root{}
 	}
 	image, blurred := s.eqs.krawczyk(cell)
@@ -142,7 +161,7 @@ func (s *solver) judge(cell subdivide.Box, jets []subdivide.Jet) (subdivide.Verd
 		}
 		return subdivide.Keep, root
 	}
-	if blurred {
+	if blurred || steep(cell, jets[:s.set.Equations]) {
 		return subdivide.GiveUp, Root{}
 	}
 	return subdivide.Split, Root{}
@@ -166,20 +185,23 @@ func (s *solver) isolate(cell, image subdivide.Box) (Root, bool) {
 		}
 	}
 	box, _ := s.enclose(alone).krawczyk(alone)
-	if !inInterior(box, alone) {
+	if s.eqs.weaker || !inInterior(box, alone) {
 		return Root{}, false
 	}
-	return Root{Box: s.settleOnFace(s.refine(box)), Alone: alone}, true
+	box = refine(box, func(b subdivide.Box) subdivide.Box {
+		image, _ := s.enclose(b).krawczyk(b)
+		return image
+	})
+	return Root{Box: s.settleOnFace(box), Alone: alone}, true
 }
 
 // maxRefinements is ample for a quadratic iteration with a slow start.
 const maxRefinements = 60
 
 // refine shrinks a box around the root it holds, until rounding stops it.
-func (s *solver) refine(b subdivide.Box) subdivide.Box {
+func refine(b subdivide.Box, image func(subdivide.Box) subdivide.Box) subdivide.Box {
 	for range maxRefinements {
-		image, _ := s.enclose(b).krawczyk(b)
-		next, shrunk := meet(b, image), false
+		next, shrunk := meet(b, image(b)), false
 		for j, x := range next.X[:b.N] {
 			shrunk = shrunk || x.Width() < 0.95*b.X[j].Width() && x.Width() > 0x1p-100
 		}
@@ -193,7 +215,7 @@ func (s *solver) refine(b subdivide.Box) subdivide.Box {
 // settleOnFace handles a root whose box straddles a face of the search box. If
 // the equations vanish exactly at a point of that face, the root is that point.
 func (s *solver) settleOnFace(b subdivide.Box) subdivide.Box {
-	if s.solves == nil || s.box.Holds(b) || !s.box.Touches(b) {
+	if s.set.Equations < b.N || s.box.Holds(b) || !s.box.Touches(b) {
 		return b
 	}
 	p := b.Centre()
@@ -204,7 +226,7 @@ func (s *solver) settleOnFace(b subdivide.Box) subdivide.Box {
 			}
 		}
 	}
-	if s.solves(p) {
+	if s.set.solvedBy(exactPoint(p, b.N)) {
 		return subdivide.PointBox(b.N, p)
 	}
 	return b

@@ -51,12 +51,12 @@ func TestReferenceCounts(t *testing.T) {
 			if Steepness(in.N) != in.Steepness || grid.Net.Output().Bias[1] != in.C0 {
 				t.Errorf("%+v is not the grid network", in)
 			}
-			got = Fibre(t.Context(), grid.Field(), grid.Box(), nil, in.Direction, quick)
+			got = Fibre(t.Context(), grid.Set(), grid.Box(), nil, in.Direction, quick)
 		case "exact-sigmoid-zeros":
 			net := &graph.Graph{Inputs: 1}
 			addLayer(net, activation.Sigmoid, in.A, in.B)
 			addOutput(net, in.D, in.C0)
-			got = Zeros(t.Context(), Specimen{Net: net}.Field(), cube(1, -100, 100), quick)
+			got = Zeros(t.Context(), Specimen{Net: net}.Set(), cube(1, -100, 100), quick)
 		default:
 			continue
 		}
@@ -72,7 +72,7 @@ func TestReferenceCounts(t *testing.T) {
 func TestCounterexampleTriplesItsZeros(t *testing.T) {
 	for depth, want := 1, 3; depth <= 5; depth, want = depth+1, 3*want {
 		s := Counterexample(depth)
-		if got := Zeros(t.Context(), s.Field(), s.Box(), quick); len(got.Points) < want || !got.Complete() {
+		if got := Zeros(t.Context(), s.Set(), s.Box(), quick); len(got.Points) < want || !got.Complete() {
 			t.Errorf("depth %d: %d zeros, undecided %v", depth, len(got.Points), got.Undecided)
 		}
 	}
@@ -183,7 +183,7 @@ func TestSmallBudgetLosesNoRoot(t *testing.T) {
 func TestFibreIsTheSameOnAnyThreads(t *testing.T) {
 	s := RandomDeep(rand.New(rand.NewPCG(1, 1)), 2, 6, 2)
 	on := func(threads int) Roots {
-		return Fibre(t.Context(), s.Field(), s.Box(), nil, subdivide.Point{1, 2}, subdivide.Limits{Threads: threads})
+		return Fibre(t.Context(), s.Set(), s.Box(), nil, subdivide.Point{1, 2}, subdivide.Limits{Threads: threads})
 	}
 	if one := on(1); len(one.Points) == 0 || !reflect.DeepEqual(one, on(5)) {
 		t.Errorf("%d points on one thread, and others on five", len(one.Points))
@@ -218,7 +218,7 @@ func TestSectionCountsWithinTheBoxOnly(t *testing.T) {
 	for k := 1; k <= 2; k++ {
 		// The positive region is one blob inside the box, and every section meets it.
 		s := RandomSection(rng, lo, hi, k, probe)
-		f := subdivide.Network(subdivide.Section(margin, s.Origin, s.Axes))
+		f := Set{Field: subdivide.Network(subdivide.Section(margin, s.Origin, s.Axes)), Equations: 1}
 		if got := Fibre(t.Context(), f, s.Cover, s.Within, RandomDirection(rng, k), quick); len(got.Points) != 2 || !got.Complete() {
 			t.Errorf("dimension %d: %+v", k, got)
 		}
@@ -244,7 +244,7 @@ func TestSmooth(t *testing.T) {
 func benchmarkGridFibre(b *testing.B, n, m, want int) {
 	grid := Grid(n, m)
 	for b.Loop() {
-		got := Fibre(b.Context(), grid.Field(), grid.Box(), nil, subdivide.Point{3, 4, 5 * float64(n-2)}, subdivide.Limits{Threads: 1})
+		got := Fibre(b.Context(), grid.Set(), grid.Box(), nil, subdivide.Point{3, 4, 5 * float64(n-2)}, subdivide.Limits{Threads: 1})
 		if len(got.Points) < want || !got.Complete() {
 			b.Fatalf("%d points, undecided %v", len(got.Points), got.Undecided)
 		}

@@ -2,12 +2,12 @@
 // and the components of a zero set within a box. Every step is derived in
 // docs/proofs/geometry.md.
 //
-// Its fields must be continuous. Where one function is wanted, it is the
-// field's first output; any further outputs say where it matters, as in Lead.
+// Its functions must be continuous.
 package zeroset
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tubular/tubular/internal/subdivide"
 )
@@ -19,6 +19,15 @@ type Leftover struct {
 	// Cells is the number of cells examined.
 	Cells                   int
 	OutOfCells, Interrupted bool
+	// Causes lists the likely reasons for the undecided clusters, each once.
+	Causes []Cause
+}
+
+// add includes what another search left.
+func (l *Leftover) add(other Leftover) {
+	l.Undecided, l.Cells = append(l.Undecided, other.Undecided...), l.Cells+other.Cells
+	l.OutOfCells, l.Interrupted = l.OutOfCells || other.OutOfCells, l.Interrupted || other.Interrupted
+	l.Causes = slices.Compact(slices.Sorted(slices.Values(append(l.Causes, other.Causes...))))
 }
 
 // Complete reports whether the whole box was decided.
@@ -59,25 +68,23 @@ func lead(margins []subdivide.Jet) Lead {
 	return result
 }
 
-// Smooth tries to prove that, at each of its zeros in the box, the function is
-// analytic and has a gradient that is not zero. It succeeds if nothing is left.
-func Smooth(ctx context.Context, f subdivide.Field, box subdivide.Box, lim subdivide.Limits) Leftover {
-	judge := func(cell subdivide.Box, jets []subdivide.Jet) (subdivide.Verdict, struct{}) {
-		jet, verdict := &jets[0], subdivide.Split
-		switch {
-		case subdivide.Sign(jet.Value) != 0, jet.Smooth && monotone(jet, cell.N) != 0:
-			verdict = subdivide.Drop
-		case jet.Blurred():
-			verdict = subdivide.GiveUp
+// Smooth tries to prove that, at each point of the set in the box, its equations are
+// analytic and have independent gradients. It succeeds if nothing is left.
+func Smooth(ctx context.Context, s Set, box subdivide.Box, lim subdivide.Limits) Leftover {
+	out := subdivide.Walk(ctx, s, box, lim, func(subdivide.Encloser) subdivide.Judge[struct{}] {
+		var r reducer
+		return func(cell subdivide.Box, jets []subdivide.Jet) (subdivide.Verdict, struct{}) {
+			equations := jets[:s.Equations]
+			if s.excludedOn(jets) || jets[0].Smooth && independent(cell, equations) {
+				return subdivide.Drop, struct{}{}
+			}
+			return r.exclude(cell, equations), struct{}{}
 		}
-		return verdict, struct{}{}
-	}
-	out := subdivide.Walk(ctx, f, box, lim, func(subdivide.Encloser) subdivide.Judge[struct{}] { return judge })
-	return leftover(out, clusters(out.Undecided))
+	})
+	left := leftover(out, clusters(out.Undecided))
+	left.diagnose(box, s)
+	return left
 }
-
-// axes is a set of coordinate axes, one a bit.
-type axes uint
 
 // monotone returns the axes along which the function is strictly monotone.
 func monotone(jet *subdivide.Jet, n int) (set axes) {

@@ -224,29 +224,6 @@ func ClosedCount(r *tubular.ComponentsResult) string {
 	return fmt.Sprintf("at least %d of them closed", r.Closed)
 }
 
-// CoordinateNames heads the columns of a point in n variables.
-func CoordinateNames(n int) []string {
-	if n <= 3 {
-		return []string{"x", "y", "z"}[:n:n]
-	}
-	return []string{"x1", "x2", "x3", "x4"}
-}
-
-// ComponentKind says what is proved of a component.
-func ComponentKind(c tubular.Component) string {
-	switch {
-	case c.Genus != nil:
-		return fmt.Sprintf("closed, genus %d", *c.Genus)
-	case c.Closed:
-		return "closed"
-	case !c.TouchesUndecided:
-		return "leaves the box"
-	case c.LeavesBox:
-		return "leaves the box, partly undecided"
-	}
-	return "partly undecided"
-}
-
 func boxText(b tubular.Box) string {
 	return Joined(b, ",", func(r tubular.Range) string { return Exactly(r.Lo) + ":" + Exactly(r.Hi) })
 }

@@ -19,15 +19,18 @@ type search struct {
 	tubular.Coverage
 }
 
-// listedCoordinates is the most that a table shows of a point.
-const listedCoordinates = 4
-
 func (p *page) search(s tubular.SubjectInfo, o *tubular.GeometryOptions, c tubular.Coverage) *search {
 	p.about(s)
 	if len(o.Classes) == 2 {
 		p.say("The zero set is where the classes %s tie.", strings.Join(o.Classes, " and "))
 	}
-	if len(o.Box) <= listedCoordinates {
+	if phrase.WholeBoundary(o) {
+		p.say("The set is the whole decision boundary.")
+	}
+	if o.Where != nil {
+		p.say("Only the points count where %s.", strings.Join(o.Where, ", and "))
+	}
+	if len(o.Box) <= phrase.ListedCoordinates {
 		p.say("The box is %s.", phrase.Joined(o.Box, " × ", func(r tubular.Range) string {
 			return "[" + signed(phrase.Exactly(r.Lo)) + ", " + signed(phrase.Exactly(r.Hi)) + "]"
 		}))
@@ -43,6 +46,8 @@ func coordinate(s tubular.SubjectInfo, j int) string {
 	switch {
 	case s.Formula == "":
 		return "input " + strconv.Itoa(j)
+	case j >= 0 && j < len(s.Variables):
+		return s.Variables[j]
 	case s.Inputs <= 3 && j >= 0 && j < 3:
 		return "xyz"[j : j+1]
 	}
@@ -71,7 +76,7 @@ func (s *search) figure(n int) string {
 func (s *search) finish(title string, bounds []bound.Applied) {
 	s.undecided()
 	if len(bounds) > 0 {
-		s.page.stat(bounded, "Best theorem", "≤ "+brief(bounds[0].Value), bounds[0].ID+", for "+strings.TrimPrefix(title, "Bounds on ")+" in all of space")
+		s.page.stat(bounded, "Best theorem", "≤ "+brief(bounds[0].Value), bounds[0].ID+", for "+strings.TrimPrefix(title, "Bounds on ")+" "+phrase.Reach(bounds))
 	}
 	s.page.theorems(title, bounds)
 }
@@ -82,7 +87,7 @@ func (s *search) undecided() {
 	for _, box := range s.Undecided {
 		t.row(s.cells(box, rangeText)...)
 	}
-	s.page.table("Undecided boxes", t, "A singular point, a kink or a point on the edge of the box may lie in each.")
+	s.page.table("Undecided boxes", t, strings.Join(phrase.Causes(s.Coverage), " "))
 }
 
 func rangeText(r tubular.Range) string {
@@ -93,14 +98,14 @@ func rangeText(r tubular.Range) string {
 func pointText(r tubular.Range) string { return signed(phrase.ProvedDigits(r)) }
 
 func (s *search) columns() (columns []column) {
-	for j := range min(len(s.box), listedCoordinates) {
+	for j := range min(len(s.box), phrase.ListedCoordinates) {
 		columns = append(columns, numbers(coordinate(s.subject, j), proved))
 	}
 	return columns
 }
 
 func (s *search) cells(box tubular.Box, show func(tubular.Range) string) []string {
-	cells := make([]string, min(len(s.box), listedCoordinates))
+	cells := make([]string, min(len(s.box), phrase.ListedCoordinates))
 	for j := range min(len(cells), len(box)) {
 		cells[j] = show(box[j])
 	}
@@ -120,7 +125,7 @@ func (p *page) zeros(r *tubular.ZerosResult) {
 	p.Verdict = "The box holds " + s.count(r.Count, "simple zero", "Simple zeros") + "."
 	s.draw("The zeros", sketch{figures: r.Figures, points: r.Points, pointName: "zero"})
 	s.points("Where they are", r.Points)
-	s.finish("Bounds on the simple zeros in all of space", r.Bounds)
+	s.finish("Bounds on the simple zeros "+phrase.Reach(r.Bounds), r.Bounds)
 }
 
 func (p *page) smooth(r *tubular.SmoothResult) {
@@ -173,7 +178,7 @@ func (p *page) components(r *tubular.ComponentsResult) {
 		t.row(append([]string{strconv.Itoa(i), phrase.ComponentKind(c)}, s.cells(c.Box, rangeText)...)...)
 	}
 	p.table("Each component, and a box that holds its decided part", t, "").Wide = len(s.box) > 2
-	s.finish("Bounds on the closed components", r.Bounds)
+	s.finish("Bounds on "+phrase.BoundedComponents(r), r.Bounds)
 }
 
 func (p *page) grid(r *tubular.GridResult) {
