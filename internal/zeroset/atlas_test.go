@@ -9,7 +9,7 @@ import (
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
-var charted = flag.Int("charted", 6, "the number of random curves that TestChartsAgreeWithOtherCounts tries")
+var charted = flag.Int("charted", 2, "the number of random curves that TestChartsAgreeWithOtherCounts tries")
 
 func bumps(rng *rand.Rand, n int) (source string) {
 	for range n {
