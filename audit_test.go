@@ -68,18 +68,13 @@ func TestAuditWarns(t *testing.T) {
 	}
 }
 
-func TestSpreadsOfPixelsAreQuestionedToo(t *testing.T) {
+func TestSpreadsOfPixelsAreNotQuestioned(t *testing.T) {
 	const n = 64
 	m := testmodel.Linear(t, ModelOptions{}, [][]float64{make([]float64, n), slices.Repeat([]float64{1}, n)}, 0, -9)
 	data := &Data{Rows: [][]float64{make([]float64, n), slices.Repeat([]float64{1}, n)}}
 	data.Rows[1][0] = 1.0 / 255
 	r, err := Audit(t.Context(), m, data, AuditOptions{})
-	if err != nil || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "`Scale: 1`") {
-		t.Fatalf("warnings %q, error %v", r.Warnings, err)
-	}
-	var o AuditOptions
-	o.Scale = []float64{1}
-	if r, err = Audit(t.Context(), m, data, o); err != nil || r.Warnings != nil {
+	if err != nil || r.Warnings != nil {
 		t.Errorf("warnings %q, error %v", r.Warnings, err)
 	}
 }
