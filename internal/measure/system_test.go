@@ -2,8 +2,10 @@ package measure
 
 import (
 	"math"
+	"math/rand/v2"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/tubular/tubular/internal/numeric/kernel"
@@ -81,5 +83,45 @@ func TestDistancesToACircle(t *testing.T) {
 		if middle := tallies[3]; middle.Inside < 10 || middle.Undecided > blockSize/8 {
 			t.Errorf("%s: %+v", formulas, tallies)
 		}
+	}
+}
+
+// Every patch above a point of a curve, from the coarsest down, must be right about it.
+func TestPatchesHoldACurve(t *testing.T) {
+	const noise = 1e-11
+	rng := rand.New(rand.NewPCG(8, 8))
+	regular, tight := 0, 0
+	for _, formulas := range []string{"x^2+y^2-1; z", "y-x^2; z-x^3", "x^2+y^2+z^2-1; (x-1/2)^2+y^2-1/4", "exp(x)-y-z; 1000*(x*y-z)"} {
+		p := formulaProblem(t, formulas, cube(3, 2))
+		tree, s := newPatchTree(p.Subject.newPatcher(), p.support()), p.Subject.newProjector().system
+		for range 40 {
+			p.Space.draw(rng, s.y)
+			y := cell{}
+			found := s.polish(40) && norm(s.values) < 1e-14
+			if y.lo, y.hi = point(s.y), point(s.y); !found || !tree.root.cell.holds(&y) {
+				continue
+			}
+			for c := &tree.root; c.cell.halfDiagonal() > 1e-3; {
+				offset, slopes, normal := floats.SubTo(make([]float64, 3), s.y, c.base[:]), make([]float64, 2), make([]float64, 3)
+				kernel.MulVec(slopes, s.jacobian, offset)
+				kernel.MulVec(normal, s.inverse, slopes)
+				if c.class >= 0 || c.regular && (kernel.Dot(offset, offset) > c.spread+noise || norm(normal) > c.normalPart+noise) {
+					t.Fatalf("%s: %+v, but %v is on the curve", formulas, *c, s.y)
+				}
+				if c.regular {
+					regular++
+				}
+				if c.regular && norm(normal) > c.normalPart/20 && kernel.Dot(offset, offset) > c.spread/2 {
+					tight++
+				}
+				children := tree.expand(c)
+				if c = &children[0]; !c.cell.holds(&y) {
+					c = &children[1]
+				}
+			}
+		}
+	}
+	if regular < 1000 || tight < 20 {
+		t.Errorf("%d regular patches were checked, %d of them near their bounds", regular, tight)
 	}
 }
