@@ -124,7 +124,8 @@ func (n *Network) activate(z linearForms, slopes []interval.I, depth int) linear
 			n.forms.Row(unit)[i], z.Row(i)[k] = x/scale, middle*x
 		}
 		n.errors, n.depths = append(n.errors, z.errors[k]/scale+n.gamma), append(n.depths, depth)
-		z.Row(n.inputs + unit)[k] = interval.Up(slope.Rad() * scale)
+		// The floor keeps a unit of constant slope from filling the products with slow subnormal numbers.
+		z.Row(n.inputs + unit)[k] = interval.Up(slope.Rad()*scale + floor)
 		z.errors[k] = math.Abs(middle)*(z.errors[k]+n.gamma*z.norms[k])*(1+n.gamma) + floor
 		z.norms[k] = graph.Norm(z.column(k))
 	}
