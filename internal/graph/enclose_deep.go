@@ -2,8 +2,10 @@ package graph
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
@@ -17,58 +19,93 @@ const (
 	driftLimit = 0x1p-21
 	// maxTraceWork caps the multiplications spent on hidden layers, at some seconds.
 	maxTraceWork = 1 << 36
-	// traceRows is how many units are traced together.
-	traceRows = 64
+	// traceUnits is how many units are traced together: the widest tile of a product.
+	traceUnits = 48
 )
 
 // An errorTrace holds the errors that arise within each layer.
 type errorTrace struct {
-	// sums bounds the error of each pre-activation, were its sources exact. rests bounds
-	// what the slopes d leave unexplained of each output's error.
-	sums, rests [][]float64
-	scaled      [][]float64
-	z           []float64
-	// adjoints holds a batch of derivatives with respect to each layer's units.
-	adjoints []kernel.Mat
+	layers []layerTrace
+	// sums bounds the error of each pre-activation, were its sources exact.
+	sums, scaled [][]float64
+	z            []float64
+	units        []int32
 	// tiny bounds what underflow can take from one trace.
 	tiny float64
 }
 
+// A layerTrace has a pair of lines for each unit, whose shifts add up the magnitudes of errors.
+type layerTrace struct {
+	// outputs has the slopes d, and bounds on what they leave unexplained of each
+	// output's error. sums has the slope 1.
+	outputs, sums []kernel.Line
+	// idle marks the outputs that have no error, and further operands that have no slope.
+	idle []bool
+	// adjoints holds a batch of derivatives with respect to the units.
+	adjoints Coefficients
+}
+
+func newErrorTrace(n *Graph, widest int) *errorTrace {
+	t := &errorTrace{sums: n.PerUnit(), scaled: n.PerUnit(), z: make([]float64, widest)}
+	for _, layer := range n.Layers {
+		w := layer.Width()
+		t.layers = append(t.layers, layerTrace{make([]kernel.Line, 2*w), make([]kernel.Line, 2*w), make([]bool, w), NewCoefficients(w)})
+	}
+	return t
+}
+
+func setLines(lines []kernel.Line, k int, slope, size float64) {
+	lines[2*k], lines[2*k+1] = kernel.Line{Slope: slope, Shift: size}, kernel.Line{Slope: slope, Shift: -size}
+}
+
 // sharpen narrows the scores' radii. It first traces the scores alone, and if that
-// is not enough, also every layer whose radii have grown too large.
+// is not enough, also the layers whose radii have grown too large.
 func (e *Encloser) sharpen(n *Graph, x []float64) {
 	if e.errors == nil {
-		e.errors = &errorTrace{
-			sums: n.PerUnit(), rests: n.PerUnit(), scaled: n.PerUnit(),
-			z: make([]float64, len(e.size)), adjoints: make([]kernel.Mat, len(n.Layers)),
-		}
+		e.errors = newErrorTrace(n, len(e.size))
 	}
-	last := len(n.Layers) - 1
-	for _, budget := range [...]int{0, maxTraceWork} {
-		e.errors.tiny = 0
-		weights, traced := 0, 0
-		for l := range n.Layers {
-			layer := &n.Layers[l]
-			for _, t := range layer.Terms {
-				weights += t.W.Entries()
-			}
-			e.sum(e.Z[l], e.ZRad[l], layer, x, e.hRad)
-			e.boundSums(layer, l, x)
-			drifted := l > traced+1 && !(MaxAbs(e.ZRad[l]) <= driftLimit*MaxAbs(e.Z[l]))
-			if cost := weights * layer.Width(); l == last {
-				e.trace(n, l)
-				break
-			} else if drifted && cost <= budget {
-				e.trace(n, l)
-				budget, traced = budget-cost, l
-			}
-			e.activate(n, l)
-			e.boundRests(n, l)
+	if e.traceLayers(n, x, 0); !e.sharp(n, x) {
+		e.traceLayers(n, x, maxTraceWork)
+	}
+}
+
+// traceLayers encloses every layer afresh. Where the budget does not allow for a whole
+// layer, it traces only the units on whose enclosures the activation bends.
+func (e *Encloser) traceLayers(n *Graph, x []float64, budget int64) {
+	e.errors.tiny = 0
+	weights, traced := int64(0), 0
+	for l := range n.Layers {
+		layer := &n.Layers[l]
+		for _, t := range layer.Terms {
+			weights += int64(t.W.Entries())
 		}
-		if e.sharp(n, x) {
+		e.sum(e.Z[l], e.ZRad[l], layer, x, e.hRad)
+		e.boundSums(layer, l, x)
+		if l == len(n.Layers)-1 {
+			e.trace(n, l, e.unitsToTrace(layer, l, true), math.MaxInt64)
 			return
 		}
+		if budget > 0 && l > traced+1 && !(MaxAbs(e.ZRad[l]) <= driftLimit*MaxAbs(e.Z[l])) {
+			whole := weights*int64(layer.Width()) <= budget
+			if budget = e.trace(n, l, e.unitsToTrace(layer, l, whole), budget); whole {
+				traced = l
+			}
+		}
+		e.activate(n, l)
+		e.boundRests(n, l)
 	}
+}
+
+// unitsToTrace lists all the units of layer l, or those whose slopes are in doubt, with
+// those of one block together.
+func (e *Encloser) unitsToTrace(layer *Layer, l int, all bool) []int32 {
+	units := layer.UnitsByBlock(e.errors.units[:0])
+	if e.errors.units = units; all || layer.Op != nil {
+		return units
+	}
+	return slices.DeleteFunc(units, func(k int32) bool {
+		return layer.Act.Enclose(2, ball(e.Z[l][k], e.ZRad[l][k])) == interval.I{}
+	})
 }
 
 // boundSums sets the sums of layer l. The sources' radii enter only times the
@@ -89,6 +126,9 @@ func (e *Encloser) boundSums(layer *Layer, l int, x []float64) {
 		}
 	}
 	finishSum(t.sums[l], layer.Gamma())
+	for k, sum := range t.sums[l] {
+		setLines(t.layers[l].sums, k, 1, sum)
+	}
 	t.tiny += kernel.Tiny * (1 + kernel.AbsSum(t.sums[l]))
 }
 
@@ -122,7 +162,14 @@ func (e *Encloser) boundRests(n *Graph, l int) {
 				d[i] = 0
 			}
 		}
-		t.rests[l][k] = rest
+		lt := &t.layers[l]
+		setLines(lt.outputs, k, d[k], rest)
+		lt.idle[k] = d[k] == 0 && e.h[l][k] == 0 && layer.Op == nil && layer.Dev == 0 &&
+			layer.Act.Enclose(0, ball(z[k], zRad[k])) == interval.I{}
+		for i := k + m; i < len(z); i += m {
+			setLines(lt.outputs, i, d[i], 0)
+			lt.idle[i] = d[i] == 0
+		}
 	}
 	t.tiny += kernel.Tiny * (kernel.AbsSum(zRad) + kernel.AbsSum(e.hRad[l][:m]))
 }
@@ -140,50 +187,40 @@ func slopeError(act activation.Func, d, z, rad float64) float64 {
 	return sup[2]*rad + activation.Tol*(1+math.Abs(d))
 }
 
-// trace narrows the radii of layer l's pre-activations.
-func (e *Encloser) trace(n *Graph, top int) {
-	t, width := e.errors, n.Layers[top].Width()
-	grow := 1 + 4*float64(e.units()+8)*0x1p-53
-	for first := 0; first < width; first += traceRows {
-		rows := min(traceRows, width-first)
-		for l := range top + 1 {
-			t.adjoints[l].Resize(rows, n.Layers[l].Width())
-			clear(t.adjoints[l].Data)
+// trace narrows the radii of some pre-activations of a layer, and returns what is left of the budget.
+func (e *Encloser) trace(n *Graph, top int, units []int32, budget int64) int64 {
+	t, grow := e.errors, 1+4*float64(e.units()+8)*0x1p-53
+	for batch := range slices.Chunk(units, traceUnits) {
+		if budget <= 0 {
+			break
 		}
-		var rad [traceRows]float64
+		for l := range top + 1 {
+			t.layers[l].adjoints.Reset(len(batch))
+		}
+		for i, k := range batch {
+			t.layers[top].adjoints.Of(k)[i] = 1
+		}
+		var rad [traceUnits]float64
 		for l := top; l >= 0; l-- {
-			layer, adj := &n.Layers[l], t.adjoints[l]
-			for i := range rows {
-				row := adj.Row(i)
-				if l == top {
-					row[first+i] = 1
-				} else {
-					rad[i] += absDot(row[:layer.Outputs()], t.rests[l])
-					layer.Repeat(row)
-					for k, d := range e.d[l] {
-						row[k] *= d
-					}
-				}
-				rad[i] += absDot(row, t.sums[l])
+			layer, lt := &n.Layers[l], &t.layers[l]
+			adj := &lt.adjoints
+			if l < top {
+				adj.Repeat(layer, lt.idle)
+				kernel.BySign(adj.Values, adj.Units, lt.outputs, rad[:adj.Values.Cols])
 			}
+			kernel.BySign(adj.Values, adj.Units, lt.sums, rad[:adj.Values.Cols])
 			for _, term := range layer.Terms {
 				if term.From != Input {
-					term.W.AddMulRowsT(t.adjoints[term.From], adj)
+					from := &t.layers[term.From]
+					budget -= from.adjoints.AddProduct(adj, term.W, from.idle)
 				}
 			}
 		}
-		for i, r := range rad[:rows] {
-			if r = (r + t.tiny) * grow; r < e.ZRad[top][first+i] {
-				e.ZRad[top][first+i] = r
+		for i, k := range batch {
+			if r := (rad[i] + t.tiny) * grow; r < e.ZRad[top][k] {
+				e.ZRad[top][k] = r
 			}
 		}
 	}
-}
-
-// absDot returns Σ|x|·y.
-func absDot(x, y []float64) (sum float64) {
-	for i, v := range x {
-		sum += math.Abs(v) * y[i]
-	}
-	return sum
+	return budget
 }

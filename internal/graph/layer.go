@@ -52,6 +52,29 @@ func (l *Layer) Outputs() int {
 	return l.Width()
 }
 
+// Leading returns the matrix whose blocks say which units have most in common: the one
+// with the fewest. It is nil if the layer has no term.
+func (l *Layer) Leading() (w *Matrix) {
+	for _, t := range l.Terms {
+		if w == nil || len(t.W.Blocks) < len(w.Blocks) {
+			w = t.W
+		}
+	}
+	return w
+}
+
+// UnitsByBlock appends every unit to dst, with those of one leading block together.
+func (l *Layer) UnitsByBlock(dst []int32) []int32 {
+	w := l.Leading()
+	if w == nil {
+		return append(dst, Count(0, l.Width())...)
+	}
+	for i := range w.Blocks {
+		dst = append(dst, w.Blocks[i].Rows...)
+	}
+	return dst
+}
+
 // Smooth reports whether a hidden layer is analytic wherever it is defined.
 func (l *Layer) Smooth() bool {
 	if l.Op != nil {

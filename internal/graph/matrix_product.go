@@ -1,12 +1,19 @@
 package graph
 
-import "github.com/tubular/tubular/internal/numeric/kernel"
+import (
+	"math"
+
+	"github.com/tubular/tubular/internal/numeric/kernel"
+)
 
 const (
 	// chunk is how many values a product holds on the stack at once.
 	chunk = 256
 	// Below this many entries, a block is quicker in a plain loop than in a kernel.
 	smallBlock = 48
+	// AddAbs keeps a copy of the magnitudes of up to this many entries. A larger matrix is
+	// out of the cache, where a copy gains little for its memory.
+	maxCopied = 1 << 21
 )
 
 // AddMul adds m·x to y. Either may be longer than needed, here and below.
@@ -100,7 +107,31 @@ func scatter(y, values []float64, list []int32) {
 }
 
 // AddAbs adds |m|·x to y.
-func (m *Matrix) AddAbs(y, x []float64) { m.abs().AddMul(y, x) }
+func (m *Matrix) AddAbs(y, x []float64) {
+	if !m.dense || m.entries <= maxCopied {
+		m.abs().AddMul(y, x)
+		return
+	}
+	w := m.Mat()
+	for i := range m.Rows {
+		y[i] += absDot(w.Row(i), x)
+	}
+}
+
+// absDot returns Σ|w|·x, in four partial sums so that they overlap.
+func absDot(w, x []float64) float64 {
+	var s0, s1, s2, s3 float64
+	for ; len(w) >= 4 && len(x) >= 4; w, x = w[4:], x[4:] {
+		s0 += math.Abs(w[0]) * x[0]
+		s1 += math.Abs(w[1]) * x[1]
+		s2 += math.Abs(w[2]) * x[2]
+		s3 += math.Abs(w[3]) * x[3]
+	}
+	for p, v := range w {
+		s0 += math.Abs(v) * x[p]
+	}
+	return (s0 + s1) + (s2 + s3)
+}
 
 // addAbsBound adds at least |m|·x to y, for x ≥ 0. A large product that is sure to
 // be negligible is bounded by Cauchy–Schwarz, which saves a pass over m.

@@ -76,27 +76,9 @@ func NewPlan(f *graph.Frame) *Plan {
 			}
 		}
 		p.planPool(l)
-		lp.order = graph.Count(0, layer.Width())
-		if o := lp.leading(); o != nil {
-			lp.order = lp.order[:0]
-			for _, b := range o.Blocks {
-				lp.order = append(lp.order, b.Rows...)
-			}
-		}
+		lp.order = layer.UnitsByBlock(nil)
 	}
 	return p
-}
-
-// leading returns the matrix whose blocks decide which units share a batch:
-// the one with the fewest blocks, since its rows have most in common.
-func (lp *layerPlan) leading() *graph.Matrix {
-	best := lp.input
-	for _, t := range lp.terms {
-		if best == nil || len(t.W.Blocks) < len(best.Blocks) {
-			best = t.W
-		}
-	}
-	return best
 }
 
 func (p *Plan) planActivation(l int) {

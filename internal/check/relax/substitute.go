@@ -30,7 +30,7 @@ func (r *Relaxer) narrowBySubstitution(l int) {
 	if len(lp.terms) == 0 && (lp.input == nil || r.support.byIntervals() && !r.cut.active) {
 		return
 	}
-	limit, leading := r.work+maxLayerWork, lp.leading()
+	limit, leading := r.work+maxLayerWork, r.net.Layers[l].Leading()
 	r.batch = r.batch[:0]
 	for _, k := range lp.order {
 		if _, linear := r.Linear(l, int(k), r.z[l]); linear {
