@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/dataset"
@@ -69,24 +68,24 @@ func wellFormed(row *Row) error {
 // class checks the class at the row itself. One that claims no proof need only seem to lead.
 func (r *rowCheck) class(l *check.Ledger, sure bool, row *Row) error {
 	_, scores := l.Centre()
-	leader, _ := graph.Leader(scores)
-	if row.Status != StatusTie && row.Status != StatusNotRun {
-		if !sure || row.Class != leader {
-			return refuse("its class %d is not proved", row.Class)
-		}
-		return nil
-	}
 	wide := widened(scores)
+	leader, _ := graph.Leader(scores)
+	if r.drift != nil {
+		leader = 0
+	}
 	_, clear := r.search.Target.At(wide)
+	unproved := row.Status == StatusTie || row.Status == StatusNotRun
 	switch {
-	case row.Class < 0 || row.Class >= len(wide) || wide[row.Class].Hi < wide[leader].Lo:
+	case !unproved && (!sure || row.Class != leader):
+		return refuse("its class %d is not proved", row.Class)
+	case row.Class != leader && (r.drift != nil || row.Class < 0 || row.Class >= len(wide) || wide[row.Class].Hi < wide[leader].Lo):
 		return refuse("its class is %d, not %d", leader, row.Class)
 	case row.Status == StatusTie && clear:
 		return refuse("it is no tie")
 	case row.Status == StatusNotRun && !r.partial:
 		return refuse("it is listed as not run, but the result is not partial")
 	}
-	return nil
+	return r.checkOutputs(wide, row)
 }
 
 // ends checks the bracket against the ledger.
@@ -99,7 +98,7 @@ func (r *rowCheck) ends(l *check.Ledger, row *Row) error {
 		return refuse("its lower end is %v, but only %v is proved", row.Lower, lower)
 	case float64(row.Upper) < upper:
 		return refuse("its upper end is %v, but only %v is proved", row.Upper, upper)
-	case row.NearestClass != nil && !slices.ContainsFunc(l.Met(), func(c question.Clause) bool { return c.Rival(row.Class) == *row.NearestClass }):
+	case row.NearestClass != nil && !r.reached(l, row):
 		return refuse("its nearest class %d is not proved to tie or lead at the upper end", *row.NearestClass)
 	}
 	return nil

@@ -21,7 +21,8 @@ type rowJob struct {
 	options DistanceOptions // with defaults and scales filled in
 	chosen  selection
 	search  schedule.Options
-	to      []int // the classes that count as a change, if not all do
+	to      []int           // the classes that count as a change, if not all do
+	drift   *question.Drift // nil unless the model is a regressor
 	problem *schedule.Problem
 	rays    *measure.Model // for weak condition numbers
 	table   bool           // features are reported one by one
@@ -89,16 +90,21 @@ func (j *rowJob) checkCenter() error {
 
 func (j *rowJob) setSearch(decide []float64) error {
 	o := j.options
-	efforts := map[Effort]schedule.Effort{EffortFast: schedule.Fast, EffortNormal: schedule.Normal, EffortMax: schedule.Max}
+	efforts := map[Effort]schedule.Effort{EffortFast: schedule.Fast, EffortNormal: schedule.Normal, EffortMax: schedule.Max, EffortFull: schedule.Full}
 	effort, ok := efforts[o.Effort]
 	if !ok {
-		return message.BadOption("`Effort` %s: give fast, normal or max", o.Effort)
+		return message.BadOption("`Effort` %s: give fast, normal, max or full", o.Effort)
 	}
 	norm, ok := map[Norm]question.Norm{NormEuclidean: question.L2, NormMax: question.LInf}[o.Norm]
 	if !ok {
 		return message.BadOption("`Norm` %s: give 2 or inf", o.Norm)
 	}
 	j.search = schedule.Options{Space: question.Space{Norm: norm, Scale: o.Scale}, Effort: effort, Decide: decide}
+	if drift, ok := model.Drift(j.model); ok {
+		return j.setDrift(drift)
+	} else if model.Info(j.model).Options.Raw {
+		return message.BadOption("a model that is loaded with `Raw` has no boundary: load it without, or with `Within`")
+	}
 	j.options.To = nil
 	for _, name := range o.To {
 		class, err := model.Class(j.model, name)

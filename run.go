@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -69,10 +67,13 @@ func (run *rowRun) all(ctx context.Context, r rowResult, see func(*Row)) error {
 	j := run.rowJob
 	read, skipped := dataset.Split(j.data, slices.Collect(j.chosen.rows(j.options.Shard)))
 	request.Report(j.options.Run, 0, len(read))
-	start := 0
-	for ; start < len(read) && !run.late.Load(); start += batchRows {
-		numbers := read[start:min(start+batchRows, len(read))]
-		rows, err := run.batch(ctx, numbers, func(done, _ int) { request.Report(j.options.Run, start+done, len(read)) })
+	start, size := 0, batchRows
+	if j.options.Effort == EffortFull {
+		size = len(read) // a row that never closes must not keep later ones from their turn
+	}
+	for ; start < len(read) && !run.late.Load(); start += size {
+		numbers := read[start:min(start+size, len(read))]
+		rows, err := run.batch(ctx, numbers, func(done int) { request.Report(j.options.Run, start+done, len(read)) })
 		if err != nil {
 			return err
 		}
@@ -105,46 +106,4 @@ func (j *rowJob) deliver(r rowResult, rows []Row) error {
 		return nil
 	}
 	return j.options.Stream(r, rows)
-}
-
-// batch solves the rows of these numbers. One that it had no time even to classify has no status.
-func (run *rowRun) batch(ctx context.Context, numbers []int, progress func(done, total int)) ([]Row, error) {
-	rows, failures := make([]Row, len(numbers)), make([]error, len(numbers))
-	var failed atomic.Bool
-	request.Each(Run{Threads: run.options.Threads, Progress: progress}, len(numbers), func() func(int) {
-		worker := sync.OnceValue(run.newWorker)
-		return func(k int) {
-			if run.late.Load() || failed.Load() {
-				run.cut.Store(true)
-			} else if rows[k], failures[k] = run.row(ctx, worker, numbers[k]); failures[k] != nil {
-				failed.Store(true)
-			}
-		}
-	})
-	return rows, cmp.Or(failures...)
-}
-
-// row takes row i from the journal, or else solves it and enters it there.
-func (run *rowRun) row(ctx context.Context, worker func() *rowWorker, i int) (Row, error) {
-	if run.journal != nil && run.journal.has(i) && !run.proofs.Lacks(i) {
-		return run.journal.read(i)
-	}
-	x, err := run.data.Row(i)
-	if err != nil {
-		return Row{}, err
-	}
-	worker().log = run.proofs.Begin(i)
-	r, err := worker().row(ctx, i, x)
-	// A row is entered in the journal only once its proof is written.
-	if err := run.proofs.Flush(i); err != nil {
-		return r, err
-	}
-	if _, internal := errors.AsType[*InternalError](err); internal {
-		return r, fmt.Errorf("row %d: %w", i, err)
-	} else if err != nil {
-		run.cut.Store(true)
-	} else if run.journal != nil {
-		return r, run.journal.write(r)
-	}
-	return r, nil
 }

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/tubular/tubular/internal/dataset"
+	"github.com/tubular/tubular/internal/request"
+	"github.com/tubular/tubular/internal/search/schedule"
 )
 
 // A Solver brackets the distances of rows that arrive one at a time, as in a
@@ -41,5 +43,10 @@ func (s *Solver) Solve(ctx context.Context, x []float64) (Row, error) {
 	}
 	w := s.workers.Get().(*rowWorker)
 	defer s.workers.Put(w)
-	return w.answer(ctx, x)
+	found, err := w.solver.Solve(ctx, x, nil)
+	if found.Pending != nil {
+		threads := request.Threads(s.job.options.Run)
+		s.job.problem.Finish(ctx, []*schedule.Pending{found.Pending}, threads, func(_ int, last schedule.Result, stopped error) { found, err = last, stopped })
+	}
+	return w.answer(ctx, x, found, err)
 }

@@ -21,7 +21,6 @@ type rowWorker struct {
 	solver  *schedule.Solver
 	pass    *graph.Pass
 	runtime *attack.Runtime
-	log     check.Log // takes the steps of the next row; it may be nil
 }
 
 func (j *rowJob) newWorker() *rowWorker {
@@ -35,13 +34,6 @@ func (j *rowJob) newWorker() *rowWorker {
 func arithmetic(m *Model) attack.Arithmetic {
 	source := model.Source(m)
 	return attack.Arithmetic{Round: source.InputType.Round, Unit: source.Precision.Unit(), Float: source.InputType.IsFloat(), Squash: model.Squash(m)}
-}
-
-// row solves row i of the data, whose features are x. It fails as solve does.
-func (w *rowWorker) row(ctx context.Context, i int, x []float64) (Row, error) {
-	r, err := w.answer(ctx, x)
-	w.label(&r, i)
-	return r, err
 }
 
 // label adds what the data say of row i.
@@ -59,21 +51,24 @@ func (j *rowJob) describeMoves(r *Row, x, point []float64) {
 	}
 }
 
-// answer is solve, with a class even if ctx ended before anything was proved.
-func (w *rowWorker) answer(ctx context.Context, x []float64) (Row, error) {
-	r, err := w.solve(ctx, x)
+// answer makes a row of what a solver returned for the features x. It has a class even if
+// ctx ended before anything was proved. Any error but ctx's is an [InternalError].
+func (w *rowWorker) answer(ctx context.Context, x []float64, found schedule.Result, err error) (Row, error) {
+	r, err := w.bracket(ctx, x, found, err)
 	if err != nil && r.Lower == 0 && r.NearestClass == nil {
 		unknown := Limit(math.Inf(1))
 		r = Row{Status: StatusNotRun, Upper: unknown, Condition: Span{Upper: unknown}}
 		r.Class = graph.Best(w.pass.Forward(model.Graph(w.model), x))
 	}
+	if w.drift != nil {
+		r.Class, r.Outputs = 0, w.outputs(x)
+	}
 	r.ClassName = model.ClassName(w.model, r.Class)
 	return r, err
 }
 
-// solve returns what was proved so far if ctx ends first. Any other error is an [InternalError].
-func (w *rowWorker) solve(ctx context.Context, x []float64) (Row, error) {
-	found, err := w.solver.Solve(ctx, x, w.log)
+// bracket holds what was proved so far if ctx ended first.
+func (w *rowWorker) bracket(ctx context.Context, x []float64, found schedule.Result, err error) (Row, error) {
 	if errors.Is(err, check.ErrContradiction) {
 		return Row{}, message.Internal(err)
 	}
@@ -111,7 +106,7 @@ func (w *rowWorker) weakCondition(ctx context.Context, x []float64, size float64
 
 // explain adds what the point on the boundary tells.
 func (w *rowWorker) explain(r *Row, x []float64, found schedule.Result) {
-	r.RoundingSensitive = r.Status == StatusTie || !w.runtime.Beyond(x, found.Lead) && w.runtime.Fragile(x, r.Class)
+	r.RoundingSensitive = r.Status == StatusTie || w.drift == nil && !w.runtime.Beyond(x, found.Lead) && w.runtime.Fragile(x, r.Class)
 	if found.Point == nil {
 		return
 	}
@@ -120,7 +115,11 @@ func (w *rowWorker) explain(r *Row, x []float64, found schedule.Result) {
 		r.point = slices.Clone(found.Point)
 	}
 	w.describeMoves(r, x, found.Point)
-	if w.options.Witnesses && !r.inTarget() {
+	if w.drift != nil {
+		if *r.NearestClass = driftClass(found.Clause); w.options.Witnesses {
+			r.Witness = w.driftWitness(x, found)
+		}
+	} else if w.options.Witnesses && !r.inTarget() {
 		if strict, ok := w.runtime.Strict(x, r.Class, found.Point); ok {
 			r.Witness = &Witness{Point: slices.Clone(strict.Point), Class: strict.Class, Distance: strict.Distance}
 		}

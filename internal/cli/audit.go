@@ -21,6 +21,7 @@ func (a *app) auditCommand() *cobra.Command {
 		Short: "Prove how much of a model's accuracy survives small changes to its inputs",
 		Long: `Bracket each row's distance to the decision boundary, and sum the rows up:
 accuracy at each radius ε, by class too, and the most fragile rows.
+For a regressor, --within says how much its output may change.
 
 MODEL is an ONNX file. DATA is CSV, xlsx, Parquet, NPY or NPZ, or - for
 standard input.

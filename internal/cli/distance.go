@@ -18,6 +18,7 @@ func (a *app) distanceCommand() *cobra.Command {
 		Long: `Bracket the distance from each row to the decision boundary. No point nearer
 than the lower end has another class; a point at the upper end has, or ties.
 The condition number is the row's size divided by its distance.
+For a regressor, --within says how much its output may change.
 
 MODEL is an ONNX file. DATA is CSV, xlsx, Parquet, NPY or NPZ, or - for
 standard input.`,
@@ -61,7 +62,7 @@ func (a *app) showDistance(r *tubular.DistanceResult) error {
 }
 
 func (p *page) distances(r *tubular.DistanceResult) {
-	lines := [][]string{{"row", "class", "truth", "lower", "upper", "status", "nearest", "condition", "weak (estimate)"}}
+	lines := [][]string{{"row", predictedHeading(r.Subject), "truth", "lower", "upper", "status", "nearest", "condition", "weak (estimate)"}}
 	for _, row := range r.Rows {
 		lower, upper := phrase.Down(row.Lower), phrase.Up(float64(row.Upper))
 		if row.Status == tubular.StatusNoBoundary {
@@ -72,7 +73,7 @@ func (p *page) distances(r *tubular.DistanceResult) {
 			weak = phrase.WithError(row.WeakCondition)
 		}
 		lines = append(lines, []string{
-			rowName(row.Row, row.ID), row.ClassName, className(&r.RowSet, row.Truth), lower, upper,
+			rowName(row.Row, row.ID), phrase.Predicted(&row), className(&r.RowSet, row.Truth), lower, upper,
 			string(row.Status), className(&r.RowSet, row.NearestClass), phrase.Span(row.Condition), weak,
 		})
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,13 +27,14 @@ type rowFlags struct {
 func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 	flags, o := cmd.Flags(), &f.options
 	flags.SortFlags = false
-	flags.StringVar((*string)(&o.Effort), "effort", "normal", "the `WORK` for each row: fast, normal or max")
+	flags.StringVar((*string)(&o.Effort), "effort", "normal", "the `WORK` for each row: fast, normal, max, or full to go on until it is exact or settled")
 	flags.StringVar(&f.witnesses, "witnesses", "", "write the points that change class to a CSV, NPZ or NPY `FILE`")
 	addCertificateFlag(cmd, &o.Certificate)
 	f.metric.add(cmd)
 	flags.Var((*domainFlag)(&o.Domain), "domain", "count only points inside this box; an end may be inf")
 	flags.StringVar((*string)(&o.Norm), "norm", "2", "the `NORM`: 2, or inf for the largest change in any feature")
 	flags.Var((*namesFlag)(&o.To), "to", "measure to where one of these `CLASSES` wins")
+	flags.Var((*numberFlag)(&f.model.Within), "within", "for a regressor: measure to where an output, or --output, has changed by `DELTA`")
 	f.model.add(cmd)
 	addRowsFlag(cmd, &o.Rows, &o.RowList)
 	flags.StringVar(&o.Resume, "resume", "", "keep finished rows in this `FILE`, and skip them when run again")
@@ -45,6 +47,9 @@ func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Data, error) {
 	if err := cmp.Or(a.declareWitnesses(f.witnesses), a.files.write(f.options.Resume), a.files.write(f.options.Certificate)); err != nil {
 		return nil, nil, err
+	}
+	if f.model.Within == 0 && f.model.cmd.Flags().Changed("within") {
+		return nil, nil, errors.New("--within 0: the tolerance must be a positive number, in the output's own units")
 	}
 	m, err := f.model.load(args[0])
 	if err != nil {

@@ -25,7 +25,7 @@ func WordsFor(s tubular.SubjectInfo) Words {
 	delta := Exactly(s.Options.Within)
 	return Words{
 		Regressor: true, Change: "a change of " + delta + " in the output", Way: "goes",
-		Keep: "keep their output within ±" + delta, Keeps: "keeps its output within ±" + delta,
+		Keep: "change their output by less than " + delta, Keeps: "changes its output by less than " + delta,
 	}
 }
 
