@@ -57,7 +57,10 @@ func (z *zeroSet) disjointSystems(ctx context.Context, box subdivide.Box, lim su
 	lim.Cells = max(lim.Cells/disjointShare, 1)
 	for k, e := range equations {
 		factors := e.Factors()
-		if len(factors) < 2 || len(factors)*len(systems) > maxFactors || !zeroset.Disjoint(ctx, subdivide.Formulas(z.inputs, factors...), box, lim) {
+		if z.inputs == 1 && len(factors) > 1 {
+			continue // on a line nothing is gained, and the roots stay in order
+		}
+		if len(factors)*len(systems) > maxFactors || len(factors) > 1 && !zeroset.Disjoint(ctx, subdivide.Formulas(z.inputs, factors...), box, lim) {
 			continue
 		}
 		var split [][]*expr.Expr

@@ -40,15 +40,18 @@ func (e *Expr) Radical() *Expr {
 }
 
 // Factors returns formulas whose zero sets together make up that of e: its distinct
-// factors as it is written, without the constants.
+// factors as it is written, without the constants, and with differences of squares split.
 func (e *Expr) Factors() (all []*Expr) {
 	if e.zero {
 		return []*Expr{e}
 	}
 	factors, _ := e.root.factors()
 	for _, factor := range factors {
-		if !factor.constant || !factor.span.signed() {
-			all = append(all, e.withRoot(factor))
+		if factor.constant && factor.span.signed() {
+			continue
+		}
+		for _, part := range splitSquare(factor) {
+			all = append(all, e.withRoot(part))
 		}
 	}
 	return all
