@@ -32,7 +32,7 @@ func (s *quadraticStep) code(c *codec, l *Ledger) {
 	}
 	c.float(&s.cert.Mu)
 	c.float(&s.cert.Slack)
-	for _, part := range []*[]float64{&s.cert.Price, &s.cert.Anchor, &s.cert.Curve, &s.cert.Slope, &s.cert.Tension} {
+	for _, part := range []*[]float64{&s.cert.Multiplier, &s.cert.Anchor, &s.cert.Curvature, &s.cert.Slope, &s.cert.Penalty} {
 		c.floats(part, l.question.Net.Units())
 	}
 }

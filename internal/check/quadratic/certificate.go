@@ -23,12 +23,12 @@ const (
 // give a valid bound or none; good ones give a tight bound.
 type Certificate struct {
 	Mu float64
-	// Price is the multiplier p of the unit's defining equation, and Anchor the
+	// Multiplier is the multiplier p of the unit's defining equation, and Anchor the
 	// output ĥ about which its quadratic is written.
-	Price, Anchor []float64
-	// Curve, Slope and Tension are a, m and τ in ½a·δ² − ½τ·(η − m·δ)².
-	// Tension must be positive in a layer that feeds a hidden layer.
-	Curve, Slope, Tension []float64
+	Multiplier, Anchor []float64
+	// Curvature, Slope and Penalty are a, m and τ in ½a·δ² − ½τ·(η − m·δ)².
+	// Penalty must be positive in a layer that feeds a hidden layer.
+	Curvature, Slope, Penalty []float64
 	// Slack is how much of the bound the check may give away to save time.
 	Slack float64
 }
@@ -36,16 +36,16 @@ type Certificate struct {
 // NewCertificate returns a zero certificate for that many hidden units.
 func NewCertificate(units int) *Certificate {
 	part := func() []float64 { return make([]float64, units) }
-	return &Certificate{Price: part(), Anchor: part(), Curve: part(), Slope: part(), Tension: part()}
+	return &Certificate{Multiplier: part(), Anchor: part(), Curvature: part(), Slope: part(), Penalty: part()}
 }
 
 func (c *Certificate) inRange() bool {
-	for _, v := range [][]float64{c.Price, c.Anchor, c.Curve, c.Slope, c.Tension} {
+	for _, v := range [][]float64{c.Multiplier, c.Anchor, c.Curvature, c.Slope, c.Penalty} {
 		if !(graph.MaxAbs(v) < hugeValue) {
 			return false
 		}
 	}
-	for _, tau := range c.Tension {
+	for _, tau := range c.Penalty {
 		if tau < 0 {
 			return false
 		}
@@ -70,8 +70,8 @@ type Checker struct {
 	inputRad []float64
 
 	// One value for each unit, the scores included.
-	price, centre, pull, noise, size, spread []float64
-	stacked, anchor                          []float64
+	multiplier, centre, pull, noise, size, spread []float64
+	stacked, anchor                               []float64
 
 	// bound is the result of the last check, or −∞.
 	bound float64
@@ -89,7 +89,7 @@ func Serves(f *graph.Frame) bool {
 func NewChecker(f *graph.Frame) *Checker {
 	c := &Checker{frame: f, form: NewForm(f), units: make([]unit, f.Step.Units())}
 	all := len(c.units) + f.Step.Classes()
-	for _, v := range []*[]float64{&c.price, &c.centre, &c.pull, &c.noise, &c.size, &c.spread} {
+	for _, v := range []*[]float64{&c.multiplier, &c.centre, &c.pull, &c.noise, &c.size, &c.spread} {
 		*v = make([]float64, all)
 	}
 	c.stacked, c.anchor = make([]float64, f.B.Rows), make([]float64, f.A.Cols)
@@ -111,7 +111,7 @@ func NewChecker(f *graph.Frame) *Checker {
 // within the scope, or −∞ if the certificate proves nothing.
 func (c *Checker) Check(net *graph.Graph, g graph.Margin, cert *Certificate, scope Scope) float64 {
 	c.bound = math.Inf(-1)
-	if !cert.inRange() || !(scope.Radius < hugeValue) || !c.form.Factor(cert.Curve, cert.Slope, cert.Tension) {
+	if !cert.inRange() || !(scope.Radius < hugeValue) || !c.form.Factor(cert.Curvature, cert.Slope, cert.Penalty) {
 		return c.bound
 	}
 	margin := c.place(net, g, cert)
@@ -120,7 +120,7 @@ func (c *Checker) Check(net *graph.Graph, g graph.Margin, cert *Certificate, sco
 		for k := from; k < to; k++ {
 			c.units[k] = unit{
 				lo: scope.Z[k].Lo, hi: scope.Z[k].Hi, centre: c.centre[k], anchor: cert.Anchor[k],
-				p: c.price[k], q: c.pull[k], a: cert.Curve[k], m: cert.Slope[k], tau: cert.Tension[k],
+				p: c.multiplier[k], q: c.pull[k], a: cert.Curvature[k], m: cert.Slope[k], tau: cert.Penalty[k],
 			}
 		}
 		if !c.scan.minimise(layer.Act, c.units[from:to], cert.Slack/float64(len(c.units))) {
@@ -131,7 +131,7 @@ func (c *Checker) Check(net *graph.Graph, g graph.Margin, cert *Certificate, sco
 	c.measureNoise(net, reach)
 	loss := c.loss(reach)
 
-	// Step 5: add up, and pay for the rounding of the sum itself.
+	// Step 5: add up, and pay for the rounding of the sum itself. Each cost has room for its own.
 	sum := kernel.Dot(c.anchor, c.anchor) / 2
 	size := sum + math.Abs(cert.Mu*margin) + math.Abs(cert.Mu*g.Offset.Lo)
 	sum += cert.Mu*margin + cert.Mu*g.Offset.Lo
@@ -139,8 +139,7 @@ func (c *Checker) Check(net *graph.Graph, g graph.Margin, cert *Certificate, sco
 		sum += c.units[i].least
 		size += math.Abs(c.units[i].least)
 	}
-	gamma := c.form.gamma
-	if bound := interval.Down(sum - (gamma*size+loss+underflow)*(1+2*gamma)); bound < math.MaxFloat64 {
+	if bound := interval.Down(sum - (c.form.gamma*size + loss + underflow)); bound < math.MaxFloat64 {
 		c.bound = bound
 	}
 	return c.bound
@@ -159,11 +158,11 @@ func Distance(bound float64) float64 {
 // returns the margin ĝ at the anchor, without its offset (step 1).
 func (c *Checker) place(net *graph.Graph, g graph.Margin, cert *Certificate) float64 {
 	f, hidden := c.frame, len(c.units)
-	clear(c.price[copy(c.price, cert.Price):])
-	g.Each(func(k int, sign float64) { c.price[hidden+k] += sign * cert.Mu })
+	clear(c.multiplier[copy(c.multiplier, cert.Multiplier):])
+	g.Each(func(k int, sign float64) { c.multiplier[hidden+k] += sign * cert.Mu })
 	for l := range net.Layers {
 		for k := range f.Block(c.stacked, l) {
-			f.Block(c.stacked, l)[k] = -c.form.Layer(c.price, l)[k]
+			f.Block(c.stacked, l)[k] = -c.form.Layer(c.multiplier, l)[k]
 		}
 	}
 	kernel.MulVecT(c.anchor, f.A, c.stacked)
@@ -178,7 +177,7 @@ func (c *Checker) place(net *graph.Graph, g graph.Margin, cert *Certificate) flo
 				continue
 			}
 			t.W.AddMul(z, c.form.Layer(cert.Anchor, t.From))
-			t.W.AddMulT(c.form.Layer(c.pull, t.From), c.form.Layer(c.price, l))
+			t.W.AddMulT(c.form.Layer(c.pull, t.From), c.form.Layer(c.multiplier, l))
 		}
 	}
 	return graph.Margin{Plus: g.Plus, Minus: g.Minus}.At(c.centre[hidden:])
@@ -223,7 +222,7 @@ func (c *Checker) measureNoise(net *graph.Graph, reach float64) {
 // leaves each unit's drift f in c.spread.
 func (c *Checker) loss(reach float64) float64 {
 	loss, rests := 0.0, 0.0
-	for k, p := range c.price {
+	for k, p := range c.multiplier {
 		loss += 6 * math.Abs(p) * c.noise[k]
 	}
 	for i := range c.units {
@@ -258,7 +257,8 @@ func (c *Checker) Confine(scope Scope) bool {
 		return false
 	}
 	for k, variance := range c.form.variances() {
-		half := (math.Sqrt(gap)*math.Sqrt(variance) + c.spread[k]) * (1 + 0x1p-48)
+		// Both terms have room to spare for this rounding.
+		half := math.Sqrt(gap)*math.Sqrt(variance) + c.spread[k]
 		if !(half < hugeValue) {
 			continue
 		}

@@ -47,7 +47,7 @@ func TestCheckPaysForCancellation(t *testing.T) {
 			w, mu := 0.5+rng.Float64(), 0.5+rng.Float64()
 			net, cert := chain(1, w), NewCertificate(1)
 			add(net.Output())
-			cert.Mu, cert.Price[0], cert.Anchor[0] = mu, -mu, rng.Float64()
+			cert.Mu, cert.Multiplier[0], cert.Anchor[0] = mu, -mu, rng.Float64()
 			least := -mu * mu * w * w / 2
 			if bound, _, _ := checkWithin(net, cert, 3); bound > least || bound < least-0.5 {
 				t.Fatalf("%s: proved %v, and the least value is %v", name, bound, least)
@@ -56,17 +56,17 @@ func TestCheckPaysForCancellation(t *testing.T) {
 	}
 }
 
-// These certificates put no price on the uncertain unit, so only the drift of step 4
+// These certificates put no multiplier on the uncertain unit, so only the drift of step 4
 // pays for its radius. With the bias at its upper end, ½v² − v − rad has the least
 // value −½ − rad.
 func TestCheckPaysForDrift(t *testing.T) {
 	const rad = 0.1
 	for name, cert := range map[string]*Certificate{
-		"curvature": {Curve: []float64{0.99}, Slope: []float64{0}, Tension: []float64{0}},
-		"tension":   {Curve: []float64{0, 0.98}, Slope: []float64{1, 0}, Tension: []float64{100, 0}},
+		"curvature": {Curvature: []float64{0.99}, Slope: []float64{0}, Penalty: []float64{0}},
+		"penalty":   {Curvature: []float64{0, 0.98}, Slope: []float64{1, 0}, Penalty: []float64{100, 0}},
 	} {
-		depth := len(cert.Curve)
-		cert.Mu, cert.Price, cert.Anchor = 1, make([]float64, depth), make([]float64, depth)
+		depth := len(cert.Curvature)
+		cert.Mu, cert.Multiplier, cert.Anchor = 1, make([]float64, depth), make([]float64, depth)
 		net := chain(depth, 1)
 		net.Layers[0].BiasRad = []float64{rad}
 		if bound, _, _ := checkWithin(net, cert, 2); bound > -0.5-rad || math.IsInf(bound, -1) {
@@ -100,15 +100,15 @@ func TestVariancesLeaveTheFormPositive(t *testing.T) {
 	for i := range 60 {
 		net, cert := wildCertificate(rng, 0.5+0.49*rng.Float64())
 		f := NewForm(graph.NewFrame(net, nil))
-		if !f.Factor(cert.Curve, cert.Slope, cert.Tension) {
+		if !f.Factor(cert.Curvature, cert.Slope, cert.Penalty) {
 			t.Fatalf("case %d: a positive form was not proved", i)
 		}
 		for k, v := range f.variances() {
-			curve := cert.Curve[k]
-			if cert.Curve[k] += 1 / v; explicitTop(net, cert) > 1 {
+			curve := cert.Curvature[k]
+			if cert.Curvature[k] += 1 / v; explicitTop(net, cert) > 1 {
 				t.Fatalf("case %d: the variance %v of unit %d is too small", i, v, k)
 			}
-			cert.Curve[k] = curve
+			cert.Curvature[k] = curve
 		}
 	}
 }

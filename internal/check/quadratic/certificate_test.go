@@ -85,13 +85,13 @@ func explicitTop(net *graph.Graph, cert *Certificate) float64 {
 			}
 			for i, delta := range passed[l] {
 				j.Set(k, col, delta)
-				passed[l][i] = cert.Slope[k]*delta + w[net.Inputs+k]/math.Sqrt(cert.Tension[k])
+				passed[l][i] = cert.Slope[k]*delta + w[net.Inputs+k]/math.Sqrt(cert.Penalty[k])
 				k++
 			}
 		}
 	}
 	var form mat.Dense
-	form.Product(j.T(), mat.NewDiagDense(units, cert.Curve), j)
+	form.Product(j.T(), mat.NewDiagDense(units, cert.Curvature), j)
 	var eigen mat.EigenSym
 	eigen.Factorize(mat.NewSymDense(net.Inputs+units, form.RawMatrix().Data), false)
 	return eigen.Values(nil)[net.Inputs+units-1]
@@ -109,15 +109,15 @@ func wildCertificate(rng *rand.Rand, top float64) (*graph.Graph, *Certificate) {
 		testnet.AddSkips(rng, net, 1)
 		n := net.Units()
 		cert := &Certificate{
-			Mu: rng.Float64(), Price: testnet.Normal(rng, n, 0.1), Anchor: testnet.Normal(rng, n, 0.3),
-			Curve: testnet.Normal(rng, n, 1), Slope: testnet.Normal(rng, n, 0.5), Slack: 1e-6,
+			Mu: rng.Float64(), Multiplier: testnet.Normal(rng, n, 0.1), Anchor: testnet.Normal(rng, n, 0.3),
+			Curvature: testnet.Normal(rng, n, 1), Slope: testnet.Normal(rng, n, 0.5), Slack: 1e-6,
 		}
 		for range n {
-			cert.Tension = append(cert.Tension, 0.01+rng.Float64()/4)
+			cert.Penalty = append(cert.Penalty, 0.01+rng.Float64()/4)
 		}
 		if now := explicitTop(net, cert); now > 0.1 {
-			for k := range cert.Curve {
-				cert.Curve[k] *= top / now
+			for k := range cert.Curvature {
+				cert.Curvature[k] *= top / now
 			}
 			return net, cert
 		}
@@ -129,7 +129,7 @@ func TestFormIsProvedJustWhenPositive(t *testing.T) {
 	for i := range 400 {
 		top := []float64{1 - 1e-5, 1 + 1e-12}[i%2]
 		net, cert := wildCertificate(rng, top)
-		if got := NewForm(graph.NewFrame(net, nil)).Factor(cert.Curve, cert.Slope, cert.Tension); got != (top < 1) {
+		if got := NewForm(graph.NewFrame(net, nil)).Factor(cert.Curvature, cert.Slope, cert.Penalty); got != (top < 1) {
 			t.Fatalf("case %d: top eigenvalue %v, but proved is %v", i, top, got)
 		}
 	}
@@ -237,7 +237,7 @@ func TestCheckPaysForRadiiAndDeviation(t *testing.T) {
 		}}
 		c.edit(net)
 		cert := NewCertificate(1)
-		cert.Mu, cert.Price[0], cert.Anchor[0] = 1, -1, 3
+		cert.Mu, cert.Multiplier[0], cert.Anchor[0] = 1, -1, 3
 		f := graph.NewFrame(net, nil)
 		scope := scopeOf(f, net, 1.5)
 		if got := Distance(NewChecker(f).Check(net, lead, cert, scope)); got >= c.want || got < 1-100*(1-c.want)-1e-10 {
@@ -249,11 +249,11 @@ func TestCheckPaysForRadiiAndDeviation(t *testing.T) {
 func TestCheckRefusesNonsense(t *testing.T) {
 	rng := rand.New(rand.NewPCG(6, 6))
 	for name, spoil := range map[string]func(*Certificate, Scope){
-		"NaN price":        func(c *Certificate, _ Scope) { c.Price[0] = math.NaN() },
-		"NaN curvature":    func(c *Certificate, _ Scope) { c.Curve[0] = math.NaN() },
+		"NaN multiplier":   func(c *Certificate, _ Scope) { c.Multiplier[0] = math.NaN() },
+		"NaN curvature":    func(c *Certificate, _ Scope) { c.Curvature[0] = math.NaN() },
 		"huge anchor":      func(c *Certificate, _ Scope) { c.Anchor[0] = 1e200 },
 		"negative mu":      func(c *Certificate, _ Scope) { c.Mu = -1 },
-		"negative tension": func(c *Certificate, _ Scope) { c.Tension[len(c.Tension)-1] = -1 },
+		"negative penalty": func(c *Certificate, _ Scope) { c.Penalty[len(c.Penalty)-1] = -1 },
 		"infinite range":   func(_ *Certificate, s Scope) { s.Z[0].Hi = math.Inf(1) },
 		"NaN range":        func(_ *Certificate, s Scope) { s.Z[0].Lo = math.NaN() },
 	} {

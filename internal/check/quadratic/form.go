@@ -87,8 +87,8 @@ func (f *Form) Layer(v []float64, l int) []float64 { return v[f.start[l]:f.start
 func (f *Form) Inner(l int) bool { return f.cols[l+1] > f.cols[l] }
 
 // Factor reports whether the form is proved nonnegative.
-func (f *Form) Factor(curve, slope, tension []float64) bool {
-	return f.linearise(slope, tension) && f.definite(curve)
+func (f *Form) Factor(curve, slope, penalty []float64) bool {
+	return f.linearise(slope, penalty) && f.definite(curve)
 }
 
 // rows returns layer l's rows of J.
@@ -114,7 +114,7 @@ func (f *Form) panels(l int, visit func(row, cols int, panel kernel.Mat)) {
 }
 
 // linearise computes J and K.
-func (f *Form) linearise(slope, tension []float64) bool {
+func (f *Form) linearise(slope, penalty []float64) bool {
 	hidden := f.frame.Step.Hidden()
 	for l := range hidden {
 		if l > 0 {
@@ -124,7 +124,7 @@ func (f *Form) linearise(slope, tension []float64) bool {
 			continue
 		}
 		for k := f.start[l]; k < f.start[l+1]; k++ {
-			f.noise[k] = (1 + 0x1p-50) / math.Sqrt(tension[k])
+			f.noise[k] = (1 + 0x1p-50) / math.Sqrt(penalty[k])
 		}
 	}
 	units, first := f.k.Rows, f.start[1]

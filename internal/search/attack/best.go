@@ -8,12 +8,12 @@ import (
 
 // pursue descends from the crossing that land has just found, while that may
 // beat the best.
-func (s *Search) pursue(to goal) {
-	copy(s.foot, s.now.ray)
+func (s *Search) pursue(to stopRule) {
+	copy(s.start, s.now.ray)
 	to.beat = s.best.length
 	s.descend(to)
 	// A loose tolerance can take a near miss for a crossing. Then go back to the start.
-	if s.now.length >= s.best.length || s.pin(s.now.ray) || s.pin(s.foot) {
+	if s.now.length >= s.best.length || s.pin(s.now.ray) || s.pin(s.start) {
 		s.record()
 	}
 }
@@ -80,13 +80,12 @@ func (s *Search) resume() bool {
 
 // converge takes the best point to its local minimum.
 func (s *Search) converge(level Level) {
-	// A gap of 2e-16 is a residual of 2e-8, which an exact certificate can afford.
-	to := goal{gap: 2e-16, stall: -1, work: 400}
+	to := converged
 	if s.kinked || s.region.Norm == question.LInf {
-		to.gap, to.stall, to.work = 1e-12, 1e-10, 100
+		to = convergedAtKinks
 	}
 	if level == Max {
-		to.work *= 10
+		to.work *= maxConvergence
 	}
 	for range s.clauses {
 		if s.converged || s.best.clause < 0 || !s.resume() {
@@ -99,7 +98,7 @@ func (s *Search) converge(level Level) {
 }
 
 // shorten descends from the best point, which resume has made current.
-func (s *Search) shorten(to goal) {
+func (s *Search) shorten(to stopRule) {
 	to.beat = math.Inf(1)
 	s.descend(to)
 	if s.pin(s.now.ray) && s.now.length <= s.best.length*(1+fullPrecision) {

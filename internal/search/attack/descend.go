@@ -76,8 +76,8 @@ func (m *margin) settleMax(p *point, mu float64) {
 	p.gap = gain / (1 + gain)
 }
 
-// A goal tells a descent when to stop.
-type goal struct {
+// A stopRule tells a descent when to stop.
+type stopRule struct {
 	gap   float64 // converged below this gap
 	stall float64 // or once a few steps together gain less than this share
 	work  int     // forward passes
@@ -86,10 +86,10 @@ type goal struct {
 }
 
 // descend shortens s.now by limited-memory BFGS.
-func (s *Search) descend(to goal) {
+func (s *Search) descend(to stopRule) {
 	s.memory.reset()
 	end := s.work + to.work
-	var recent [4]float64
+	var recent [recentSteps]float64
 	for i := 0; s.work < end && s.ctx.Err() == nil; i++ {
 		now, before := s.now, &recent[i%len(recent)]
 		if !(now.gap > to.gap) || now.length*(1-to.hope*now.gap) > to.beat {
@@ -97,7 +97,7 @@ func (s *Search) descend(to goal) {
 		}
 		if i >= len(recent) {
 			gained := *before - now.length
-			if gained < to.stall*now.length || now.length-to.hope*4*gained > to.beat {
+			if gained < to.stall*now.length || now.length-to.hope*recentSteps*gained > to.beat {
 				return
 			}
 		}
@@ -137,9 +137,6 @@ func (s *Search) direction() {
 	}
 }
 
-// maxTurn limits the tangent of the angle by which one step turns the ray.
-const maxTurn = 0.5
-
 // lineSearch sets s.next to a point that meets the weak Wolfe conditions, which
 // let BFGS step across kinks, or failing that to any shorter one.
 func (s *Search) lineSearch() bool {
@@ -149,22 +146,22 @@ func (s *Search) lineSearch() bool {
 		return false
 	}
 	lo, hi, alpha := 0.0, math.Inf(1), 1.0
-	for try := range 12 {
+	for try := range lineSteps {
 		if !s.tryStep(s.spare, alpha, -alpha*rate/now.length) {
 			hi = alpha
 		} else {
 			s.next, s.spare, lo = s.spare, s.next, alpha
-			if s.dot(s.next.res, s.dir) > 0.9*rate*now.length || alpha >= 16 {
+			if s.dot(s.next.res, s.dir) > wolfe*rate*now.length || alpha >= maxStep {
 				break
 			}
 		}
 		switch {
-		case lo > 0 && try >= 3 && !s.kinked:
+		case lo > 0 && try >= smoothLineSteps && !s.kinked:
 			return true
 		case lo == 0:
-			alpha = hi / 3
+			alpha = hi / lineFactor
 		default:
-			alpha = min(3*lo, (lo+hi)/2)
+			alpha = min(lineFactor*lo, (lo+hi)/2)
 		}
 	}
 	return lo > 0
@@ -173,7 +170,6 @@ func (s *Search) lineSearch() bool {
 // tryStep sets p to the crossing of the ray moved by alpha·dir, and reports
 // whether it is shorter. To first order it is so by the share gain.
 func (s *Search) tryStep(p *point, alpha, gain float64) bool {
-	const noise = 1e-13
 	now, y := s.now, s.trial
 	copy(y, now.ray)
 	kernel.Axpy(alpha, s.dir, y)
@@ -190,20 +186,20 @@ func (s *Search) tryStep(p *point, alpha, gain float64) bool {
 		level = now.length / s.length(y)
 	}
 	// Newton's last step errs by about tol², or by tol across a kink.
-	tol := 0.1 * math.Sqrt(gain)
+	tol := crossingShare * math.Sqrt(gain)
 	if s.kinked {
-		tol = min(tol, gain/4)
+		tol = min(tol, kinkedShare*gain)
 	}
 	tol = max(tol, fullPrecision)
 	s.aim(y)
-	t := level * (1 - min(gain/2, 0.1))
+	t := level * (1 - min(gain/2, maxFirstGain))
 	if s.region.Lo != nil {
 		level *= 1 + tol
 	}
-	c, ok := s.cross(t, level*(1+noise), tol)
+	c, ok := s.cross(t, level*(1+lengthNoise), tol)
 	if !ok || c.t > level*(1+fullPrecision) {
 		return false
 	}
-	s.settle(p, c, tol*0.7)
-	return p.length <= now.length*(1+noise-1e-4*gain)
+	s.settle(p, c, negligibleShare*tol)
+	return p.length <= now.length*(1+lengthNoise-armijo*gain)
 }

@@ -141,7 +141,7 @@ func (m *margin) blur(width float64) {
 		}
 		z, d := m.pass.Z[l], m.pass.D[l]
 		shifted, low, high := m.shifted[:len(z)], m.low[:len(z)], m.high[:len(z)]
-		w := width * math.Sqrt(0.25+kernel.Dot(z, z)/float64(len(z)))
+		w := width * math.Sqrt(leastSquare+kernel.Dot(z, z)/float64(len(z)))
 		for k := range z {
 			shifted[k] = z[k] - w
 		}
@@ -157,9 +157,6 @@ func (m *margin) blur(width float64) {
 	}
 }
 
-// fullPrecision is the least relative tolerance for a crossing.
-const fullPrecision = 1e-11
-
 // A crossing is where a ray meets the boundary.
 type crossing struct {
 	t     float64
@@ -171,7 +168,7 @@ type crossing struct {
 // up to limit.
 func (m *margin) cross(t, limit, tol float64) (crossing, bool) {
 	lo, hi, stride := 0.0, math.Inf(1), math.Inf(1)
-	for range 80 {
+	for range crossingSteps {
 		g := m.at(t)
 		slope := m.slope(t, tol)
 		if g <= 0 {

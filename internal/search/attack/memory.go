@@ -2,8 +2,6 @@ package attack
 
 import "github.com/tubular/tubular/internal/numeric/kernel"
 
-const pairs = 8
-
 // memory is the limited-memory BFGS estimate of an inverse Hessian.
 type memory struct {
 	step, change [pairs]vec     // of the point, and of its residual

@@ -9,16 +9,13 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-// usualBlur gave the best first guesses on trained networks, saturated or not.
-const usualBlur = 0.5
-
 // rank sizes up the network at the origin, and sorts the clauses by their
 // linearised distances.
 func (s *Search) rank() {
-	clear(s.foot)
+	clear(s.start)
 	s.clause = s.clauses[0]
 	s.atOrigin()
-	size := 0.25 * float64(len(s.adjoint))
+	size := leastSquare * float64(len(s.adjoint))
 	for l, z := range s.pass.Z {
 		if s.frame.Offset[l] >= 0 {
 			size += kernel.Dot(z, z)
@@ -34,12 +31,12 @@ func (s *Search) rank() {
 	least, ratio := s.guess[s.clauses[0]], 1.0
 	for _, s.clause = range s.clauses {
 		rough := s.guess[s.clause]
-		if rough > 1.5*least && s.frame.B.Entries() > 4*smallB {
+		if rough > unlikely*least && s.frame.B.Entries() > largeB {
 			s.guess[s.clause] = orInf(rough * ratio)
 			continue
 		}
 		s.gradient(coarse)
-		s.guess[s.clause] = orInf(s.lead(s.clause) / s.downhill(s.foot))
+		s.guess[s.clause] = orInf(s.lead(s.clause) / s.downhill(s.start))
 		if s.clause == s.clauses[0] {
 			ratio = s.guess[s.clause] / rough
 		}

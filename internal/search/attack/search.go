@@ -55,7 +55,7 @@ type Search struct {
 	now, next, spare, best *point
 	improved, converged    bool // of best: not yet in result; needs no more descent
 	memory                 memory
-	dir, trial, foot       vec
+	dir, trial, start      vec
 }
 
 // New returns a search for the networks that f.At makes.
@@ -102,7 +102,7 @@ func (s *Search) allocate() {
 	newVec := func() vec { return make(vec, s.size) }
 	newPoint := func() *point { return &point{at: newVec(), res: newVec(), ray: newVec()} }
 	s.now, s.next, s.spare, s.best = newPoint(), newPoint(), newPoint(), newPoint()
-	s.dir, s.trial, s.foot, s.grad, s.clipped = newVec(), newVec(), newVec(), newVec(), newVec()
+	s.dir, s.trial, s.start, s.grad, s.clipped = newVec(), newVec(), newVec(), newVec(), newVec()
 	for i := range pairs {
 		s.memory.step[i], s.memory.change[i] = newVec(), newVec()
 	}
@@ -132,8 +132,8 @@ func (s *Search) From(ctx context.Context, clause int, v []float64) Result {
 	if s.done < Fast {
 		s.rank()
 	}
-	s.load(s.foot, v)
-	if s.walk(clause, 0, 2*max(s.best.length, s.length(s.foot))) {
+	s.load(s.start, v)
+	if s.walk(clause, 0, 2*max(s.best.length, s.length(s.start))) {
 		s.pursue(thorough)
 	}
 	switch {

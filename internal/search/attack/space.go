@@ -33,10 +33,6 @@ type space struct {
 	originReach []float64 // B·origin, then origin·origin
 }
 
-// smallB is the size below which B itself is cheap, and spares us G's squared
-// condition number.
-const smallB = 4096
-
 func newSpace(f *graph.Frame, region question.Region) space {
 	rows, entries := f.B.Rows, f.B.Entries()
 	if region.Norm == question.LInf || region.Lo != nil || !f.HasRowSpace() || entries < smallB || rows*rows > 2*entries {
@@ -55,7 +51,7 @@ func (sp *space) cancels(x vec, length float64) bool {
 		return false
 	}
 	for k, norm := range sp.frame.Norms {
-		if math.Abs(x[k])*norm > 300*length {
+		if math.Abs(x[k])*norm > maxCancellation*length {
 			return true
 		}
 	}

@@ -7,9 +7,6 @@ import (
 	"github.com/tubular/tubular/internal/question"
 )
 
-// coarse is the share of the largest term below which a walk can spare the others.
-const coarse = 0.06
-
 // downhill sets s.dir to the steepest direction of unit length that the box
 // allows from x, and returns the rate at which g falls along it.
 func (s *Search) downhill(x vec) float64 {
@@ -33,18 +30,18 @@ func (s *Search) downhill(x vec) float64 {
 	return rate
 }
 
-// walk goes downhill in g from s.foot, by gradients of the given blur, until it
+// walk goes downhill in g from s.start, by gradients of the given blur, until it
 // crosses the boundary, and makes that crossing s.now. It gives up at a local
 // minimum of g, or further out than limit.
 func (s *Search) walk(clause int, blur, limit float64) bool {
 	s.clause = clause
-	x, y, negligible := s.foot, s.trial, coarse
+	x, y, negligible := s.start, s.trial, coarse
 	if blur == 0 {
 		negligible = 0
 	}
 	s.aim(x)
-	g, longest := s.at(1), min(16*s.scale, limit/3)
-	for range 40 {
+	g, longest := s.at(1), min(longestStride*s.scale, limit/leastStrides)
+	for range walkSteps {
 		if g <= 0 {
 			return s.land(x)
 		}
@@ -58,7 +55,7 @@ func (s *Search) walk(clause int, blur, limit float64) bool {
 		if !(rate > 0 && rate <= math.MaxFloat64) {
 			return false
 		}
-		stride := min(1.05*g/rate+0.02*length, longest)
+		stride := min(strideOvershoot*g/rate+strideShare*length, longest)
 		last := g
 		for try := 0; ; try++ {
 			copy(y, x)
@@ -67,13 +64,13 @@ func (s *Search) walk(clause int, blur, limit float64) bool {
 			if g = s.at(1); g <= last {
 				break
 			}
-			if try == 6 {
+			if try == halvings {
 				return false
 			}
 			stride /= 2
 		}
 		s.place(x, 1)
-		longest = min(3*stride, limit/3)
+		longest = min(strideGrowth*stride, limit/leastStrides)
 	}
 	return false
 }
@@ -81,9 +78,9 @@ func (s *Search) walk(clause int, blur, limit float64) bool {
 // land makes s.now the crossing of the ray y, which is beyond the boundary at 1.
 func (s *Search) land(y vec) bool {
 	s.aim(y)
-	c, ok := s.cross(1, 1, 1e-2)
+	c, ok := s.cross(1, 1, landingTolerance)
 	if ok {
-		s.settle(s.now, c, 0.02)
+		s.settle(s.now, c, landingNegligible)
 	}
 	return ok
 }

@@ -7,11 +7,6 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-const (
-	anchorSteps  = 40
-	anchorMemory = 5
-)
-
 // A point is the step Bᵀ·c, with reach = G·c, so that the inner product of two
 // steps is one's c times the other's reach.
 type point struct{ c, reach []float64 }
@@ -127,7 +122,7 @@ func (s *Search) settle(clause int, radius, tolerance float64) bool {
 			return false
 		}
 		switch {
-		case miss > 2*lastError:
+		case miss > divergence*lastError:
 			kept = 0
 		case step > 0:
 			kept = a.remember(kept)
@@ -155,7 +150,7 @@ func (a *anchor) remember(kept int) int {
 		move.add(-along, a.moves[i])
 	}
 	left := miss.dot(miss)
-	if !(left > 1e-8*whole) {
+	if !(left > independence*whole) {
 		return 0
 	}
 	miss.scale(1 / math.Sqrt(left))
@@ -181,11 +176,11 @@ func (s *Search) propose() {
 	cert.Mu = a.mu
 	copy(cert.Anchor, s.flat(a.pass.H))
 	for k, adjoint := range s.flat(a.pass.AdjZ) {
-		cert.Price[k] = a.mu * adjoint
+		cert.Multiplier[k] = a.mu * adjoint
 	}
 	for l := range s.net.Hidden() {
 		for k, c := range s.frame.Block(a.c, l) {
-			s.form.Layer(cert.Price, l)[k] = -c
+			s.form.Layer(cert.Multiplier, l)[k] = -c
 		}
 	}
 }

@@ -9,19 +9,6 @@ import (
 	"github.com/tubular/tubular/internal/search/slopes"
 )
 
-const (
-	// The steering aims at this top eigenvalue, and stops above nearEnough.
-	aimEigenvalue, nearEnough = 0.985, 0.96
-	// overshoot is how far past a radius an anchor aims, to pay for the check's slack.
-	overshoot = 1.002
-	steerings = 14
-	// A goal more than hopelessGain times the linear radius is seldom reached, so
-	// the steering starts where it usually ends.
-	hopelessGain, usualGain = 2.2, 1.8
-	// Up to this Cost, trying a factorisation is cheaper than predicting it.
-	cheapCheck = 6e6
-)
-
 // Anchored raises the task's radii with certificates written about a stationary
 // point, which are quick to find and exact when that point is the nearest. No
 // clause is pushed beyond the weakest.
@@ -62,8 +49,8 @@ func (j *job) steer(i int, radius, goal float64) float64 {
 		return goal
 	}
 	failed, last := math.Inf(1), sample{}
-	for round := 0; round < steerings && j.ctx.Err() == nil; round++ {
-		if radius > j.scope.Radius || radius < 0.975*j.scope.Radius {
+	for round := 0; round < radiusSteps && j.ctx.Err() == nil; round++ {
+		if radius > j.scope.Radius || radius < reusedScope*j.scope.Radius {
 			if !j.widen(radius) || j.ledger.Proved(i) >= radius {
 				j.linearOnly(i, goal)
 				break
@@ -71,24 +58,24 @@ func (j *job) steer(i int, radius, goal float64) float64 {
 		}
 		now := sample{radius: radius, scope: j.scope.Radius, value: math.NaN()}
 		if j.place(i, radius, nearest && round == 0) {
-			if round == 0 && radius == goal && j.cost < cheapCheck && j.perWeight*j.weight() < 1 && j.attempt(i, radius, 0.9) {
+			if round == 0 && radius == goal && j.cost < cheapCheck && j.perWeight*j.weight() < 1 && j.attempt(i, radius, guessedEigenvalue) {
 				break
 			}
 			now.mu, now.value = j.anchor.mu, j.tunedEigenvalue(round > 0, aim)
 			j.perWeight = now.value / j.weight()
 		}
-		good := now.value > nearEnough*aim/aimEigenvalue || radius >= min(goal, 0.99*failed) || round >= steerings/2
+		good := now.value > nearEnough*aim/aimEigenvalue || radius >= min(goal, closeToFailed*failed) || round >= radiusSteps/2
 		if now.value < (1+aim)/2 && good {
 			if j.attempt(i, radius, now.value) {
 				break
 			}
 			// Lanczos estimates from below, so this one was too low.
-			aim, now.value = aim*0.98, max(now.value, 1)
+			aim, now.value = aim*lowerAim, max(now.value, 1)
 		}
 		if !(now.value < 1) {
 			failed = radius
 		}
-		radius, last = j.predict(now, last, aim, min(goal, failed*0.995)), now
+		radius, last = j.predict(now, last, aim, min(goal, failed*belowFailed)), now
 		if radius <= j.ledger.Proved(i) {
 			j.linearOnly(i, goal)
 			break
@@ -103,20 +90,19 @@ func (j *job) steer(i int, radius, goal float64) float64 {
 // quick reports whether a rough certificate proves the radius. It is tried only
 // where the last eigenvalue found says that there is room for one.
 func (j *job) quick(i int, radius float64) bool {
-	const beyond, room = 1.02, 0.88
-	if j.perWeight == 0 || radius > j.scope.Radius || !j.settle(i, radius*beyond, 1e-2) || j.anchor.crosses(radius*beyond) {
+	if j.perWeight == 0 || radius > j.scope.Radius || !j.settle(i, radius*quickOvershoot, roughAnchor) || j.anchor.crosses(radius*quickOvershoot) {
 		return false
 	}
 	j.measure()
 	j.curve()
 	value := j.perWeight * j.weight()
-	if !(value < room) {
+	if !(value < quickEigenvalue) {
 		return false
 	}
-	spare := radius * radius * (beyond - 1)
+	spare := radius * radius * (quickOvershoot - 1)
 	j.propose()
-	j.pad(value, 0.4*spare)
-	j.cert.Slack = 0.4 * spare
+	j.pad(value, quickShare*spare)
+	j.cert.Slack = quickShare * spare
 	j.check(i, j.cert, false)
 	return j.ledger.Proved(i) >= radius
 }
@@ -134,7 +120,7 @@ func (j *job) restart(clause int, radius float64) (atWitness bool) {
 
 // linearOnly serves a clause against which the linear bound is the better.
 func (j *job) linearOnly(i int, goal float64) {
-	j.slopes.Radius(j.ctx, j.ledger, slopes.Query{Clauses: []int{i}, Enough: goal, Hint: 1.1 * j.ledger.Proved(i)})
+	j.slopes.Radius(j.ctx, j.ledger, slopes.Query{Clauses: []int{i}, Enough: goal, Hint: linearHint * j.ledger.Proved(i)})
 	// That began another cover, so the next certificate needs a new ball.
 	j.scope.Radius = 0
 }
@@ -147,7 +133,7 @@ func (j *job) place(clause int, radius float64, onBoundary bool) bool {
 		j.settle(clause, math.Inf(1), math.Inf(1))
 		radius = math.Inf(1)
 	}
-	ok := j.settle(clause, radius*overshoot, 2e-3)
+	ok := j.settle(clause, radius*overshoot, usualAnchor)
 	if ok && j.anchor.crosses(radius*overshoot) {
 		j.suspect(clause)
 	}
@@ -162,22 +148,22 @@ func (j *job) place(clause int, radius float64, onBoundary bool) bool {
 
 // suspect records an anchor that lies on the boundary nearer than the goal.
 func (j *job) suspect(clause int) {
-	if d := j.anchor.distance(); d < j.Goal*(1-1e-4) && (j.Suspect == nil || d < graph.Norm(j.Suspect)) {
+	if d := j.anchor.distance(); d < j.Goal*(1-suspectGain) && (j.Suspect == nil || d < graph.Norm(j.Suspect)) {
 		j.Suspect, j.Suspected = make([]float64, j.net.Inputs), clause
 		j.frame.B.AddMulT(j.Suspect, j.anchor.c)
 	}
 }
 
-// tunedEigenvalue returns the top eigenvalue, after tuning the tensions if it is
+// tunedEigenvalue returns the top eigenvalue, after tuning the penalties if it is
 // too large.
 func (s *Search) tunedEigenvalue(warm bool, aim float64) float64 {
 	value := s.topEigenvalue(warm, aim)
-	for range 3 {
+	for range tunings {
 		if len(s.net.Layers) == 2 || !(value > nearEnough) {
 			break
 		}
 		s.covary(s.spectrum.top)
-		if s.retune() < 0.01+0.1*math.Abs(value-aim) {
+		if s.retune() < leastPromise+promiseShare*math.Abs(value-aim) {
 			break
 		}
 		s.curve()
@@ -192,8 +178,8 @@ func (j *job) attempt(i int, radius, value float64) bool {
 	slack := overshoot - 1
 	if j.anchor.crosses(radius * overshoot) {
 		// No overshoot pays for the slack here, so be precise instead.
-		slack = 1e-7
-		if !j.settle(i, math.Inf(1), 1e-6) {
+		slack = exactSlack
+		if !j.settle(i, math.Inf(1), exactAnchor) {
 			return false
 		}
 		j.measure()
@@ -202,7 +188,7 @@ func (j *job) attempt(i int, radius, value float64) bool {
 	j.propose()
 	j.pad(value, radius*radius*slack/4)
 	j.cert.Slack = radius * radius * slack / 2
-	return min(j.scope.Radius, quadratic.Distance(j.check(i, j.cert, false))) >= 0.99*min(radius, j.anchor.distance())
+	return min(j.scope.Radius, quadratic.Distance(j.check(i, j.cert, false))) >= successShare*min(radius, j.anchor.distance())
 }
 
 // A sample is the top eigenvalue at one radius, with ranges for the radius scope.
@@ -211,15 +197,15 @@ type sample struct{ radius, scope, mu, value float64 }
 // predict returns the radius, at most limit, at which the eigenvalue should be aim.
 func (j *job) predict(now, last sample, aim, limit float64) float64 {
 	if !(now.value >= 0 && now.value < math.MaxFloat64) {
-		return 0.6 * now.radius
+		return retreat * now.radius
 	}
-	if apart := math.Log(now.scope / last.scope); last.value > 0 && math.Abs(apart) > 0.02 {
-		j.power = clamp(math.Log(now.value/now.mu/(last.value/last.mu))/apart, 0, 6)
+	if apart := math.Log(now.scope / last.scope); last.value > 0 && math.Abs(apart) > leastApart {
+		j.power = clamp(math.Log(now.value/now.mu/(last.value/last.mu))/apart, 0, maxPower)
 	}
-	lo, hi := now.radius/8, min(limit, 2*now.radius)
+	lo, hi := now.radius/maxShrink, min(limit, maxGrowth*now.radius)
 	passes := func(r float64) bool {
 		growth := 1.0
-		if r > now.scope || r < 0.975*now.scope {
+		if r > now.scope || r < reusedScope*now.scope {
 			growth = math.Pow(r/now.scope, j.power)
 		}
 		return now.value*j.anchor.multiplier(r*overshoot)/now.mu*growth <= aim
@@ -227,7 +213,7 @@ func (j *job) predict(now, last sample, aim, limit float64) float64 {
 	if passes(hi) {
 		return hi
 	}
-	for range 12 {
+	for range bisections {
 		if mid := math.Sqrt(lo * hi); passes(mid) {
 			lo = mid
 		} else {

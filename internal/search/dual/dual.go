@@ -20,8 +20,6 @@ const (
 	coefs
 )
 
-const dualNodes = 48
-
 // A trial is a certificate in the free dual, with what its anchor implies.
 type trial struct {
 	*quadratic.Certificate
@@ -39,21 +37,21 @@ func newTrial(units int) *trial {
 
 func (t *trial) set(from *trial) {
 	t.Mu, t.sharp = from.Mu, from.sharp
-	copy(t.Price, from.Price)
+	copy(t.Multiplier, from.Multiplier)
 	copy(t.Anchor, from.Anchor)
-	copy(t.Curve, from.Curve)
+	copy(t.Curvature, from.Curvature)
 	copy(t.Slope, from.Slope)
-	copy(t.Tension, from.Tension)
+	copy(t.Penalty, from.Penalty)
 	copy(t.centre, from.centre)
 	copy(t.pull, from.pull)
 }
 
 // A dual evaluates the bound with its minima smoothed into free energies at the
-// temperature heat: each unit's over its grid, and the form's as a Gaussian's.
+// temperature temperature: each unit's over its grid, and the form's as a Gaussian's.
 type dual struct {
-	grid  grid
-	heat  float64
-	aimed graph.Margin
+	grid        grid
+	temperature float64
+	aimed       graph.Margin
 	// direct is the weight of each unit's output in the margin.
 	direct []float64
 	// weights holds each unit's distribution over its grid, not normalised.
@@ -102,21 +100,21 @@ func (s *Search) adopt() *trial {
 // returns its smoothed bound, or −∞ if its form is not positive.
 func (s *Search) evaluate(t *trial, step []float64, length float64) float64 {
 	d, next := s.dual, s.dual.next
-	s.work += s.cost + 150*float64(s.units*dualNodes)
-	if !s.move(t, step, length) || !s.form.Factor(next.Curve, next.Slope, next.Tension) {
+	s.work += s.cost + nodeWork*float64(s.units*dualNodes)
+	if !s.move(t, step, length) || !s.form.Factor(next.Curvature, next.Slope, next.Penalty) {
 		return math.Inf(-1)
 	}
 	// The anchor is where the forces a·δ + tilt, which it depends on, put it.
 	clear(d.force)
 	s.respond(t)
-	for k, a := range next.Curve {
+	for k, a := range next.Curvature {
 		d.force[k] = a*(next.centre[k]-t.centre[k]) + d.tilt[k]
 	}
 	s.form.Amplify(d.force)
 	next.sharp = s.respond(t)
 
 	smoothing := s.form.LogDet() / 2
-	for k, tau := range next.Tension {
+	for k, tau := range next.Penalty {
 		least, spread := d.site(k)
 		next.sharp += least
 		if tau > 0 {
@@ -124,7 +122,7 @@ func (s *Search) evaluate(t *trial, step []float64, length float64) float64 {
 		}
 		smoothing -= math.Log(spread)
 	}
-	if value := next.sharp + d.heat*smoothing; value < math.MaxFloat64 {
+	if value := next.sharp + d.temperature*smoothing; value < math.MaxFloat64 {
 		return value
 	}
 	return math.Inf(-1)
@@ -135,22 +133,22 @@ func (s *Search) evaluate(t *trial, step []float64, length float64) float64 {
 func (s *Search) move(t *trial, step []float64, length float64) bool {
 	d, next := s.dual, s.dual.next
 	next.Mu = t.Mu + length*step[coefs*s.units]
-	for k, tau := range t.Tension {
+	for k, tau := range t.Penalty {
 		by := (*[coefs]float64)(step[coefs*k:])
 		y, xy, shear := t.pull[k]+length*by[coefY], length*by[coefXY], 0.0
 		d.lift[k] = 0
 		if tau > 0 {
-			tau = max(tau-length*by[coefYY], tau/4)
+			tau = max(tau-length*by[coefYY], tau*leastPenaltyKept)
 			shear, d.lift[k] = xy/tau, y/tau
 		}
-		next.Tension[k], next.Slope[k] = tau, t.Slope[k]+shear
-		next.Curve[k] = t.Curve[k] + length*by[coefXX] + xy*shear
-		d.tilt[k] = t.pull[k]*t.Slope[k] - t.Price[k] + length*by[coefX] + y*shear
+		next.Penalty[k], next.Slope[k] = tau, t.Slope[k]+shear
+		next.Curvature[k] = t.Curvature[k] + length*by[coefXX] + xy*shear
+		d.tilt[k] = t.pull[k]*t.Slope[k] - t.Multiplier[k] + length*by[coefX] + y*shear
 	}
 	return next.Mu > 0
 }
 
-// respond sets the next trial's anchor and prices to those that the forces on the
+// respond sets the next trial's anchor and multipliers to those that the forces on the
 // pre-activations bring about. It returns ½|v|² + mu·margin there.
 func (s *Search) respond(t *trial) float64 {
 	d, e, next, hidden := s.dual, &s.spectrum, s.dual.next, s.net.Hidden()
@@ -172,10 +170,10 @@ func (s *Search) respond(t *trial) float64 {
 			}
 		}
 		for k := from; k < to; k++ {
-			next.Price[k], next.pull[k] = -e.flow[k], -e.adjoint[k]
+			next.Multiplier[k], next.pull[k] = -e.flow[k], -e.adjoint[k]
 			next.Anchor[k] = t.Anchor[k] + next.Slope[k]*(next.centre[k]-t.centre[k])
 			if s.form.Inner(l) {
-				next.Anchor[k] += e.adjoint[k]/next.Tension[k] + d.lift[k]
+				next.Anchor[k] += e.adjoint[k]/next.Penalty[k] + d.lift[k]
 			}
 		}
 	}
@@ -191,7 +189,7 @@ func (s *Search) respond(t *trial) float64 {
 func (d *dual) site(k int) (least, spread float64) {
 	t := d.next
 	hs, weights := d.grid.h[k*dualNodes:][:dualNodes], d.weights[k*dualNodes:][:dualNodes]
-	p, q, a, m, tau := t.Price[k], t.pull[k]+t.Mu*d.direct[k], t.Curve[k], t.Slope[k], t.Tension[k]
+	p, q, a, m, tau := t.Multiplier[k], t.pull[k]+t.Mu*d.direct[k], t.Curvature[k], t.Slope[k], t.Penalty[k]
 	least = math.Inf(1)
 	for j, z := range d.grid.z[k*dualNodes:][:dualNodes] {
 		x, eta := z-t.centre[k], hs[j]-t.Anchor[k]
@@ -202,11 +200,11 @@ func (d *dual) site(k int) (least, spread float64) {
 			least = phi
 		}
 	}
-	cold := 1 / d.heat
+	cold := 1 / d.temperature
 	for j, phi := range weights {
 		weights[j] = (least - phi) * cold
-		if weights[j] < -60 {
-			weights[j] = -60
+		if weights[j] < leastLogWeight {
+			weights[j] = leastLogWeight
 		}
 	}
 	kernel.Exp(weights, weights)

@@ -7,17 +7,8 @@ import (
 	"slices"
 )
 
-const (
-	// The first target lies firstStride beyond the radius held.
-	firstStride, leastStride = 0.2, 0.002
-	// A temperature is a share of the bound sought, for each unit. A trial is kept
-	// for the next target while it is still warm.
-	hot, warm, cold, cooling = 3.0, 1.0, 0.02, 0.4
-	newtonSteps              = 4
-)
-
-// A contest is the work so far against one clause.
-type contest struct {
+// A climb is the work so far against one clause.
+type climb struct {
 	index int
 	trial *trial
 	// effort is what the last push cost, and is huge if that failed.
@@ -35,9 +26,9 @@ func (s *Search) Free(ctx context.Context, t *Task, budget float64) {
 	if !j.widen(s.ledger.Lower()) {
 		return
 	}
-	contests := make([]*contest, len(s.goal))
-	for i := range contests {
-		contests[i] = &contest{index: i, effort: j.spent[i]}
+	climbs := make([]*climb, len(s.goal))
+	for i := range climbs {
+		climbs[i] = &climb{index: i, effort: j.spent[i]}
 	}
 	for stride := firstStride; j.going() && stride > leastStride; {
 		held := s.ledger.Lower()
@@ -45,35 +36,35 @@ func (s *Search) Free(ctx context.Context, t *Task, budget float64) {
 			return
 		}
 		// The hardest clause goes first: the others need only reach what it does.
-		slices.SortStableFunc(contests, func(a, b *contest) int { return cmp.Compare(b.effort, a.effort) })
+		slices.SortStableFunc(climbs, func(a, b *climb) int { return cmp.Compare(b.effort, a.effort) })
 		target := min(t.Goal, held*(1+stride))
 		level := target
-		for _, c := range contests {
+		for _, c := range climbs {
 			if j.reached(c.index, level) || !j.going() {
 				continue
 			}
 			before := j.spentWork()
 			j.push(c, level)
 			if c.effort = j.spentWork() - before; !j.reached(c.index, level) {
-				c.effort, level = 1e30/s.ledger.Proved(c.index), s.ledger.Proved(c.index)
+				c.effort, level = failedEffort/s.ledger.Proved(c.index), s.ledger.Proved(c.index)
 			}
 		}
-		if stride *= 0.75; level < target {
-			stride = (target/level - 1) * 0.4
+		if stride *= strideDecay; level < target {
+			stride = (target/level - 1) * strideAfterFailure
 		}
 	}
 }
 
 // push tries to prove the target against one clause, cooling as it climbs.
-func (j *job) push(c *contest, target float64) {
+func (j *job) push(c *climb, target float64) {
 	i, goal := c.index, target*target/2
 	if !j.widen(target) || j.reached(i, target) || j.squeeze(i) {
 		return
 	}
 	j.aim(i)
-	heat := warm
+	temperature := warm
 	if c.trial == nil {
-		if c.trial, heat = j.start(i, j.ledger.Proved(i)), hot; c.trial == nil {
+		if c.trial, temperature = j.start(i, j.ledger.Proved(i)), hot; c.trial == nil {
 			return
 		}
 	}
@@ -81,25 +72,30 @@ func (j *job) push(c *contest, target float64) {
 	t.set(c.trial)
 	for j.going() {
 		j.tabulate(&j.dual.grid)
-		j.dual.heat = heat * min(goal, 8*gap) / float64(j.units)
-		if !j.ascend(t, newtonSteps, goal*1.006) {
+		j.dual.temperature = temperature * min(goal, gapsInTemperature*gap) / float64(j.units)
+		if !j.ascend(t, newtonSteps, goal*dualOvershoot) {
 			return
 		}
-		if heat >= warm {
+		if temperature >= warm {
 			c.trial.set(t)
 		}
-		t.Slack = min(1e-3*goal, gap/50)
+		t.Slack = min(goalSlack*goal, gapSlack*gap)
 		now := goal - j.check(i, t.Certificate, false)
-		if j.reached(i, target) || j.ease(i, t, now/goal) || now < 0.1*goal && j.squeeze(i) {
+		if j.reached(i, target) || j.ease(i, t, now/goal) || now < narrowingGap*goal && j.squeeze(i) {
 			return
 		}
-		// Give up when the gap is closing too slowly to vanish.
-		closed := gap - now
-		if heat < 0.3 && closed < now*(0.04+2*(heat-cold)) && heat*goal < 4*now || heat <= cold && !(closed > 0.07*gap) {
+		if stalled(temperature, gap, now, goal) {
 			return
 		}
-		gap, heat = now, max(heat*cooling, cold)
+		gap, temperature = now, max(temperature*cooling, cold)
 	}
+}
+
+// stalled reports whether a gap to the goal, which went from before to now, closes too slowly to vanish.
+func stalled(temperature, before, now, goal float64) bool {
+	closed := before - now
+	slow := closed < now*(leastClosing+closingPerDegree*(temperature-cold))
+	return temperature < cool && slow && temperature*goal < smoothingGaps*now || temperature <= cold && !(closed > leastColdClosing*before)
 }
 
 // start returns a trial well inside the cone of positive forms, or nil.
@@ -112,18 +108,18 @@ func (j *job) start(clause int, radius float64) *trial {
 		j.measure()
 		j.curve()
 	}
-	shrink := 0.8 / max(j.tunedEigenvalue(false, 0), 0.8)
+	shrink := startEigenvalue / max(j.tunedEigenvalue(false, 0), startEigenvalue)
 	j.propose()
 	t := j.adopt()
-	for range 12 {
+	for range startShrinks {
 		t.Mu *= shrink
-		for k := range t.Curve {
-			t.Curve[k], t.Price[k], t.pull[k] = shrink*t.Curve[k], shrink*t.Price[k], shrink*t.pull[k]
+		for k := range t.Curvature {
+			t.Curvature[k], t.Multiplier[k], t.pull[k] = shrink*t.Curvature[k], shrink*t.Multiplier[k], shrink*t.pull[k]
 		}
-		if j.form.Factor(t.Curve, t.Slope, t.Tension) {
+		if j.form.Factor(t.Curvature, t.Slope, t.Penalty) {
 			return t
 		}
-		shrink = 0.7
+		shrink = startShrink
 	}
 	return nil
 }

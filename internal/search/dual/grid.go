@@ -2,13 +2,6 @@ package dual
 
 import "math"
 
-const (
-	gridNodes = 20
-	// Nodes are evenly spaced in asinh(z/gridScale): close where activations
-	// bend, and far apart in their tails.
-	gridScale = 1.25
-)
-
 // A grid tabulates each unit's activation over its range.
 type grid struct {
 	nodes int

@@ -6,15 +6,9 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-const (
-	conjugateSteps = 40
-	// spare is the weight that the Hessian spreads evenly over a unit's grid.
-	spare = 1e-3
-)
-
 // A newton holds the derivatives of the smoothed bound. Its gradient is the
 // difference between the moments of each unit's statistics on the grid and under
-// the Gaussian, and its Hessian is minus the sum of their covariances, over heat.
+// the Gaussian, and its Hessian is minus the sum of their covariances, over temperature.
 type newton struct {
 	// sites holds each unit's covariances on its grid.
 	sites []block
@@ -50,8 +44,8 @@ func (s *Search) ascend(t *trial, steps int, goal float64) bool {
 		s.differentiate(t)
 		rise := s.solveStep(t)
 		next := math.Inf(-1)
-		for length = min(1, 2*length); length > 1e-3; length /= 2 {
-			if next = s.evaluate(t, n.step, length); next > value+0.1*length*rise {
+		for length = min(1, 2*length); length > leastNewtonStep; length /= 2 {
+			if next = s.evaluate(t, n.step, length); next > value+armijo*length*rise {
 				break
 			}
 		}
@@ -60,7 +54,7 @@ func (s *Search) ascend(t *trial, steps int, goal float64) bool {
 		}
 		t.set(d.next)
 		value = next
-		if rise < 0.1*d.heat*float64(s.units) {
+		if rise < newtonDone*d.temperature*float64(s.units) {
 			break
 		}
 	}
@@ -70,13 +64,13 @@ func (s *Search) ascend(t *trial, steps int, goal float64) bool {
 // differentiate computes the derivatives at the last evaluation, which was of t.
 func (s *Search) differentiate(t *trial) {
 	d, n := s.dual, &s.dual.newton
-	s.form.Covariance(&n.linear, d.heat)
+	s.form.Covariance(&n.linear, d.temperature)
 	n.fillSquares(s.units)
 	all, units := float64(n.linear.Rows), float64(s.units)
-	s.work += all*units*(all+units)/2 + 40*float64(len(n.squares.Data)) + 300*units*dualNodes
+	s.work += all*units*(all+units)/2 + squareWork*float64(len(n.squares.Data)) + momentWork*units*dualNodes
 
 	slope := d.margin
-	n.muBlock = d.heat * d.heat / (t.Mu * t.Mu)
+	n.muBlock = d.temperature * d.temperature / (t.Mu * t.Mu)
 	for k := range s.units {
 		grad, site, b := (*[coefs]float64)(n.gradient[coefs*k:]), &n.sites[k], &n.blocks[k]
 		d.moments(t, k, grad, site)
@@ -85,7 +79,7 @@ func (s *Search) differentiate(t *trial) {
 		n.muBlock += direct * direct * (m*m*site[coefX][coefX] + 2*m*site[coefY][coefX] + site[coefY][coefY])
 
 		xx, xy, yy, size := n.linear.Row(k)[k], 0.0, 0.0, coefY
-		if t.Tension[k] > 0 {
+		if t.Penalty[k] > 0 {
 			xy, yy, size = n.linear.Row(s.units + k)[k], n.linear.Row(s.units + k)[s.units+k], coefs
 		}
 		grad[coefXX] -= xx / 2
@@ -123,7 +117,7 @@ func (d *dual) moments(t *trial, k int, mean *[coefs]float64, cov *block) {
 		mean[i] /= total
 	}
 	for j, w := range weights {
-		w = w/total + spare/dualNodes
+		w = w/total + evenWeight/dualNodes
 		for i := range coefs {
 			stats[j][i] -= mean[i]
 			for h := range i + 1 {
@@ -182,9 +176,9 @@ func (s *Search) solveStep(t *trial) float64 {
 		if !(length > 0 && length < math.MaxFloat64) {
 			break
 		}
-		kernel.Axpy(length*s.dual.heat, n.direction, n.step)
+		kernel.Axpy(length*s.dual.temperature, n.direction, n.step)
 		kernel.Axpy(-length, n.image, n.residual)
-		if gained += length * now; float64(i)*length*now < 0.1*gained && i > 4 {
+		if gained += length * now; float64(i)*length*now < conjugateDone*gained && i >= leastConjugateSteps {
 			break
 		}
 	}
@@ -194,9 +188,9 @@ func (s *Search) solveStep(t *trial) float64 {
 // multiply sets image to the sum of the covariances times direction.
 func (s *Search) multiply(t *trial) {
 	d, n := s.dual, &s.dual.newton
-	s.work += 7*float64(len(n.squares.Data)+len(n.linear.Data)) + 1500*float64(s.units)
+	s.work += entryWork*float64(len(n.squares.Data)+len(n.linear.Data)) + blockWork*float64(s.units)
 	mu := n.direction[coefs*s.units]
-	muImage := mu * d.heat * d.heat / (t.Mu * t.Mu)
+	muImage := mu * d.temperature * d.temperature / (t.Mu * t.Mu)
 	for k := range n.sites {
 		v, image := *(*[coefs]float64)(n.direction[coefs*k:]), n.image[coefs*k:]
 		v[coefX] += mu * d.direct[k] * t.Slope[k]
@@ -255,7 +249,7 @@ func (n *newton) precondition(dst, v []float64) {
 func (b *block) factor(more *block, size int) {
 	clear(b[size:])
 	for i := range size {
-		pivot := (b[i][i] + more[i][i]) * (1 + 1e-6)
+		pivot := (b[i][i] + more[i][i]) * (1 + pivotLift)
 		for j := range i {
 			v := b[i][j] + more[i][j]
 			for h := range j {

@@ -7,7 +7,7 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-// A shape holds what turns an anchor into curvatures and tensions. With R the
+// A shape holds what turns an anchor into curvatures and penalties. With R the
 // unit's Taylor remainder at the anchor, the least curvature that keeps φ ≥ 0 is
 //
 //	a = sup −2q·R/δ² + τ·(R/δ − mid)²,  where m = σ′ + mid.
@@ -20,22 +20,19 @@ type shape struct {
 	dip []float64
 	// load estimates how much the layers above a unit weigh on its output.
 	load, weight, probe, image []float64
-	// stiffness scales the closed-form tensions of each layer.
-	stiffness []float64
+	// penaltyScale scales the closed-form penalties of each layer.
+	penaltyScale []float64
 }
-
-// firstStiffness starts the tensions this far above the least that can work.
-const firstStiffness = 1.7
 
 func (p *shape) init(units, layers int) {
 	floats(units*gridNodes, &p.chord, &p.bend)
 	floats(units, &p.mid, &p.rad, &p.paid, &p.dip, &p.load, &p.weight, &p.probe, &p.image)
-	floats(layers, &p.stiffness)
+	floats(layers, &p.penaltyScale)
 }
 
 func (p *shape) reset() {
-	for l := range p.stiffness {
-		p.stiffness[l] = firstStiffness
+	for l := range p.penaltyScale {
+		p.penaltyScale[l] = firstPenaltyScale
 	}
 }
 
@@ -50,7 +47,7 @@ func (s *Search) measure() {
 		for j, z := range zs {
 			// The tiny term keeps rounding noise out of a node at the anchor.
 			delta := z - centre
-			inverse := delta / (delta*delta + 1e-13)
+			inverse := delta / (delta*delta + anchorNoise)
 			c := (hs[j] - value - slope*delta) * inverse
 			chord[j], bend[j] = c, c*inverse
 			if c < lo {
@@ -65,11 +62,11 @@ func (s *Search) measure() {
 	}
 }
 
-// curve sets the tensions and curvatures, from the last layer down.
+// curve sets the penalties and curvatures, from the last layer down.
 func (s *Search) curve() {
 	p, cert := &s.shape, s.cert
 	clear(p.load)
-	clear(cert.Tension)
+	clear(cert.Penalty)
 	hidden := s.net.Hidden()
 	for l := len(hidden) - 1; l >= 0; l-- {
 		if s.form.Inner(l) {
@@ -78,7 +75,7 @@ func (s *Search) curve() {
 		from, to := s.form.Span(l)
 		for k := from; k < to; k++ {
 			s.curveUnit(k)
-			p.weight[k] = math.Abs(cert.Curve[k]) + cert.Slope[k]*cert.Slope[k]*p.load[k]
+			p.weight[k] = math.Abs(cert.Curvature[k]) + cert.Slope[k]*cert.Slope[k]*p.load[k]
 		}
 		for _, t := range hidden[l].Terms {
 			if t.From != graph.Input {
@@ -91,7 +88,7 @@ func (s *Search) curve() {
 // curveUnit takes the supremum on the grid, refined by a parabola.
 func (s *Search) curveUnit(k int) {
 	p := &s.shape
-	pull, tau, mid := -2*s.anchor.mu*s.flat(s.anchor.pass.AdjH)[k], s.cert.Tension[k], p.mid[k]
+	pull, tau, mid := -2*s.anchor.mu*s.flat(s.anchor.pass.AdjH)[k], s.cert.Penalty[k], p.mid[k]
 	chord, bend := nodesOf(p.chord, k), nodesOf(p.bend, k)
 	var value [gridNodes]float64
 	zs, centre := nodesOf(s.grid.z, k), s.flat(s.anchor.pass.Z)[k]
@@ -111,9 +108,9 @@ func (s *Search) curveUnit(k int) {
 	j := min(max(at, 1), gridNodes-2)
 	slope, fall := (value[j+1]-value[j-1])/2, 2*value[j]-value[j+1]-value[j-1]
 	if fall > math.Abs(slope) {
-		top = max(top, value[j]+slope*slope/fall*0.6)
+		top = max(top, value[j]+slope*slope/fall*parabolaShare)
 	}
-	s.cert.Curve[k] = top
+	s.cert.Curvature[k] = top
 }
 
 // addSquares adds Σ_i weight_i·w_ij² to each load_j.
@@ -133,37 +130,37 @@ func addSquares(load []float64, w *graph.Matrix, weight []float64) {
 	}
 }
 
-// tighten sets layer l's tensions. Each balances what the unit's remainder does
+// tighten sets layer l's penalties. Each balances what the unit's remainder does
 // to the layers above against what bounding it adds to its own curvature; a few
 // power steps find the level below which the remainders alone break the form.
 func (s *Search) tighten(l int) {
 	p := &s.shape
 	from, to := s.form.Span(l)
-	tension, probe, image := s.cert.Tension[from:to], p.probe[from:to], p.image[from:to]
+	penalty, probe, image := s.cert.Penalty[from:to], p.probe[from:to], p.image[from:to]
 	mean := 0.0
 	for k := from; k < to; k++ {
 		mean += p.rad[k] * (s.scope.Z[k].Hi - s.scope.Z[k].Lo) / float64(to-from)
 	}
-	floor := 1e-12*graph.MaxAbs(p.load[from:to]) + 1e-100
+	floor := leastLoad*graph.MaxAbs(p.load[from:to]) + 1e-100
 	for k := from; k < to; k++ {
-		tension[k-from] = math.Sqrt(p.load[k]+floor) / (p.rad[k]*(s.scope.Z[k].Hi-s.scope.Z[k].Lo) + 1e-4*mean + 1e-50)
+		penalty[k-from] = math.Sqrt(p.load[k]+floor) / (p.rad[k]*(s.scope.Z[k].Hi-s.scope.Z[k].Lo) + leastSpread*mean + 1e-50)
 		probe[k-from] = float64(k*k%7) - 2.5
 	}
 	level := 0.0
-	for range 5 {
+	for range powerSteps {
 		s.burden(l, image, probe)
 		length := 0.0
-		for k, t := range tension {
+		for k, t := range penalty {
 			length += t * probe[k] * probe[k]
 		}
 		level = kernel.Dot(image, probe) / length
 		size := graph.MaxAbs(image) + 1e-300
-		for k, t := range tension {
+		for k, t := range penalty {
 			probe[k] = image[k] / size / t
 		}
 	}
-	for k := range tension {
-		tension[k] = clamp(tension[k]*level*p.stiffness[l], 1e-40, 1e40)
+	for k := range penalty {
+		penalty[k] = clamp(penalty[k]*level*p.penaltyScale[l], 1/maxPenalty, maxPenalty)
 	}
 }
 
@@ -186,7 +183,7 @@ func (s *Search) burden(l int, image, probe []float64) {
 	}
 }
 
-// retune moves each layer's stiffness the way that lowers the top eigenvalue
+// retune moves each layer's penalties the way that lowers the top eigenvalue
 // just found, and returns the share by which that may lower it.
 func (s *Search) retune() (promise float64) {
 	e := &s.spectrum
@@ -198,10 +195,10 @@ func (s *Search) retune() (promise float64) {
 		from, to := s.form.Span(l)
 		for k := from; k < to; k++ {
 			cost += s.shape.paid[k] * e.top.reach[k] * e.top.reach[k]
-			gain += e.value * e.adjoint[k] * e.adjoint[k] / s.cert.Tension[k]
+			gain += e.value * e.adjoint[k] * e.adjoint[k] / s.cert.Penalty[k]
 		}
-		step := clamp(math.Pow(gain/cost, 0.15), 0.8, 1.6)
-		s.shape.stiffness[l] *= step
+		step := clamp(math.Pow(gain/cost, retunePower), leastRetune, mostRetune)
+		s.shape.penaltyScale[l] *= step
 		promise += math.Abs((gain-cost)*math.Log(step)) / 2
 	}
 	return promise / e.value
@@ -210,7 +207,7 @@ func (s *Search) retune() (promise float64) {
 // weight sums the positive curvatures over their ranges. From one clause to the
 // next, the top eigenvalue is nearly proportional to it.
 func (s *Search) weight() (total float64) {
-	for k, a := range s.cert.Curve {
+	for k, a := range s.cert.Curvature {
 		if width := s.scope.Z[k].Hi - s.scope.Z[k].Lo; a > 0 {
 			total += a * width * width
 		}
@@ -222,16 +219,16 @@ func (s *Search) weight() (total float64) {
 // More curvature covers what the grid missed and shortens the scan; a unit with
 // none drops out of the factorisation.
 func (s *Search) pad(value, allowance float64) {
-	share := clamp((1-value)/4, 0.002, 0.03)
-	useful := s.weight() / float64(s.units) * clamp(100*(0.95-value)*math.Abs(0.95-value), 0.003, 10)
-	cheap := 8 * allowance / float64(s.units)
-	for k, a := range s.cert.Curve {
+	share := clamp(padShare*(1-value), leastPad, mostPad)
+	useful := s.weight() / float64(s.units) * clamp(dropGrowth*(dropFrom-value)*math.Abs(dropFrom-value), leastDropped, mostDropped)
+	cheap := cheapDip * allowance / float64(s.units)
+	for k, a := range s.cert.Curvature {
 		width := s.scope.Z[k].Hi - s.scope.Z[k].Lo
-		s.cert.Curve[k] += share * math.Abs(a)
+		s.cert.Curvature[k] += share * math.Abs(a)
 		if a <= 0 && -a*width*width < useful {
-			s.cert.Curve[k] = 0
+			s.cert.Curvature[k] = 0
 		} else if dip := s.shape.dip[k]; a > 0 && dip < min(cheap, allowance) {
-			s.cert.Curve[k], allowance = 0, allowance-dip
+			s.cert.Curvature[k], allowance = 0, allowance-dip
 		}
 	}
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-const lanczosSteps = 16
-
 // A spectrum estimates the top eigenvalue of Jᵀ·diag(a)·J, which is below 1 just
 // when the form is positive. A vector Jᵀ·c is kept as a point with reach = K·c.
 type spectrum struct {
@@ -70,7 +68,7 @@ func (s *Search) covary(p point) {
 			}
 		}
 		for k := from; k < to && s.form.Inner(l); k++ {
-			e.flow[k] = cert.Slope[k]*p.reach[k] + e.adjoint[k]/cert.Tension[k]
+			e.flow[k] = cert.Slope[k]*p.reach[k] + e.adjoint[k]/cert.Penalty[k]
 		}
 	}
 }
@@ -78,13 +76,13 @@ func (s *Search) covary(p point) {
 // topEigenvalue runs Lanczos steps until the estimate settles or is surely below
 // enough. It starts from the last eigenvector if warm.
 func (s *Search) topEigenvalue(warm bool, enough float64) float64 {
-	e, curve := &s.spectrum, s.cert.Curve
+	e, curve := &s.spectrum, s.cert.Curvature
 	start := e.basis[0]
 	for k, a := range curve {
 		start.c[k] = math.Sqrt(max(a, 0)) * (float64(k*k%11) - 4.7)
 	}
 	if size := graph.MaxAbs(e.top.c); warm && size > 0 {
-		kernel.Axpy(20*graph.MaxAbs(start.c)/size, e.top.c, start.c)
+		kernel.Axpy(warmStart*graph.MaxAbs(start.c)/size, e.top.c, start.c)
 	}
 	s.covary(start)
 	length := math.Sqrt(start.dot(start))
@@ -101,7 +99,7 @@ func (s *Search) topEigenvalue(warm bool, enough float64) float64 {
 		}
 		e.diagonal[steps] = next.dot(now)
 		steps++
-		if steps == lanczosSteps || steps >= 5 && e.settled(steps, enough) {
+		if steps == lanczosSteps || steps >= leastLanczosSteps && e.settled(steps, enough) {
 			break
 		}
 		for _, earlier := range e.basis[max(steps-2, 0):steps] {
@@ -109,7 +107,7 @@ func (s *Search) topEigenvalue(warm bool, enough float64) float64 {
 		}
 		s.covary(next)
 		length = math.Sqrt(next.dot(next))
-		if !(length > 1e-6*math.Abs(e.diagonal[steps-1])) {
+		if !(length > lanczosBreakdown*math.Abs(e.diagonal[steps-1])) {
 			break
 		}
 		e.offDiagonal[steps-1] = length
@@ -125,7 +123,7 @@ func (s *Search) topEigenvalue(warm bool, enough float64) float64 {
 func (e *spectrum) settled(steps int, enough float64) bool {
 	before := e.value
 	e.solve(steps, lapack.EVCompNone)
-	return e.value < 0.7*enough || e.value-before < 0.002*e.value+0.02*math.Abs(e.value-enough)
+	return e.value < surelyBelow*enough || e.value-before < lanczosTolerance*e.value+lanczosShare*math.Abs(e.value-enough)
 }
 
 // solve finds the top eigenvalue of the tridiagonal matrix so far.

@@ -7,15 +7,9 @@ import (
 	"github.com/tubular/tubular/internal/check/quadratic"
 )
 
-// A certificate that falls short of the scope's radius still confines every tie to
+// A certificate that falls short of the scope's radius still confines every bad step to
 // an ellipsoid. Narrower ranges then allow a better certificate, and so on. After
 // this the subdomain speaks of one clause only, until the next widen.
-
-const (
-	// Ranges shrink fastest under forms with a top eigenvalue of about firm.
-	firm        = 0.93
-	squeezeMost = 40
-)
 
 // squeeze narrows the scope with anchored certificates while that pays, and
 // reports whether its whole radius is proved against clause i.
@@ -23,10 +17,10 @@ func (j *job) squeeze(i int) bool {
 	target := j.scope.Radius
 	j.shape.reset()
 	atWitness, radius, stalls := j.restart(i, target), target, 0
-	for round := 0; round < squeezeMost && stalls < 2 && radius > 0.6*target; round++ {
-		j.work += 3e4 * float64(j.units)
+	for round := 0; round < squeezeMost && stalls < maxStalls && radius > leastSqueezed*target; round++ {
+		j.work += squeezeWork * float64(j.units)
 		if !j.place(i, radius, atWitness && round == 0) {
-			radius *= 0.85
+			radius *= squeezeRetreat
 			continue
 		}
 		value, aim := j.tunedEigenvalue(round > 0, 0), firm
@@ -38,17 +32,17 @@ func (j *job) squeeze(i int) bool {
 		if value < aimEigenvalue {
 			before := j.width()
 			j.propose()
-			j.cert.Slack = 1e-4 * target * target
+			j.cert.Slack = squeezeSlack * target * target
 			if j.narrow(i, j.cert) {
 				return true
 			}
-			if shrunk := 1 - j.width()/before; shrunk > 0.015 {
+			if shrunk := 1 - j.width()/before; shrunk > leastShrink {
 				stalls, aim = 0, firm+shrunk/2
 			} else {
-				stalls, aim = stalls+1, firm-0.17
+				stalls, aim = stalls+1, loose
 			}
 		}
-		radius = j.anchor.radius(j.anchor.mu*math.Pow(aim/value, 1.3), target)
+		radius = j.anchor.radius(j.anchor.mu*math.Pow(aim/value, muPower), target)
 	}
 	return false
 }
@@ -57,17 +51,17 @@ func (j *job) squeeze(i int) bool {
 // and reports whether the scope's whole radius is proved against clause i. An
 // optimal form is nearly singular and confines nothing, so it is scaled down first.
 func (j *job) ease(i int, t *trial, gap float64) bool {
-	if !(gap < 0.3) {
+	if !(gap < easedGap) {
 		return false
 	}
 	step := j.dual.newton.step
 	for k := range j.units {
 		*(*[coefs]float64)(step[coefs*k:]) = [coefs]float64{
-			coefX: t.Price[k] - t.pull[k]*t.Slope[k], coefXX: -t.Curve[k], coefY: -t.pull[k], coefYY: t.Tension[k],
+			coefX: t.Multiplier[k] - t.pull[k]*t.Slope[k], coefXX: -t.Curvature[k], coefY: -t.pull[k], coefYY: t.Penalty[k],
 		}
 	}
 	step[coefs*j.units] = -t.Mu
-	if math.IsInf(j.evaluate(t, step, clamp(math.Sqrt(gap), 0.03, 0.5)), -1) {
+	if math.IsInf(j.evaluate(t, step, clamp(math.Sqrt(gap), leastEase, mostEase)), -1) {
 		return false
 	}
 	j.dual.next.Slack = t.Slack

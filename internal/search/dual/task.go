@@ -5,11 +5,7 @@ import (
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/check/quadratic"
-	"github.com/tubular/tubular/internal/question"
 )
-
-// exactShare of the upper bound is as good as all of it.
-const exactShare = 1 - 0.8*question.Tolerance
 
 // A Task asks for a ledger's radii to be raised.
 type Task struct {
@@ -44,7 +40,7 @@ func (s *Search) begin(ctx context.Context, t *Task, budget float64) *job {
 	s.ledger, s.net, s.goal, s.work, s.relaxed = t.Ledger, q.Net, q.Goal, 0, t.Ledger.Work()
 	s.shape.reset()
 	s.anchor.clear()
-	j := &job{Search: s, Task: t, ctx: ctx, power: 0.5 * float64(len(q.Net.Layers)-1), limit: budget}
+	j := &job{Search: s, Task: t, ctx: ctx, power: powerPerLayer * float64(len(q.Net.Layers)-1), limit: budget}
 	floats(len(q.Goal), &j.spent, &j.margins)
 	_, scores := t.Ledger.Centre()
 	for i, clause := range q.Goal {
@@ -74,6 +70,6 @@ func (j *job) widen(radius float64) bool {
 
 // check puts a certificate to the ledger, and returns its bound.
 func (j *job) check(i int, cert *quadratic.Certificate, confine bool) float64 {
-	j.work += j.cost + 2e4*float64(j.units)
+	j.work += j.cost + scanWork*float64(j.units)
 	return min(j.ledger.Quadratic(j.subdomain, i, cert, confine), j.scope.Radius*j.scope.Radius)
 }
