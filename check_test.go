@@ -14,7 +14,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/testmodel"
+	"github.com/tubular/tubular/internal/testnet"
 )
 
 // A certifiedAudit has a model, its data, and an audit's JSON with its certificate.
@@ -195,5 +199,19 @@ func TestAStoppedRunIsValidAndIsResumedWithItsProofs(t *testing.T) {
 		if verdict := c.check(t, must(Distance(t.Context(), m, data, o))); !verdict.Valid || os.Remove(o.Certificate) != nil {
 			t.Errorf("resumed with the certificate %s: %+v", certificate, verdict.Failed)
 		}
+	}
+}
+
+// A straightened activation says that it is linear, so its lines cut through it.
+type straightened struct{ activation.Func }
+
+func (straightened) Shape() []activation.Piece { return activation.Identity.Shape() }
+
+func TestAContradictionStopsTheRun(t *testing.T) {
+	m := testmodel.Plane(t, ModelOptions{})
+	*model.Graph(m) = *testnet.Margin(straightened{activation.Exp}, [][]float64{{1, 0}, {0, 1}}, []float64{0, 0}, []float64{1, 1}, -1)
+	r, err := Distance(t.Context(), m, &Data{Rows: [][]float64{{0, 0}}}, DistanceOptions{})
+	if _, internal := errors.AsType[*InternalError](err); !internal || r != nil || !errors.Is(err, check.ErrContradiction) {
+		t.Errorf("got %+v, %v", r, err)
 	}
 }

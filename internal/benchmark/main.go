@@ -34,7 +34,7 @@ type settings struct {
 	folder, tasks                         string
 	rows, every, threads                  int
 	limit                                 time.Duration
-	maxNorm, domain, each                 bool
+	maxNorm, domain, each, check          bool
 }
 
 func main() {
@@ -53,6 +53,7 @@ func main() {
 	flag.BoolVar(&s.maxNorm, "inf", false, "use the maximum norm")
 	flag.BoolVar(&s.domain, "domain", false, "keep inside the model's pixel box")
 	flag.BoolVar(&s.each, "each", false, "also print every row, to standard error")
+	flag.BoolVar(&s.check, "check", false, "set the time to check each proof beside the time to find it")
 	flag.Parse()
 	if err := s.run(); err != nil {
 		fmt.Fprintln(os.Stderr, "benchmark:", err)
@@ -95,7 +96,11 @@ func (s *settings) distances(chosen *regexp.Regexp) error {
 		return err
 	}
 	var lines []line
-	printHeading()
+	if s.check {
+		printCheckHeading()
+	} else {
+		printHeading()
+	}
 	for _, b := range baselines {
 		if !chosen.MatchString(b.Model) && !chosen.MatchString(b.Data) || s.domain && b.Domain == "" {
 			continue
@@ -104,10 +109,15 @@ func (s *settings) distances(chosen *regexp.Regexp) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", b.Model, err)
 		}
-		l.print()
-		lines = append(lines, l)
+		if lines = append(lines, l); s.check {
+			l.replays.print(b.Model, l.seconds)
+		} else {
+			l.print()
+		}
 	}
-	printMeans(lines)
+	if !s.check {
+		printMeans(lines)
+	}
 	return nil
 }
 
@@ -140,11 +150,14 @@ func (s *settings) measure(b baseline) (line, error) {
 	}
 	for i, x := range rows[:min(s.rows, len(b.Class))] {
 		start = cpuSeconds()
-		r, err := solver.Solve(context.Background(), x, nil)
+		r, err := solver.Solve(context.Background(), x, l.replays.log(s.check))
+		l.results, l.seconds = append(l.results, r), append(l.seconds, cpuSeconds()-start)
+		if err == nil && s.check {
+			err = l.replays.add(solver.Problem.Problem, x, r)
+		}
 		if err != nil {
 			return l, err
 		}
-		l.results, l.seconds = append(l.results, r), append(l.seconds, cpuSeconds()-start)
 		if r.Class != b.Class[i] || r.Lower > r.Upper || l.Upper != nil && r.Lower > l.Upper[i] {
 			return l, fmt.Errorf("row %d is unsound: class %d, from %v to %v", i, r.Class, r.Lower, r.Upper)
 		}

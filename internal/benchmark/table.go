@@ -21,6 +21,7 @@ type line struct {
 	results []schedule.Result
 	seconds []float64
 	setUp   float64
+	replays replays
 }
 
 func lower(r schedule.Result) float64 { return r.Lower }

@@ -213,3 +213,24 @@ func TestCoverKeepsEveryBadStepWhateverItIsTold(t *testing.T) {
 		t.Errorf("the test is too weak: %d bad steps, %d subdomains closed", checked, closed)
 	}
 }
+
+func TestAReplayRepeatsRandomPlayWithinItsMemory(t *testing.T) {
+	rng, refused := rand.New(rand.NewPCG(8, 8)), 0
+	defer func(limit int) { maxReplayBytes = limit }(maxReplayBytes)
+	for i := range 60 {
+		var steps []byte
+		q := smallQuestion(rng)
+		l, again := open(q, func(step []byte) { steps = append(steps, step...) }), open(q, nil)
+		play(rng, l, q.Region.Radius, 40)
+		maxReplayBytes = math.MaxInt
+		if err := again.Replay(t.Context(), steps); err != nil || again.Lower() != l.Lower() || again.Bytes() != l.Bytes() {
+			t.Fatalf("case %d: %v in %d bytes became %v in %d (%v)", i, l.Lower(), l.Bytes(), again.Lower(), again.Bytes(), err)
+		}
+		if maxReplayBytes = l.Bytes() - 1; open(q, nil).Replay(t.Context(), steps) != nil {
+			refused++
+		}
+	}
+	if refused < 60 {
+		t.Errorf("only %d replays were refused for their memory", refused)
+	}
+}

@@ -105,7 +105,8 @@ func against(j int32, a float64) int { return 2*int(j) + int(math.Float64bits(a)
 // See "The region" in docs/proofs/linear.md.
 func (e *Support) Split(a []float64, coords []int32) (boxed, slope float64) {
 	a, coords, free := e.Collapse(a, coords)
-	if boxed, slope = e.splitPlain(a, coords); free != 0 {
+	// A sum that overflowed downward bounds nothing, and must not be rounded up to look finite.
+	if boxed, slope = e.splitPlain(a, coords); free != 0 && finite(boxed) {
 		boxed = interval.Up(boxed + free)
 	}
 	return boxed, slope

@@ -1,0 +1,147 @@
+package check_test
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tubular/tubular/internal/check"
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/question"
+	"github.com/tubular/tubular/internal/search/schedule"
+	"github.com/tubular/tubular/internal/testnet"
+)
+
+func TestNoCheckImportsASearch(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "./...", "../certificate").Output()
+	if err != nil || !strings.Contains(string(out), "/internal/graph\n") {
+		t.Fatalf("cannot list the imports: %v", err)
+	}
+	for path := range strings.Lines(string(out)) {
+		if strings.Contains(path, "/internal/search") {
+			t.Errorf("a check imports %s", path)
+		}
+	}
+}
+
+// A proof is the log of a solved row. Its bracket is exact, so a ledger that gains on it is false.
+type proof struct {
+	*check.Problem
+	schedule.Result
+	target question.Target
+	steps  [][]byte
+}
+
+// maxSteps is how much of a log is kept, so that a replay is quick.
+const maxSteps = 40
+
+var proofs = sync.OnceValue(func() (all []proof) {
+	box := question.Space{Lo: slices.Repeat([]float64{-0.05}, 8), Hi: slices.Repeat([]float64{9}, 8)}
+	rng := rand.New(rand.NewPCG(1, 1))
+	joined := testnet.Random(rng, activation.ReLU, 1.5, 5, 3, 3, 2)
+	for joined.Elementwise() {
+		testnet.AddJoins(rng, joined)
+	}
+	for _, c := range []struct {
+		net *graph.Graph
+		schedule.Options
+	}{
+		{testnet.Random(rng, activation.Tanh, 1.5, 8, 6, 3), schedule.Options{}},
+		{testnet.Random(rng, activation.Tanh, 1.5, 8, 6, 3), schedule.Options{Space: box}},
+		{testnet.Random(rng, activation.Tanh, 1.5, 2, 5, 3), schedule.Options{Space: question.Space{Norm: question.LInf}, Target: question.Drift{Outputs: []int{1}, Delta: 0.5}}},
+		{testnet.Random(rng, activation.ReLU, 1.5, 6, 2, 3, 2), schedule.Options{Space: question.Space{Norm: question.LInf}}},
+		{testnet.Random(rng, activation.ReLU, 1.5, 5, 5, 4, 3), schedule.Options{}},
+		{joined, schedule.Options{Space: question.Space{Norm: question.LInf}}},
+	} {
+		problem := schedule.New(c.net, c.Options)
+		p := proof{Problem: problem.Problem, target: question.ClassChange{}}
+		if c.Target != nil {
+			p.target = c.Target
+		}
+		p.Result, _ = problem.NewSolver().Solve(context.Background(), make([]float64, c.net.Inputs), func(step []byte) { p.steps = append(p.steps, slices.Clone(step)) })
+		p.steps = p.steps[:min(len(p.steps), maxSteps)]
+		all = append(all, p)
+	}
+	return all
+})
+
+// replay reports whether the data are steps, and fails if they prove anything false.
+func (p *proof) replay(t *testing.T, data []byte) bool {
+	l, _ := p.NewChecker().Open(make([]float64, p.Frame.Net.Inputs), p.target, nil)
+	err := l.Replay(t.Context(), data)
+	if l.Lower() > p.Upper || l.Witness().Distance < p.Lower {
+		t.Fatalf("the steps %x prove %v to %v, but the distance is from %v to %v", data, l.Lower(), l.Witness().Distance, p.Lower, p.Upper)
+	}
+	return err == nil
+}
+
+// corrupt changes one step, or the order of the steps. Most changes leave them well formed.
+func corrupt(rng *rand.Rand, steps, foreign [][]byte) [][]byte {
+	i, k := rng.IntN(len(steps)), rng.IntN(len(steps))
+	step := slices.Clone(steps[i])
+	switch steps[i] = step; rng.IntN(12) {
+	case 0:
+		steps[i] = nil
+	case 1:
+		steps = slices.Insert(steps, k, step)
+	case 2:
+		steps[i] = foreign[rng.IntN(len(foreign))]
+	case 3, 4:
+		if len(step) > 0 {
+			step[rng.IntN(min(len(step), []int{6, len(step)}[rng.IntN(2)]))] ^= 1 << rng.IntN(4)
+		}
+	default:
+		// A real number of ordinary size shows itself by its exponent.
+		for at := rng.IntN(min(len(step), []int{3, len(step)}[rng.IntN(2)]) + 1); at+8 <= len(step); at++ {
+			if x := math.Float64frombits(binary.LittleEndian.Uint64(step[at:])); math.Abs(x) > 1e-6 && math.Abs(x) < 1e3 {
+				x = []float64{1.01 * x, 1.5 * x, 4 * x, x / 2, -x, 0, 5e-324, 1e150, 1e308, -1e308, math.Inf(1), math.NaN()}[rng.IntN(12)]
+				binary.LittleEndian.PutUint64(step[at:], math.Float64bits(x))
+				break
+			}
+		}
+	}
+	return steps
+}
+
+func TestCorruptedProofsProveNothingFalse(t *testing.T) {
+	const rounds = 200
+	rng, kinds := rand.New(rand.NewPCG(2, 2)), map[byte]bool{}
+	for i, p := range proofs() {
+		if p.Upper > 1.001*p.Lower || !p.replay(t, slices.Concat(p.steps...)) {
+			t.Errorf("proof %d, from %v to %v, is not tight or cannot be replayed", i, p.Lower, p.Upper)
+		}
+		for _, step := range p.steps {
+			kinds[step[0]/2] = true
+		}
+		taken := 0
+		for range rounds {
+			steps := slices.Clone(p.steps)
+			for range 1 + rng.IntN(6) {
+				steps = corrupt(rng, steps, proofs()[rng.IntN(len(proofs()))].steps)
+			}
+			if p.replay(t, slices.Concat(steps...)) {
+				taken++
+			}
+		}
+		if taken < rounds/4 || taken == rounds {
+			t.Errorf("proof %d: %d of %d corrupted logs were well formed", i, taken, rounds)
+		}
+	}
+	if len(kinds) < 11 {
+		t.Errorf("the logs have only the kinds %v", kinds)
+	}
+}
+
+func FuzzReplay(f *testing.F) {
+	for i, p := range proofs() {
+		f.Add(uint8(i), slices.Concat(p.steps[:min(len(p.steps), 10)]...))
+	}
+	f.Fuzz(func(t *testing.T, which uint8, data []byte) { proofs()[int(which)%len(proofs())].replay(t, data) })
+}
