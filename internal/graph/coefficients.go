@@ -10,6 +10,10 @@ import (
 // convolutions, visiting a block costs blockWork, and each of its rows and columns linkWork.
 const blockWork, linkWork = 1000, 30
 
+// Up to fewFunctions leave so many lanes idle that it pays to transpose them, for a block
+// of which largeBlock rows and columns, and most entries, are in use.
+const fewFunctions, largeBlock = 12, 40
+
 // Coefficients are those that a batch of linear functions give to the units of one
 // layer. Only the units that some function reads have a row, so a unit of a convolution
 // is followed back over its receptive field alone.
@@ -19,12 +23,13 @@ type Coefficients struct {
 	Units  []int32
 	Values kernel.Mat
 	// row is the inverse of Units, and −1 elsewhere.
-	row []int32
+	row       []int32
+	functions int
 
 	// These serve AddProduct.
 	to, from []kernel.Link
 	visited  []bool
-	in, out  []float64
+	in, out  kernel.Mat
 }
 
 // NewCoefficients returns an empty batch for a layer of that many units.
@@ -41,7 +46,7 @@ func (c *Coefficients) Reset(functions int) {
 	for _, k := range c.Units {
 		c.row[k] = -1
 	}
-	if functions > 1 {
+	if c.functions = functions; functions > 1 {
 		functions += -functions & (kernel.BatchLanes - 1)
 	}
 	c.Units, c.Values = c.Units[:0], kernel.Mat{Cols: functions, Stride: functions, Data: c.Values.Data[:0]}
@@ -158,8 +163,8 @@ func (c *Coefficients) addBlock(src *Coefficients, b *Block, skip []bool) (work 
 		c.from[n] = kernel.Link{Weights: int32(i), Row: src.row[k]}
 		n += int(^uint32(src.row[k]) >> 31)
 	}
-	if c.Values.Cols == 1 {
-		c.addVector(to, b.W, src.Values.Data, c.from[:n])
+	if c.functions == 1 || c.functions <= fewFunctions && min(n, len(to)) >= largeBlock && 2*n*len(to) > b.W.Rows*b.W.Cols {
+		c.addByFunction(to, b.W, src.Values, c.from[:n])
 	} else {
 		kernel.AddLinked(&c.Values, to, &b.W, &src.Values, c.from[:n])
 	}
@@ -180,16 +185,28 @@ func links(dst []kernel.Link, cols, row []int32, skip []bool) []kernel.Link {
 	return dst[:n]
 }
 
-// addVector is [kernel.AddLinked] for a batch of one function.
-func (c *Coefficients) addVector(to []kernel.Link, w kernel.Mat, src []float64, from []kernel.Link) {
-	c.in, c.out = resize(c.in, w.Rows), resize(c.out, w.Cols)
-	clear(c.in)
-	for _, f := range from {
-		c.in[f.Weights] = src[f.Row]
+// addByFunction is [kernel.AddLinked] with vectors that run along the rows of w, which
+// a few functions fill better.
+func (c *Coefficients) addByFunction(to []kernel.Link, w, src kernel.Mat, from []kernel.Link) {
+	c.in.Resize(c.functions, w.Rows)
+	c.out.Resize(c.functions, w.Cols)
+	clear(c.in.Data)
+	for i := range c.functions {
+		in := c.in.Row(i)
+		for _, f := range from {
+			in[f.Weights] = src.Data[int(f.Row)*src.Stride+i]
+		}
 	}
-	kernel.MulVecT(c.out, w, c.in)
-	for _, t := range to {
-		c.Values.Data[t.Row] += c.out[t.Weights]
+	if c.functions == 1 {
+		kernel.MulVecT(c.out.Data, w, c.in.Data)
+	} else {
+		kernel.Gemm(false, false, 1, c.in, w, 0, c.out)
+	}
+	for i := range c.functions {
+		out := c.out.Row(i)
+		for _, t := range to {
+			c.Values.Data[int(t.Row)*src.Stride+i] += out[t.Weights]
+		}
 	}
 }
 

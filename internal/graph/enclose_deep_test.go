@@ -61,6 +61,21 @@ func TestTracedErrorsHoldEveryTrueGraph(t *testing.T) {
 	}
 }
 
+// The first unit may be off by 0.01, and a chain copies it. The last reads it at a kink,
+// further off than a first trace goes.
+func TestAShortTraceKeepsEarlierErrors(t *testing.T) {
+	const depth = 9
+	n := &graph.Graph{Inputs: 1}
+	for l := range depth {
+		n.Layers = append(n.Layers, testnet.Layer(l-1, activation.ReLU, [][]float64{{1}}, 0))
+	}
+	n.Layers[0].BiasRad, n.Layers[depth-1].Bias[0] = []float64{0.01}, -1.001
+	n.Layers = append(n.Layers, testnet.Layer(depth-1, nil, [][]float64{{1}}, 0))
+	if score := graph.NewEncloser(n).Scores(n, []float64{1})[0]; !score.Contains(0.009) {
+		t.Errorf("the score may be 0.009, but is enclosed in %v", score)
+	}
+}
+
 func holdsPreciseScores(t *testing.T, n *graph.Graph, x []float64, scores []interval.I) {
 	t.Helper()
 	for c, exact := range testnet.PreciseScores(n, x) {

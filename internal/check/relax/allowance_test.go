@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/tubular/tubular/internal/graph"
@@ -98,6 +99,35 @@ func TestConesAllowForTheSumOfTheirSlope(t *testing.T) {
 	slope := holding(question.Region{Norm: question.LInf, Radius: 1}, 0, a).cone(0).Slope
 	if rat(slope).Cmp(sumOfProducts(1, 1, float64(len(a)-1), a[1])) < 0 {
 		t.Errorf("the slope %v is too small", slope)
+	}
+}
+
+func TestCornersAllowForTheirSum(t *testing.T) {
+	a := slices.Repeat([]float64{0x1p-54}, 4000)
+	a[0] = 1
+	least := holding(question.Region{Norm: question.LInf, Radius: 1}, 0, a).minimise(0)[0]
+	if rat(-least).Cmp(sumOfProducts(1, 1, float64(len(a)-1), a[1])) < 0 {
+		t.Errorf("the least value %v is too large", least)
+	}
+}
+
+// The box is one point, at which each small weight is lost when it is added to the first.
+func TestRangesOverABoxAllowForItsMiddle(t *testing.T) {
+	w, ones := slices.Repeat([]float64{0x1p-54}, 4000), slices.Repeat([]float64{1}, 4000)
+	w[0] = 1
+	n := testnet.Margin(activation.ReLU, [][]float64{w}, []float64{0}, []float64{1}, 0)
+	z := started(n, question.Region{Norm: question.LInf, Radius: 1, Lo: ones, Hi: ones}).z[0][0]
+	if !holds(z, exactly(n, ones)[0][0]) || z.Width() > 1e-10 {
+		t.Errorf("the range is %v", z)
+	}
+}
+
+// The unit is dead, but its output may be off by Dev.
+func TestADeadUnitKeepsItsDeviation(t *testing.T) {
+	n := testnet.Margin(activation.ReLU, [][]float64{{1}}, []float64{-5}, []float64{1}, 1)
+	n.Layers[0].Dev = 0.5
+	if bound := started(n, question.Region{Radius: 1}).lead(); bound > 0.5 {
+		t.Errorf("the bound %v exceeds the margin 0.5", bound)
 	}
 }
 
