@@ -11,9 +11,9 @@ import (
 const (
 	// A point is moved at most maxMoves times, each aimed at aimedRoom times the room.
 	maxMoves, aimedRoom = 40, 2
-	// leastRoom is the share of the room that will do if the moves find no more. On the
-	// competition's networks, ONNX Runtime's error stays well below it.
-	leastRoom = 0.25
+	// leastRoom is the share of the room that will do if the moves find no more. It is
+	// still twice the estimated error, which itself assumes that no terms cancel.
+	leastRoom = 0.5
 )
 
 // Meet moves a point at which a clause of the goal holds, until it is a value of the input
