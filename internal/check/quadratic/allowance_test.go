@@ -32,7 +32,7 @@ func TestTheLastSumPaysForItsRounding(t *testing.T) {
 
 // The product of the multiplier and the offset is lost. Any further such term would be too.
 func TestUnderflowIsPaidFor(t *testing.T) {
-	if bound := checkOffset(chain(1, 0), -0x1p-600, 0x1p-600); bound > -hugeValue*0x1p-1074 || math.IsInf(bound, -1) {
+	if bound := checkOffset(testnet.Margin(activation.ReLU, [][]float64{{0}}, []float64{0}, []float64{0}, 0), -0x1p-600, 0x1p-600); bound > -hugeValue*0x1p-1074 || math.IsInf(bound, -1) {
 		t.Errorf("proved %v", bound)
 	}
 	net, cert := chain(1, 0), NewCertificate(1)
@@ -79,6 +79,13 @@ func TestVariancesAreNeverTiny(t *testing.T) {
 		if !f.Factor([]float64{-1e4}, []float64{0}, []float64{0}) || !(f.variances()[0] > weight/64) {
 			t.Errorf("with the weight %v, the variance is %v", weight, f.variances())
 		}
+	}
+}
+
+func TestVariancesLeaveRoomForTheShift(t *testing.T) {
+	f, zero := NewForm(graph.NewFrame(chain(1, 1), nil)), []float64{0}
+	if !f.Factor(zero, zero, zero) || !f.Factor([]float64{1 / f.variances()[0]}, zero, zero) {
+		t.Error("the form is not proved with the further curvature")
 	}
 }
 

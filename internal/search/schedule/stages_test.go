@@ -72,7 +72,7 @@ func needs() []need {
 		{"anchored again", Max, twoMinima, "restarts"},
 		{"free dual", Max, recipe{act: tanh, gain: 2, sizes: []int{2500, 10, 6, 2}, seed: 1}, ""},
 		{"tilt again", Max, image, ""},
-		{"branching", Max, ordinary, "brief branching"},
+		{"branching", Max, kinked, "brief branching"},
 	}
 }
 
