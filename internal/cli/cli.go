@@ -34,18 +34,20 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
-	json, csv bool
-	threads   int
-	timeLimit time.Duration
-	shard     shardFlag
-	html      htmlFlags
-	files     runFiles
-	tables    []*tubular.Data
+	json, csv  bool
+	supervised bool
+	threads    int
+	timeLimit  time.Duration
+	shard      shardFlag
+	html       htmlFlags
+	files      runFiles
+	tables     []*tubular.Data
 
 	watchdog  watchdog
 	streaming bool // a long run has begun to print its rows
 	bar       *progressBar
 	stopTimer context.CancelFunc
+	interrupt context.CancelFunc
 }
 
 // Main runs the program and returns its exit code.
@@ -57,7 +59,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	signal.Ignore(syscall.SIGPIPE)
 
 	a := &app{stdin: stdin, stdout: ignoreClosing(stdout), stderr: stderr, watchdog: watchdog{abandoned: make(chan struct{})}, stopTimer: func() {}}
-	a.files = newRunFiles(args, stdout)
+	a.files, a.interrupt = newRunFiles(args, stdout), stop
 	root := a.rootCommand()
 	root.SetArgs(shieldFormula(args))
 	context.AfterFunc(ctx, func() { a.watchdog.abandonAfter(signalGrace) })
@@ -68,7 +70,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return root.ExecuteContext(ctx)
 	})
 	if err != nil {
-		fmt.Fprintln(stderr, "tubular:", printableLines(withFlags(err.Error())))
+		a.fail(err)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -104,6 +106,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	flags.IntVar(&a.threads, "threads", 0, "compute on `N` threads (default: every core)")
 	flags.DurationVar(&a.timeLimit, "time-limit", 0, "stop after this `TIME`, such as 30s or 5m, and keep what is done")
+	flags.BoolVar(&a.supervised, "supervised", false, "for a calling program: write messages as JSON, and stop when standard input ends")
 
 	addGroup(root, "Distances of your data:",
 		a.withFigures(a.demoCommand()), a.withFigures(a.auditCommand()), a.distanceCommand(), a.predictCommand(), a.inspectCommand())
@@ -149,6 +152,9 @@ func (a *app) prepare(cmd *cobra.Command, args []string) error {
 		cmd.SetContext(ctx)
 		context.AfterFunc(ctx, func() { a.watchdog.abandonAfter(timeLimitGrace) })
 	}
+	if a.supervised {
+		return a.supervise(args)
+	}
 	return nil
 }
 
@@ -173,7 +179,22 @@ func (a *app) runAfterSetUp(unit string) tubular.Run {
 // warn writes one warning to standard error.
 func (a *app) warn(format string, args ...any) {
 	a.endProgress()
-	fmt.Fprintln(a.stderr, "warning:", printable(withFlags(fmt.Sprintf(format, args...))))
+	text := printable(withFlags(fmt.Sprintf(format, args...)))
+	if a.supervised {
+		a.send(event{Event: "warning", Message: text})
+	} else {
+		fmt.Fprintln(a.stderr, "warning:", text)
+	}
+}
+
+// fail writes the error that ends the run to standard error.
+func (a *app) fail(err error) {
+	text := printableLines(withFlags(err.Error()))
+	if a.supervised {
+		a.send(event{Event: "error", Kind: errorKind(err), Message: text})
+	} else {
+		fmt.Fprintln(a.stderr, "tubular:", text)
+	}
 }
 
 // needs accepts exactly the named arguments, and names those that are missing.

@@ -22,6 +22,9 @@ type progressBar struct {
 // error is not a terminal. The bar is gone after the next warning or result.
 func (a *app) startProgress(unit string) func(done, total int) {
 	a.endProgress()
+	if a.supervised {
+		return a.progressEvents(unit)
+	}
 	if f, ok := a.stderr.(*os.File); !ok || !term.IsTerminal(int(f.Fd())) {
 		return nil
 	}
