@@ -196,7 +196,7 @@ func (t *formulaTool) margin(box subdivide.Box) (pair [2]int, jet subdivide.Jet)
 	for _, a := range t.axes {
 		jet.Slope[a.step] = t.g[a.variable].Scale(a.scale)
 	}
-	tighten(&jet, box)
+	jet.Tighten(box)
 	if class := classOf(jet.Value); class >= 0 {
 		return [2]int{class, class}, jet
 	}

@@ -1,12 +1,16 @@
 package measure
 
 import (
+	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
 // With few hits in very many samples, the count is Poisson.
@@ -93,5 +97,25 @@ func TestSharesAllowForTheirRounding(t *testing.T) {
 		if want := (1 + at) / 2; want-share.Lo < 5e-8 || share.Hi-want < 5e-8 {
 			t.Fatalf("rounding took half the allowance: %v for %v", share, want)
 		}
+	}
+}
+
+// A contradictory subject proves of every sample that it is both near and far.
+type contradictory struct{ Subject }
+
+func (c contradictory) newDecider() decider { return c }
+
+func (contradictory) decide(_ context.Context, out []screen.Bracket, _, _ kernel.Mat, _ float64) error {
+	for i := range out {
+		out[i] = screen.Bracket{Lower: 2, Upper: 1}
+	}
+	return nil
+}
+
+func TestAContradictionStopsTheRun(t *testing.T) {
+	p := formulaProblem(t, sumOf("x%d", 4), gauss(4, 1), 1.5)
+	p.Subject = contradictory{p.Subject}
+	if a := p.Solve(t.Context(), sampling(1e12)); !errors.Is(a.Err, check.ErrContradiction) {
+		t.Errorf("the error is %v", a.Err)
 	}
 }

@@ -255,7 +255,7 @@ func (e *netEncloser) margin(box subdivide.Box) (pair [2]int, jet subdivide.Jet)
 		if j == best {
 			continue
 		}
-		behind := difference(&e.jets[j], &e.jets[best], box)
+		behind := e.jets[j].Less(1, &e.jets[best], box)
 		behind.At = behind.At.Add(e.slack)
 		if behind.Value.Add(e.slack).Hi < 0 {
 			continue
@@ -269,37 +269,3 @@ func (e *netEncloser) margin(box subdivide.Box) (pair [2]int, jet subdivide.Jet)
 }
 
 func (*netEncloser) zero(cell) (cell, bool) { return cell{}, false }
-
-// difference returns the jet of a − b.
-func difference(a, b *subdivide.Jet, box subdivide.Box) subdivide.Jet {
-	d := subdivide.Jet{At: a.At.Sub(b.At), Value: a.Value.Sub(b.Value), Smooth: a.Smooth && b.Smooth}
-	for i := range box.N {
-		d.Slope[i], d.Grad[i] = a.Slope[i].Sub(b.Slope[i]), a.Grad[i].Sub(b.Grad[i])
-		for j := range box.N {
-			d.Hess[i][j] = a.Hess[i][j].Sub(b.Hess[i][j])
-		}
-	}
-	tighten(&d, box)
-	return d
-}
-
-// tighten meets a jet's gradient and range with their centred forms.
-func tighten(jet *subdivide.Jet, box subdivide.Box) {
-	reach := box.Reach()
-	for i := range box.N {
-		if !jet.Smooth {
-			jet.Slope[i] = jet.Grad[i]
-			continue
-		}
-		grad := jet.Slope[i]
-		for j := range box.N {
-			grad = grad.Add(jet.Hess[i][j].Mul(interval.Ball(0, reach[j])))
-		}
-		jet.Grad[i] = jet.Grad[i].Meet(grad)
-	}
-	slope, value := jet.Linear(box)
-	for i := range box.N {
-		value = value.Add(interval.Ball(0, reach[i]).Scale(slope[i]))
-	}
-	jet.Value = jet.Value.Meet(value)
-}

@@ -219,16 +219,8 @@ func (p *systemProver) jets(box subdivide.Box) (jets []subdivide.Jet) {
 func combination(jets []subdivide.Jet, weights []float64, box subdivide.Box) subdivide.Jet {
 	sum := subdivide.Jet{Smooth: true}
 	for i := range jets {
-		jet, w := &jets[i], weights[i]
-		sum.At, sum.Value, sum.Smooth = sum.At.Add(jet.At.Scale(w)), sum.Value.Add(jet.Value.Scale(w)), sum.Smooth && jet.Smooth
-		for a := range box.N {
-			sum.Slope[a], sum.Grad[a] = sum.Slope[a].Add(jet.Slope[a].Scale(w)), sum.Grad[a].Add(jet.Grad[a].Scale(w))
-			for b := range box.N {
-				sum.Hess[a][b] = sum.Hess[a][b].Add(jet.Hess[a][b].Scale(w))
-			}
-		}
+		sum = sum.Less(-weights[i], &jets[i], box)
 	}
-	tighten(&sum, box)
 	return sum
 }
 
