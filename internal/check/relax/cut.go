@@ -132,7 +132,13 @@ func (r *Relaxer) keepCut(cone Cone) {
 	c.offset = r.offset(0)
 	c.length = graph.Norm(c.normal)
 	c.size = math.Abs(c.offset) + r.region.Radius*kernel.AbsSum(c.normal)
-	c.depth = clamp(c.offset/(c.offset-cone.At(r.support.region.Radius)), -1, 1-1e-14)
+	// A box in the maximum norm is all that matters of its region, so depth counts from its middle.
+	middle := c.offset
+	for j := 0; j < len(r.region.Lo) && r.region.Norm == question.LInf; j++ {
+		lo, hi := r.region.Side(j)
+		middle += c.normal[j] * (lo/2 + hi/2)
+	}
+	c.depth = clamp(middle/(middle-cone.At(r.support.region.Radius)), -1, 1-1e-14)
 	c.lean = c.depth / math.Sqrt(1-c.depth*c.depth)
 }
 

@@ -82,6 +82,7 @@ func (w *worker) suggestWeakest() {
 	n.margins, n.leastScale = n.Goal[node.clause], node.leastScale
 	n.setMultipliers(node.m, node.mix)
 	w.enter(n, node.id)
-	w.tune(w.lanes[:1], carefulSteps)
+	n.probe.moveTo(node.probe)
+	w.tune(w.lanes[:1], carefulSteps, 0)
 	t.suggest(n.probe.step(make([]float64, n.Net.Inputs)), node.clause, false)
 }

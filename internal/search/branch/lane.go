@@ -34,6 +34,8 @@ type lane struct {
 	centre, drop float64
 	// bound is the best so far, and last the one before this step.
 	bound, last, rate float64
+	// earlier is the bound at the start of the window.
+	earlier float64
 	// leastScale is the least size of the objective's variation that steps are fitted to.
 	leastScale float64
 }
@@ -78,6 +80,7 @@ func (n *lane) become(other *lane) {
 	n.state = append(n.state[:0], other.state...)
 	n.setMultipliers(other.best, other.bestMix)
 	n.probe.setRegion(n.root, other.probe.region)
+	n.probe.moveTo(other.probe.position())
 }
 
 func (n *lane) setMultipliers(m []multiplier, mix []float64) {
@@ -119,8 +122,7 @@ func (n *lane) begin() {
 		n.state[i].multiplier, n.state[i].velocity = n.best[i], 0
 	}
 	n.mix, n.values = append(n.mix[:0], n.bestMix...), append(n.values[:0], n.bestMix...)
-	n.probe.centre()
-	n.rate, n.bound, n.last = firstRate, math.Inf(-1), math.Inf(-1)
+	n.rate, n.bound, n.last, n.earlier = firstRate, math.Inf(-1), math.Inf(-1), math.Inf(-1)
 }
 
 // through takes the coefficient of unit i's output, and returns that of its
@@ -160,6 +162,13 @@ func (n *lane) measure() (closed bool) {
 	return n.top == n.hidden() && !(now < clearly*math.Abs(n.probe.fall))
 }
 
+// stalled ends a window, and reports whether it closed less than that share of the shortfall.
+func (n *lane) stalled(share float64) bool {
+	gain := n.bound - n.earlier
+	n.earlier = n.bound
+	return share > 0 && !(gain > share*-n.bound)
+}
+
 // scale is the size of the objective's variation, to which steps are proportional.
 func (n *lane) scale() float64 {
 	if n.top < n.hidden() {
@@ -169,25 +178,32 @@ func (n *lane) scale() float64 {
 }
 
 // advance follows a forward sweep. It turns each line towards the point where the relaxed
-// graph puts its unit. The bound's curvature in a unit's coefficient is about
-// 1/(drop·stiffness).
+// graph puts its unit. The bound bends less in the coefficient of a unit that counts for
+// much, or has a narrow range, so that one takes longer steps.
 func (n *lane) advance() {
 	now, keep := n.centre-n.drop, momentum
 	if now < n.last {
-		n.rate, keep = n.rate/2, keep/2
+		n.rate, keep = n.rate*slowDown, keep*slowDown
 	} else {
-		n.rate *= 1.1
+		n.rate *= speedUp
 	}
 	n.last = now
-	rate := n.rate * n.scale()
-	for i := range n.first[n.top] {
-		u, eta := &n.state[i], rate*n.units[i].stiffness
-		if !(eta < math.MaxFloat64) {
-			continue
+	whole := wholeShare * n.scale() / float64(n.first[n.top])
+	for l := range n.top {
+		units, state := n.units[n.first[l]:n.first[l+1]], n.state[n.first[l]:n.first[l+1]]
+		usual := 0.0
+		for i := range state {
+			usual += math.Abs(state[i].adjoint) / units[i].narrowness
 		}
-		side, weight := u.side(), math.Abs(u.adjoint)
-		u.slope[side], u.push = proximal(u.outlines[side], weight, eta, u.coefficient+keep*u.velocity+eta*u.at)
-		u.velocity = weight*u.slope[side] + u.push - u.coefficient
+		usual = usual/float64(len(state)) + whole
+		for i := range state {
+			u, narrowness := &state[i], units[i].narrowness
+			side, weight := u.side(), math.Abs(u.adjoint)
+			if eta := n.rate * narrowness * (weight + math.Abs(u.push) + usual*narrowness); eta < math.MaxFloat64 {
+				u.slope[side], u.push = proximal(u.outlines[side], weight, eta, u.coefficient+keep*u.velocity+eta*u.at)
+				u.velocity = weight*u.slope[side] + u.push - u.coefficient
+			}
+		}
 	}
 	if len(n.mix) > 1 {
 		kernel.Axpy(n.rate/n.scale(), n.values, n.mix)

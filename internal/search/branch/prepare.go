@@ -14,6 +14,7 @@ import (
 // from layer to layer.
 func (w *worker) plant(ctx context.Context, allowed int64) {
 	t, goal := w.tree, w.ledger.Question().Goal
+	began := w.checker.Work()
 	verdicts := w.ledger.Start(ctx, t.radius, w.slopes.Unproved(w.ledger, goal.All(), t.radius), w.slopes.Advisor())
 	if ctx.Err() != nil {
 		return
@@ -24,7 +25,9 @@ func (w *worker) plant(ctx context.Context, allowed int64) {
 			mixes[v.Clause][v.Margin] = 1
 		}
 	}
+	t.narrowCost.add(float64(w.checker.Work() - began))
 	t.root = w.newRoot()
+	t.nodeCost = usualSteps * float64(w.laneWork(t.hidden(), maxLanes)) / maxLanes
 	for l := 1; l < t.hidden() && !t.byInputs && w.ledger.IsOpen(check.Root); l++ {
 		cost := w.rangeWork(l)
 		if allowed -= cost; allowed < 0 || cost > w.rangeWork(0) && w.seemsClosed(mixes) {
@@ -42,12 +45,8 @@ func (w *worker) plant(ctx context.Context, allowed int64) {
 
 // rangeWork is about the cost of tuning both ends of every range in layer l.
 func (w *worker) rangeWork(l int) int64 {
-	w.taken = 0
-	n := w.newLane(w.tree.root)
-	n.top = l
-	n.probe.setRegion(n.root, n.Region)
-	ends := 2 * int64(n.first[l+1]-n.first[l])
-	return ends * ((rangeSteps+1)*w.stepWork(n, maxLanes, 1)/maxLanes + 2*w.stepWork(n, 1, 1))
+	ends := 2 * int64(w.tree.first[l+1]-w.tree.first[l])
+	return ends * (int64(rangeSteps+1)*w.laneWork(l, maxLanes)/maxLanes + 2*w.laneWork(l, 1))
 }
 
 // seemsClosed reports whether tuning alone should close every clause of the Root.
@@ -61,8 +60,9 @@ func (w *worker) seemsClosed(mixes [][]float64) bool {
 		n.margins = n.Goal[clause]
 		n.setMultipliers(n.plain, mixes[clause])
 		w.enter(n, check.Root)
+		n.probe.moveTo(nil)
 	}
-	w.tune(w.lanes[:w.taken], nodeSteps)
+	w.tune(w.lanes[:w.taken], nodeSteps, stall)
 	return !slices.ContainsFunc(w.lanes[:w.taken], func(n *lane) bool { return !(n.bound > 0) })
 }
 
@@ -77,6 +77,7 @@ func (w *worker) tuneRanges(ctx context.Context, l int) (tried bool) {
 		whole := w.newLane(r)
 		whole.setMultipliers(r.plain, []float64{1})
 		w.enter(whole, check.Root)
+		whole.probe.moveTo(nil)
 		for _, u := range units {
 			for _, m := range [2]graph.Margin{{Plus: int(u.unit), Minus: graph.None}, {Plus: graph.None, Minus: int(u.unit)}} {
 				n := w.newLane(r)
@@ -85,7 +86,7 @@ func (w *worker) tuneRanges(ctx context.Context, l int) (tried bool) {
 			}
 		}
 		lanes := w.lanes[1:w.taken]
-		w.tune(lanes, w.tree.rangeSteps)
+		w.tune(lanes, w.tree.rangeSteps, 0)
 		for i, n := range lanes {
 			u := &units[i/2]
 			if old := [2]float64{u.z.Lo, -u.z.Hi}[i%2]; n.bound > old+clearly*(u.z.Hi-u.z.Lo) {

@@ -12,6 +12,9 @@ import (
 	"github.com/tubular/tubular/internal/search/slopes"
 )
 
+// A probe that starts from another's position counts as having made warmMoves.
+const warmMoves = 3
+
 // A probe is the step at which a lane evaluates the relaxed graph. It moves
 // towards where the bound is least, but only part of the way: where the relaxed
 // graph is least inside the region, that point leaps from side to side.
@@ -27,6 +30,8 @@ type probe struct {
 	// products with B, and reach is B times the step. Otherwise the step is at.
 	byGram    bool
 	at, reach []float64
+	// both holds at and reach, end to end.
+	both []float64
 	// The bound's part that depends on the step is gradient·v, or in the row space
 	// gradient·B·v. There, image is G·gradient.
 	gradient, image []float64
@@ -39,9 +44,11 @@ func (p *probe) setRegion(r *root, region question.Region) {
 	if p.region, p.byGram = region, r.byGram; p.byGram {
 		n = p.frame.B.Rows
 	}
-	for _, v := range []*[]float64{&p.middle, &p.half, &p.at, &p.reach, &p.gradient, &p.image} {
+	for _, v := range []*[]float64{&p.middle, &p.half, &p.gradient, &p.image} {
 		*v = slices.Grow((*v)[:0], n)[:n]
 	}
+	p.both = slices.Grow(p.both[:0], 2*n)[:2*n]
+	p.at, p.reach = p.both[:n], p.both[n:]
 	if p.boxed = region.Norm == question.LInf && len(region.Switches()) == 0; !p.boxed {
 		p.descent.Reset(region, r.Net.Inputs)
 		if clear(p.middle); region.Lo != nil {
@@ -62,11 +69,21 @@ func (p *probe) setRegion(r *root, region question.Region) {
 	}
 }
 
-// centre puts the probe in the middle.
-func (p *probe) centre() {
-	copy(p.at, p.middle)
-	clear(p.reach)
-	p.moves = 0
+// position returns where the probe is, in its own storage.
+func (p *probe) position() []float64 {
+	if p.byGram {
+		return p.both
+	}
+	return p.at
+}
+
+// moveTo puts the probe at a position that it or another had, or in the middle if that is nil.
+func (p *probe) moveTo(position []float64) {
+	if p.moves = warmMoves; position == nil {
+		position, p.moves = p.middle, 0
+		clear(p.reach)
+	}
+	copy(p.both, position)
 }
 
 // input is what the graph's first layers read.
@@ -109,7 +126,7 @@ func (p *probe) move(scale float64) {
 			floats.Scale(p.region.Radius/length, p.reach)
 		}
 	case p.boxed:
-		give := agility * float64(len(p.at)) / max(scale, 1e-300)
+		give := boxAgility * float64(len(p.at)) / max(scale, 1e-300)
 		at, middle, half := p.at[:len(p.gradient)], p.middle[:len(p.gradient)], p.half[:len(p.gradient)]
 		for j, a := range p.gradient {
 			// This clamps the offset to ±half without a branch, which could not be predicted.

@@ -30,8 +30,8 @@ type rootUnit struct {
 	layer, unit int32
 	z           interval.I
 	outlines    [2]slopes.Outline
-	// stiffness is 1/r² for the half-width r of the range.
-	stiffness float64
+	// narrowness is 1 over the half-width of the range.
+	narrowness float64
 }
 
 // A multiplier holds the tunable part of a [relax.Multiplier].
@@ -63,7 +63,7 @@ func (w *worker) newRoot() *root {
 				continue
 			}
 			r.slope[l][k] = 1
-			r.units = append(r.units, rootUnit{layer: int32(l), unit: int32(k), z: z, stiffness: 4 / ((z.Hi - z.Lo) * (z.Hi - z.Lo))})
+			r.units = append(r.units, rootUnit{layer: int32(l), unit: int32(k), z: z, narrowness: 2 / (z.Hi - z.Lo)})
 		}
 		r.first, r.kinks = append(r.first, len(r.units)), append(r.kinks, nil)
 		if layer.Act != nil {

@@ -39,11 +39,15 @@ func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
 			t.lane.margins, t.lane.leastScale = t.lane.Goal[n.clause], n.leastScale
 			t.lane.setMultipliers(n.m, n.mix)
 			w.enter(t.lane, n.id)
+			t.lane.probe.moveTo(n.probe)
 			tasks = append(tasks, t)
 		}
 	}
-	w.tune(lanesOf(tasks), nodeSteps)
+	w.tune(lanesOf(tasks), nodeSteps, stall)
 	for _, t := range tasks {
+		if t.parent < 0 {
+			w.tree.divided(t.parent, t.lane.bound)
+		}
 		if t.leastScale == 0 {
 			t.leastScale = scaleShare * t.lane.scale()
 		}
@@ -58,8 +62,8 @@ func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
 	open := nodes[:0]
 	for _, t := range tasks {
 		if w.ledger.IsOpen(t.id) {
-			t.m, t.mix = slices.Clone(t.lane.best), slices.Clone(t.lane.bestMix)
-			open = append(open, t.node)
+			t.m, t.mix, t.probe = slices.Clone(t.lane.best), slices.Clone(t.lane.bestMix), slices.Clone(t.lane.probe.position())
+			t.parent, open = t.lane.bound, append(open, t.node)
 		}
 	}
 	return open
@@ -70,7 +74,7 @@ func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
 func (w *worker) bound(ctx context.Context, t *task, mayNarrow bool) (narrowed bool) {
 	n, tree := t.lane, w.tree
 	b := check.Bounding{Weights: n.bestMix, NarrowFrom: math.Inf(1), Advisor: w.slopes.Advisor(), Clip: n.byInputs}
-	if mayNarrow && !n.byInputs && ctx.Err() == nil && n.bound > (narrowFrom-1)*n.probe.fall && tree.mayNarrow() {
+	if mayNarrow && !n.byInputs && ctx.Err() == nil && n.bound > (narrowFrom-1)*n.probe.fall && tree.mayNarrow(-n.bound) {
 		b.NarrowFrom = narrowFrom
 	}
 	t.key, t.before = n.bound, n.bound
@@ -89,9 +93,6 @@ func (w *worker) bound(ctx context.Context, t *task, mayNarrow bool) (narrowed b
 		t.key = math.Inf(-1)
 	}
 	if !w.ledger.IsOpen(t.id) {
-		if narrowed && t.before < 0 {
-			tree.narrowed(t.narrowing, 1)
-		}
 		return false
 	}
 	return !w.attack(t) && narrowed
@@ -102,14 +103,14 @@ func (w *worker) retune(tasks []*task) []*task {
 	for _, t := range tasks {
 		w.enter(t.lane, t.id)
 	}
-	w.tune(lanesOf(tasks), nodeSteps)
+	w.tune(lanesOf(tasks), nodeSteps, stall)
 	gained := func(t *task) bool { return t.lane.bound > (1-progress)*t.before || t.lane.bound > 0 }
 	// If the lines explain little of the shortfall, the multipliers are at fault.
 	w.tune(lanesOf(slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
 		return gained(t) || !(w.slack(t.lane) < -t.lane.bound)
-	})), carefulSteps)
+	})), carefulSteps, 0)
 	for _, t := range tasks {
-		w.tree.narrowed(t.narrowing, 1-t.lane.bound/t.before)
+		w.tree.narrowed(t.narrowing, t.lane.bound-t.before)
 	}
 	return slices.DeleteFunc(tasks, func(t *task) bool { return !gained(t) || w.tree.isEnough(t.node) })
 }
@@ -120,12 +121,15 @@ func (t *tree) isEnough(n *node) bool {
 	return t.enough(n) || t.refuted()
 }
 
-// lastResort serves the tasks that have no split. The graph is linear on them, so only
-// tuning can help.
+// lastResort serves the tasks that have no split. The graph is linear on them, so
+// tuning should do. If it does not, a smaller box may.
 func (w *worker) lastResort(ctx context.Context, tasks []*task) {
 	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.split.score > 0 || w.tree.isEnough(t.node) })
-	w.tune(lanesOf(tasks), lastSteps)
+	w.tune(lanesOf(tasks), lastSteps, 0)
 	for _, t := range tasks {
-		w.bound(ctx, t, false)
+		if w.bound(ctx, t, false); t.lane.byInputs && w.ledger.IsOpen(t.id) && !w.tree.isEnough(t.node) {
+			w.rank(t.lane)
+			t.split = w.chooseInput(t)
+		}
 	}
 }

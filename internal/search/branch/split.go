@@ -37,7 +37,7 @@ func (w *worker) chooseSplits(tasks []*task) {
 			continue
 		}
 		best, unstable := w.rank(t.lane)
-		if t.lane.byInputs && (unstable > fewUnits || len(best) == 0 && !(t.lane.bound > math.Inf(-1))) {
+		if t.lane.byInputs && (unstable > fewUnits || !w.tree.partial && t.lane.Region.Lattice == nil || len(best) == 0 && !(t.lane.bound > math.Inf(-1))) {
 			t.split = w.chooseInput(t)
 		}
 		// Where the lines explain little of the shortfall, the bound is low at a step that is not valid.
@@ -47,7 +47,8 @@ func (w *worker) chooseSplits(tasks []*task) {
 		if t.split.score > 0 || len(best) == 0 {
 			continue
 		}
-		if t.split = best[0]; len(best) == 1 {
+		// On a large graph, more subdomains are better value than trials, unless radii are to be exact.
+		if t.split = best[0]; len(best) == 1 || !w.tree.partial && w.inFloat32() {
 			continue
 		}
 		candidates[i] = best
@@ -61,7 +62,7 @@ func (w *worker) chooseSplits(tasks []*task) {
 		}
 	}
 	lanes := w.lanes[first:w.taken]
-	w.tune(lanes, trialSteps)
+	w.tune(lanes, trialSteps, 0)
 	for i, t := range tasks {
 		top := 0.0
 		for _, s := range candidates[i] {
@@ -86,7 +87,7 @@ func (w *worker) rank(n *lane) (best []split, unstable int) {
 		w.later = n.Net.PerUnit()
 	}
 	// Later ranges gain only if they are proved again.
-	renewed := !n.byInputs && w.tree.mayNarrow()
+	renewed := !n.byInputs && w.tree.mayNarrow(-n.bound)
 	for l := range w.later {
 		clear(w.later[l])
 	}

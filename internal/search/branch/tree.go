@@ -16,6 +16,8 @@ type node struct {
 	// m and mix are the best multipliers so far. Nodes may share them.
 	m   []multiplier
 	mix []float64
+	// probe is where its lane's was, or nil.
+	probe []float64
 	// key orders the nodes, weakest first. If the tree gives partial credit, it is the
 	// radius at which the last bound vanishes, which may be negative.
 	key float64
@@ -24,6 +26,8 @@ type node struct {
 	// stale says that its box has shrunk since its ranges were proved.
 	stale bool
 	split split
+	// parent is the bound that it had before it was split, or 0.
+	parent float64
 }
 
 // A tree holds the open subdomains of one cover. Several workers may grow it at once.
@@ -47,14 +51,13 @@ type tree struct {
 	work, until int64
 	// closing is how far until moves on if the weakest node gets close.
 	closing int64
-	// narrowing and attacking are parts of work. gain is the mean share of a shortfall that
-	// narrowing has lately closed.
-	narrowing, attacking int64
-	gain                 float64
+	// attacking is a part of work.
+	attacking int64
+	payoff
 }
 
 func newTree(radius float64) *tree {
-	t := &tree{radius: radius, rangeSteps: rangeSteps, gain: 1}
+	t := &tree{radius: radius, rangeSteps: rangeSteps}
 	t.wake.L = &t.mu
 	return t
 }
@@ -113,7 +116,7 @@ func (t *tree) exchange(ctx context.Context, open []*node, work int64, ledgerByt
 	}
 	t.work += work
 	// Going deep first closes subdomains as fast as it opens them.
-	short := ledgerBytes+t.open()*(128+24*len(t.units)) > t.Memory
+	short := ledgerBytes+t.open()*(128+24*len(t.units)+8*t.Net.Inputs) > t.Memory
 	for _, n := range open {
 		switch {
 		case n.split.score == 0:
@@ -161,24 +164,3 @@ func (t *tree) take() (nodes []*node) {
 	return nodes
 }
 
-// mayNarrow reports whether narrowing has been paying for its share of the work.
-func (t *tree) mayNarrow() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	share := t.gain / evenGain
-	return t.gain > progress || float64(t.narrowing) <= share*share*float64(t.work-t.narrowing)
-}
-
-// narrowed records what one narrowing cost, and the share of the shortfall that it closed.
-func (t *tree) narrowed(work int64, gain float64) {
-	const memory = 8
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.narrowing == 0 {
-		t.gain = progress
-	}
-	if t.narrowing += work; !(gain > 0) {
-		gain = 0
-	}
-	t.gain += (min(gain, 1) - t.gain) / memory
-}

@@ -14,8 +14,8 @@ type worker struct {
 	*Problem
 	checker *check.Checker
 	slopes  *slopes.Proposer
-	// narrow and wide are the sweepers in float32 and float64. They are made on first use.
-	narrow, wide sweeper
+	// single and double are the sweepers in float32 and float64. They are made on first use.
+	single, double sweeper
 	work         int64
 
 	ledger *check.Ledger
@@ -59,33 +59,35 @@ func (w *worker) enter(n *lane, id check.Subdomain) {
 	w.work += linearWork * int64(n.Net.Units()+n.Net.Inputs)
 }
 
-// sweeper returns the one to use, and its work for each weight and lane.
-func (w *worker) sweeper() (sweeper, float64) {
-	if w.tree.precise || w.Frame.Step.Weights() <= largeWeights {
-		if w.wide == nil {
-			w.wide = newBatch(w.Frame, w.weights64())
+func (w *worker) inFloat32() bool { return !w.tree.precise && w.Frame.Step.Weights() > largeWeights }
+
+func (w *worker) sweeper() sweeper {
+	if !w.inFloat32() {
+		if w.double == nil {
+			w.double = newBatch(w.Frame, w.weights64())
 		}
-		return w.wide, 1
+		return w.double
 	}
-	if w.narrow == nil {
-		w.narrow = newBatch(w.Frame, w.weights32())
+	if w.single == nil {
+		w.single = newBatch(w.Frame, w.weights32())
 	}
-	return w.narrow, 0.5
+	return w.single
 }
 
 // tune improves the multipliers of lanes with one top layer, in up to that many steps.
-// A lane stops once a margin's bound is clearly positive.
-func (w *worker) tune(lanes []*lane, steps int) {
-	sweeper, perWeight := w.sweeper()
+// A lane stops once a margin's bound is clearly positive, or if a window of steps closes
+// less than the share stall of its shortfall.
+func (w *worker) tune(lanes []*lane, steps int, stall float64) {
+	sweeper := w.sweeper()
 	for part := range slices.Chunk(lanes, maxLanes) {
 		w.live = append(w.live[:0], part...)
 		for _, n := range part {
 			n.begin()
 		}
 		for step := 0; len(w.live) > 0; step++ {
-			w.work += w.stepWork(part[0], len(w.live), perWeight)
+			w.work += w.laneWork(part[0].top, len(w.live))
 			sweeper.backward(w.live)
-			if w.live = slices.DeleteFunc(w.live, (*lane).measure); step == steps || len(w.live) == 0 {
+			if w.live = slices.DeleteFunc(w.live, func(n *lane) bool { return n.measure() || step%window == 0 && n.stalled(stall) }); step == steps || len(w.live) == 0 {
 				break
 			}
 			sweeper.forward(w.live)
@@ -96,13 +98,17 @@ func (w *worker) tune(lanes []*lane, steps int) {
 	}
 }
 
-// stepWork is the cost of one step for that many lanes like n.
-func (w *worker) stepWork(n *lane, lanes int, perWeight float64) int64 {
-	weights, units := 0, 0
-	if n.byGram {
-		weights = len(w.Frame.G.Data) / 2
+// laneWork is the cost of one step for that many lanes with a top layer.
+func (w *worker) laneWork(top, lanes int) int64 {
+	n, perWeight := w.tree.root, 1.0
+	if w.inFloat32() {
+		perWeight = 0.5
 	}
-	for _, layer := range n.Net.Layers[:n.top+1] {
+	weights, units, inputs := 0, 0, n.Net.Inputs
+	if n.byGram {
+		weights, inputs = len(w.Frame.G.Data)/2, w.Frame.G.Rows
+	}
+	for _, layer := range n.Net.Layers[:top+1] {
 		units += layer.Width()
 		for _, t := range layer.Terms {
 			if t.From != graph.Input || !n.byGram {
@@ -111,7 +117,7 @@ func (w *worker) stepWork(n *lane, lanes int, perWeight float64) int64 {
 		}
 	}
 	products := 2 * float64(weights) * max(perWeight*float64(lanes), vectorWork/2)
-	return int64(products) + int64(lanes*(unitWork*n.first[n.top]+linearWork*units+inputWork*len(n.probe.gradient)))
+	return int64(products) + int64(lanes*(unitWork*n.first[top]+linearWork*units+inputWork*inputs))
 }
 
 // multipliers lists a lane's best for the ledger, without those that it would choose itself.

@@ -7,17 +7,24 @@ import "github.com/tubular/tubular/internal/question"
 
 // The tuner.
 const (
-	firstRate, momentum = 0.4, 0.7
+	firstRate, momentum = 0.5, 0.2
+	// The rate changes by these factors, after a step that raises the bound or lowers it.
+	speedUp, slowDown = 1.05, 0.8
+	// However little a unit counts, its steps are fitted to wholeShare of its part of the whole.
+	wholeShare = 1.0
 	// A margin's bound is clearly positive at this share of its drop.
 	clearly = 1e-3
-	// agility is how many radii a bound of the usual size would move the probe.
-	agility = 4
+	// agility is how many radii a bound of the usual size would move the probe, and
+	// boxAgility how many half-widths, in the maximum norm.
+	agility, boxAgility = 4, 0.25
 	// The tuner's steps in a small subdomain stay this share of what they were in the
 	// whole region, or it would never find that splits contradict each other.
 	scaleShare = 0.3
 	// It takes this many steps for one end of a range, for a subdomain, for one whose
 	// lines are already good, and for one that cannot be split.
-	rangeSteps, nodeSteps, carefulSteps, lastSteps = 4, 6, 50, 500
+	rangeSteps, nodeSteps, carefulSteps, lastSteps = 4, 40, 50, 500
+	// A subdomain's tuning stops early if window steps close less than stall of its shortfall.
+	window, stall = 4, 0.02
 	// maxLanes are tuned together: two vectors of float32.
 	maxLanes = 32
 	// Beyond this many weights, products take most of a step, and float32 pays.
@@ -33,9 +40,10 @@ const (
 	// Narrowing pays only if the bound is positive on a ball of this share of the
 	// radius: the steps that are left then lie in a cap.
 	narrowFrom = 0.05
-	// Narrowing that closes evenGain of a shortfall, on average, may take as much work as
-	// all else. The share goes with the square of the gain.
-	evenGain = 0.04
+	// Narrowing is always tried if it costs less than cheapNarrowing subdomains, each of about
+	// usualSteps. Otherwise it must be expected to save narrowMargin times its cost, in a tree of
+	// at most deepestTree levels.
+	cheapNarrowing, usualSteps, narrowMargin, deepestTree = 3, 12, 8, 12
 )
 
 // Splitting.
@@ -45,11 +53,11 @@ const (
 	// A score counts these shares of the loss through later ranges, and of the
 	// gap on the side that the bound does not use at present.
 	laterShare, otherShare = 0.5, 0.1
-	// In the maximum norm, up to this many inputs are split in place of units, until only
-	// fewUnits are not linear.
+	// In the maximum norm, up to this many inputs are split in place of units. An exact
+	// distance needs splits of units too, once only fewUnits are not linear.
 	fewInputs, fewUnits = 12, 8
 	// An input's score counts this share of how far the bound falls along it.
-	fallShare = 0.1
+	fallShare = 0.3
 )
 
 // The search over radii.
