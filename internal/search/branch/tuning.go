@@ -9,7 +9,7 @@ import "github.com/tubular/tubular/internal/question"
 const (
 	firstRate, momentum = 0.5, 0.2
 	// The rate changes by these factors, after a step that raises the bound or lowers it.
-	speedUp, slowDown = 1.05, 0.8
+	speedUp, slowDown = 1.1, 0.5
 	// However little a unit counts, its steps are fitted to wholeShare of its part of the whole.
 	wholeShare = 1.0
 	// A margin's bound is clearly positive at this share of its drop.
