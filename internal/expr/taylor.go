@@ -42,8 +42,14 @@ type monomial [MaxHessian]int
 // A shiftOp is one step of Horner's shift: coefficient to gains from·centre[axis].
 type shiftOp struct{ to, from, axis int }
 
-// HasTaylorForms reports whether an evaluator's Form makes any difference.
-func (e *Expr) HasTaylorForms() bool { return len(e.taylorForms()) > 0 }
+// TaylorDegree returns the highest degree of a sum that an evaluator's Form
+// affects, or 0 if there is none.
+func (e *Expr) TaylorDegree() (degree int) {
+	for _, form := range e.taylorForms() {
+		degree = max(degree, form.degree)
+	}
+	return degree
+}
 
 // buildTaylorForms returns the form of each step that is a sum of monomials.
 func (e *Expr) buildTaylorForms() map[int]*taylorForm {

@@ -91,6 +91,17 @@ var cutAt = Point{0.4921569310, 0.5093187402, 0.4873041957, 0.5137462881, 0.4951
 // and the deeper has the shorter side. It fails if the side is too thin to cut.
 func (b Box) Split() (lo, hi Box, ok bool) { return b.Cut(b.Depth % b.N) }
 
+// CutLongest cuts the side that is longest as a share of that of another box.
+func (b Box) CutLongest(beside Box) (lo, hi Box, ok bool) {
+	longest, own, other := 0, b.Reach(), beside.Reach()
+	for axis := range b.N {
+		if own[axis]/other[axis] > own[longest]/other[longest] {
+			longest = axis
+		}
+	}
+	return b.Cut(longest)
+}
+
 // Cut divides the box across one axis. It fails if the side is too thin to cut.
 func (b Box) Cut(axis int) (lo, hi Box, ok bool) {
 	x, t := b.X[axis], cutAt[axis]

@@ -40,7 +40,7 @@ func (f *formulaField) ExactSign(k int, x []*big.Rat) (int, bool) {
 func (f *formulaField) NewEncloser() Encloser {
 	e := &formulaEncloser{formulaField: f, values: make([]interval.I, len(f.formulas))}
 	for _, formula := range f.formulas {
-		e.evaluators = append(e.evaluators, formula.NewEvaluator())
+		e.evaluators, e.degrees = append(e.evaluators, formula.NewEvaluator()), append(e.degrees, formula.TaylorDegree())
 	}
 	return e
 }
@@ -48,6 +48,7 @@ func (f *formulaField) NewEncloser() Encloser {
 type formulaEncloser struct {
 	*formulaField
 	evaluators []*expr.Evaluator
+	degrees    []int // of their Taylor forms
 	values     []interval.I
 	x, grad    [MaxDim]interval.I
 	hess       [MaxDim * MaxDim]interval.I
@@ -85,7 +86,7 @@ func (e *formulaEncloser) along(partials []interval.I) (out [MaxDim]interval.I) 
 func (e *formulaEncloser) Values(p Point) []interval.I {
 	x := e.arguments(PointBox(e.dim, p))
 	for k, ev := range e.evaluators {
-		if e.values[k] = ev.Enclose(x); Sign(e.values[k]) == 0 && e.formulas[k].HasTaylorForms() {
+		if e.values[k] = ev.Enclose(x); Sign(e.values[k]) == 0 && e.degrees[k] > 0 {
 			ev.Form = expr.ExactTaylor
 			e.values[k] = ev.EncloseHessian(e.grad[:len(x)], e.hess[:len(x)*len(x)], x)
 		}
@@ -110,10 +111,11 @@ func (e *formulaEncloser) Enclose(boxes []Box, jets []Jet) {
 // what the cheaper could not.
 func (e *formulaEncloser) enclose(k int, b Box, j *Jet) {
 	e.encloseAs(expr.Natural, e.evaluators[k], b, j)
-	if Sign(j.Value) != 0 || !e.formulas[k].HasTaylorForms() {
+	if Sign(j.Value) != 0 || e.degrees[k] == 0 {
 		return
 	}
-	if j.loose(b) && !j.noisy(b) {
+	// Up to degree 3 the Hessian is linear, and so enclosed exactly as it is written.
+	if e.degrees[k] > 3 && j.loose(b) && !j.noisy(b) {
 		e.encloseAs(expr.Taylor, e.evaluators[k], b, j)
 	}
 	if Sign(j.Value) == 0 && j.noisy(b) {

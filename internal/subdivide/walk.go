@@ -28,6 +28,10 @@ const (
 // must depend on nothing else.
 type Judge[T any] func(cell Box, jets []Jet) (Verdict, T)
 
+// A Narrower is a Judge that may shrink a cell to the part that matters before
+// it asks for a split.
+type Narrower[T any] func(cell *Box, jets []Jet) (Verdict, T)
+
 // DefaultCells is the budget of a walk unless Limits sets another.
 const DefaultCells = 1 << 20
 
@@ -69,6 +73,21 @@ type Outcome[T any] struct {
 // with an encloser that the judge may use. Unless ctx ends, the outcome is the
 // same, in the same order, on any number of threads.
 func Walk[T any](ctx context.Context, f Field, root Box, lim Limits, newJudge func(Encloser) Judge[T]) Outcome[T] {
+	return walk(ctx, f, root, lim, Box.Split, func(enc Encloser) Narrower[T] {
+		judge := newJudge(enc)
+		return func(cell *Box, jets []Jet) (Verdict, T) { return judge(*cell, jets) }
+	})
+}
+
+// WalkNarrowing is like [Walk], but cuts each cell across the side that is longest
+// beside the root's. Its cells are not nested, and cover only the parts that matter.
+func WalkNarrowing[T any](ctx context.Context, f Field, root Box, lim Limits, newJudge func(Encloser) Narrower[T]) Outcome[T] {
+	return walk(ctx, f, root, lim, func(b Box) (lo, hi Box, ok bool) { return b.CutLongest(root) }, newJudge)
+}
+
+type splitter func(Box) (lo, hi Box, ok bool)
+
+func walk[T any](ctx context.Context, f Field, root Box, lim Limits, split splitter, newJudge func(Encloser) Narrower[T]) Outcome[T] {
 	if lim.Cells <= 0 {
 		lim.Cells = DefaultCells
 	}
@@ -86,7 +105,7 @@ func Walk[T any](ctx context.Context, f Field, root Box, lim Limits, newJudge fu
 		rulings := make([]ruling[T], (len(level)+block-1)/block)
 		for len(workers) < min(lim.Threads, len(rulings)) {
 			enc := f.NewEncloser()
-			workers = append(workers, &worker[T]{enc, newJudge(enc), make([]Jet, block*f.Outputs()), maxDepth(root)})
+			workers = append(workers, &worker[T]{enc, newJudge(enc), split, make([]Jet, block*f.Outputs()), maxDepth(root)})
 		}
 		ruleLevel(ctx, workers, level, rulings)
 		level = out.collect(rulings)
@@ -130,7 +149,8 @@ func ruleLevel[T any](ctx context.Context, workers []*worker[T], level []Box, ru
 
 type worker[T any] struct {
 	enc      Encloser
-	judge    Judge[T]
+	judge    Narrower[T]
+	split    splitter
 	jets     []Jet
 	maxDepth int
 }
@@ -140,14 +160,14 @@ func (w *worker[T]) rule(cells []Box) ruling[T] {
 	outputs := len(w.jets) / block
 	w.enc.Enclose(cells, w.jets[:len(cells)*outputs])
 	for i, cell := range cells {
-		switch verdict, finding := w.judge(cell, w.jets[i*outputs:][:outputs]); verdict {
+		switch verdict, finding := w.judge(&cell, w.jets[i*outputs:][:outputs]); verdict {
 		case Drop:
 		case Keep:
 			r.found = append(r.found, finding)
 		case GiveUp:
 			r.undecided = append(r.undecided, cell)
 		case Split:
-			if lo, hi, ok := cell.Split(); ok && cell.Depth < w.maxDepth {
+			if lo, hi, ok := w.split(cell); ok && cell.Depth < w.maxDepth {
 				r.next = append(r.next, lo, hi)
 			} else {
 				r.undecided = append(r.undecided, cell)

@@ -300,13 +300,7 @@ func (c *charter) meets(a, b *chart) int {
 		if p := c.pointOver(part.Centre(), a.region, a.dependent); b.near.Holds(p) && !slices.ContainsFunc(c.inequalitiesAt(p), inequality.active) {
 			return 1
 		}
-		widest, reach, own := 0, part.Reach(), a.cell.Reach()
-		for axis := range part.N {
-			if reach[axis]/own[axis] > reach[widest]/own[widest] {
-				widest = axis
-			}
-		}
-		lo, hi, ok := part.Cut(widest)
+		lo, hi, ok := part.CutLongest(a.cell)
 		if queue = append(queue, lo, hi); !ok || len(queue) > maxContactCells {
 			return 0
 		}

@@ -75,10 +75,7 @@ func (p problem) place(b subdivide.Box) int {
 }
 
 func (p problem) solve(ctx context.Context, lim subdivide.Limits) Roots {
-	out := subdivide.Walk(ctx, p.set, p.box, lim, func(enc subdivide.Encloser) subdivide.Judge[Root] {
-		s := &solver{problem: p, enc: enc, jets: make([]subdivide.Jet, p.set.Outputs())}
-		return s.judge
-	})
+	out := p.search(ctx, lim)
 	var roots Roots
 	enc, jets := p.set.NewEncloser(), make([]subdivide.Jet, p.set.Outputs())
 	boxes := make([]subdivide.Box, len(out.Found))
@@ -112,6 +109,16 @@ func (p problem) solve(ctx context.Context, lim subdivide.Limits) Roots {
 	roots.Leftover = leftover(out, clusters(unsure))
 	roots.diagnose(p.box, p.set)
 	return roots
+}
+
+func (p problem) search(ctx context.Context, lim subdivide.Limits) subdivide.Outcome[Root] {
+	newSolver := func(enc subdivide.Encloser) *solver {
+		return &solver{problem: p, enc: enc, jets: make([]subdivide.Jet, p.set.Outputs())}
+	}
+	if p.set.Equations >= narrowFrom && p.set.Equations == p.box.N {
+		return subdivide.WalkNarrowing(ctx, p.set, p.box, lim, func(enc subdivide.Encloser) subdivide.Narrower[Root] { return newSolver(enc).judgeAndNarrow })
+	}
+	return subdivide.Walk(ctx, p.set, p.box, lim, func(enc subdivide.Encloser) subdivide.Judge[Root] { return newSolver(enc).judge })
 }
 
 // satisfied judges the set's conditions at the root in b, given the jets over b.

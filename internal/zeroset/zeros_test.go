@@ -167,6 +167,18 @@ func TestPlantedRoots(t *testing.T) {
 	}
 }
 
+// Katsura's system in five unknowns has 12 real roots, one of them (1, 0, 0, 0, 0).
+func TestNarrowingLosesNoRoot(t *testing.T) {
+	katsura := formulas(t, 5, "a+2*b+2*c+2*d+2*f-1", "a^2+2*b^2+2*c^2+2*d^2+2*f^2-a", "2*a*b+2*b*c+2*c*d+2*d*f-b", "b^2+2*a*c+2*b*d+2*c*f-c", "2*b*c+2*a*d+2*b*f-d")
+	if got := Zeros(t.Context(), katsura, cube(5, -1, 1), quick); len(got.Points) != 12 || !got.Complete() || got.Cells > 10_000 {
+		t.Errorf("%d roots in %d cells, undecided %v", len(got.Points), got.Cells, got.Undecided)
+	}
+	separate := formulas(t, 6, "x1^2-1", "x2^2-2", "x3-0.5", "x4^2-x3", "x5*x6-1", "x5-x6")
+	if got := Zeros(t.Context(), separate, cube(6, -2, 2), quick); len(got.Points) != 16 || !got.Complete() {
+		t.Errorf("%d roots in %d cells, undecided %v", len(got.Points), got.Cells, got.Undecided)
+	}
+}
+
 func TestSmallBudgetLosesNoRoot(t *testing.T) {
 	f := formulas(t, 2, "(x^2-1)*(x-0.25)", "y^2-x^2")
 	for cells := 1; cells < 300; cells += 7 {
