@@ -216,7 +216,7 @@ func (t *formulaTool) exactZero(sides []interval.I) bool {
 	box := t.over(func(i int) interval.I { return sides[i] })
 	fractions := make([][2]float64, len(box))
 	for _, a := range t.axes {
-		top, bottom := simplest(box[a.variable])
+		top, bottom := box[a.variable].Simplest()
 		if !(math.Abs(top) <= math.MaxFloat64) {
 			return false
 		}
@@ -243,23 +243,4 @@ func (t *formulaTool) exactZero(sides []interval.I) bool {
 		sides[a.step] = box[a.variable].Shift(-t.centre[a.variable]).Div(interval.Point(a.scale))
 	}
 	return true
-}
-
-// simplest returns a fraction with a small denominator in or near x: the first
-// convergent of its middle that lies there.
-func simplest(x interval.I) (top, bottom float64) {
-	if x.Contains(0) {
-		return 0, 1
-	}
-	rest := x.Mid()
-	top, bottom = 1, 0
-	for lastTop, lastBottom := 0.0, 1.0; ; {
-		whole := math.Floor(rest)
-		top, lastTop = whole*top+lastTop, top
-		bottom, lastBottom = whole*bottom+lastBottom, bottom
-		if x.Contains(top/bottom) || rest == whole || !(bottom < 1e12) {
-			return top, bottom
-		}
-		rest = 1 / (rest - whole)
-	}
 }
