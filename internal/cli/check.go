@@ -149,7 +149,7 @@ func (p *page) confirmed(r *tubular.CheckResult, claimed tubular.Result, name st
 	case *tubular.AuditResult:
 		rows(&c.RowSet, &c.Options.DistanceOptions)
 		for _, need := range c.Summary.Requirements {
-			p.paragraph("A requirement is %s: %s.", map[bool]string{true: "met", false: "not met"}[need.Met], phrase.Outcome(need, c.Options.Effort))
+			p.paragraph("The requirement of %s.", phrase.Outcome(need, c.Options.Effort))
 		}
 	}
 	if h := claimed.Head(); h.Partial {
