@@ -139,6 +139,15 @@ func TestSingleOutputsInDoubtAreRefused(t *testing.T) {
 	}
 }
 
+// Read as a logit, such a probability would put class 1 wherever it is not 0.
+func TestProbabilityOfARareClassIsNoLogit(t *testing.T) {
+	d := newDraft(-1, 2)
+	ramp := func(z string) string { return d.node("Sub", d.node("Relu", z), d.node("Relu", d.with("Sub", z, 1))) }
+	x, y := d.column("x", 0), d.column("x", 1)
+	rare := d.node("Add", d.with("Mul", ramp(x), 0.25), d.with("Mul", ramp(d.with("Sub", y, 1e7)), 0.75))
+	d.refused(t, "at every point tried", rare)
+}
+
 func TestMeaningsOfSingleOutputs(t *testing.T) {
 	d := newDraft(-1, 2)
 	z, s := d.column("x", 0), d.node("Sigmoid", "x")

@@ -77,11 +77,12 @@ func snapped(x, noise float64) float64 {
 	return x
 }
 
-// looksLikeProbability reports whether the samples stay in [0, 1], and are seen
-// well to each side of ½. A margin that is flat but for a narrow dip is not.
+// looksLikeProbability reports whether the samples stay in [0, 1], and either are seen
+// well to each side of ½ or come down to 0, as those of a rare class do. A margin that
+// is flat but for a narrow dip does neither.
 func looksLikeProbability(sampled samples, first, last int) bool {
 	const aside = 0.05
-	lo, hi := 0.5, 0.5
+	lo, hi := math.Inf(1), math.Inf(-1)
 	for output := range sampled {
 		for _, y := range output[first : last+1] {
 			if y.x < -noise || y.x > 1+leeway {
@@ -90,7 +91,7 @@ func looksLikeProbability(sampled samples, first, last int) bool {
 			lo, hi = min(lo, y.x), max(hi, y.x)
 		}
 	}
-	return lo < 0.5-aside && hi > 0.5+aside
+	return lo < 0.5-aside && hi > 0.5+aside || lo <= leeway*hi
 }
 
 // complementary reports whether two outputs are probabilities that sum to 1 at every sample.
