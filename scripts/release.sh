@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds release archives and their checksums. Windows archives need zip.
+# Builds release archives, Python wheels and their checksums.
+# Windows archives need zip, and wheels need python3 with hatchling.
 set -euo pipefail
 
 all_targets=({linux,darwin,windows}/{amd64,arm64})
@@ -7,9 +8,9 @@ module=github.com/tubular/tubular
 
 usage() {
 	cat >&2 <<USAGE
-usage: scripts/release.sh VERSION FOLDER [TARGET..]
+usage: scripts/release.sh [--no-wheels] VERSION FOLDER [TARGET..]
 
-Writes an archive for each target, and SHA256SUMS, to FOLDER.
+Writes an archive and a wheel for each target, and SHA256SUMS, to FOLDER.
 VERSION is like v1.2.3. The targets, all built by default, are:
 ${all_targets[*]}
 USAGE
@@ -44,7 +45,7 @@ gather_licences() {
 	[[ -d $1/go ]] || fail "found no licence in GOROOT: use a toolchain from go.dev"
 }
 
-# release OS ARCH writes one archive.
+# release OS ARCH writes one archive, and a wheel with the same contents.
 release() {
 	local -x GOOS=$1 GOARCH=$2 CGO_ENABLED=0 GOAMD64=v1 GOARM64=v8.0
 	local name=tubular_${version#v}_$1_$2
@@ -57,8 +58,16 @@ release() {
 	else
 		tar -C "$stage" -czf "$stage/out/$name.tar.gz" "$name"
 	fi
+	if $wheels; then
+		(cd python && TUBULAR_VERSION=$version TUBULAR_STAGE=$stage/$name python3 -B -m hatchling build -t wheel -d "$stage/out" >/dev/null)
+	fi
 }
 
+wheels=true
+if [[ ${1-} == --no-wheels ]]; then
+	wheels=false
+	shift
+fi
 (($# >= 2)) || usage
 version=$1 destination=$2
 shift 2
@@ -68,6 +77,7 @@ for target; do
 	[[ " ${all_targets[*]} " == *" $target "* ]] || fail "target $target is not one of ${all_targets[*]}"
 	[[ $target != windows/* ]] || command -v zip >/dev/null || fail "target $target needs the zip program"
 done
+! $wheels || python3 -c 'import hatchling' 2>/dev/null || fail "wheels need python3 with hatchling; install it, or give --no-wheels"
 
 mkdir -p "$destination"
 destination=$(cd "$destination" && pwd)
@@ -80,5 +90,5 @@ for target; do
 	echo "building $target" >&2
 	release "${target%/*}" "${target#*/}"
 done
-(cd "$stage/out" && sha256sum tubular_* | tee SHA256SUMS)
+(cd "$stage/out" && sha256sum tubular[-_]* | tee SHA256SUMS)
 mv "$stage"/out/* "$destination"

@@ -72,7 +72,7 @@ func (o outside) expectWorking(program string) {
 
 func TestInstallFromArchive(t *testing.T) {
 	o := newOutside(t)
-	o.run(filepath.Join(testenv.Root(t), "scripts", "release.sh"), testVersion, ".", runtime.GOOS+"/"+runtime.GOARCH)
+	o.run(filepath.Join(testenv.Root(t), "scripts", "release.sh"), "--no-wheels", testVersion, ".", runtime.GOOS+"/"+runtime.GOARCH)
 	name := fmt.Sprintf("tubular_%s_%s_%s", testVersion[1:], runtime.GOOS, runtime.GOARCH)
 	archive := name + ".tar.gz"
 	if got, want := string(o.read("SHA256SUMS")), fmt.Sprintf("%x  %s\n", sha256.Sum256(o.read(archive)), archive); got != want {

@@ -1,0 +1,71 @@
+"""Reads witnesses back into the shape of the caller's table."""
+
+import contextlib
+import warnings
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ._tables import plain
+
+# The program puts a quote before text that a spreadsheet would run as a formula.
+SHIELDED = r"^'([ \n]*[=+\-@\t\r])"
+
+
+def read_witnesses(path: Path, features: int, names: Sequence[str] | None, frame: pd.DataFrame | None) -> pd.DataFrame:
+    """Give each witness as a row of the frame or, without one, as its features. The names are the features'."""
+    width = len(pd.read_csv(path, nrows=0).columns)
+    places = range(width - features, width)
+    own = [] if frame is None or names is None else [str(name).strip() for name in frame.columns]
+    sources = [own.index(name.strip()) for name in names or []] if own else []
+    text: dict[Hashable, type[str]] = (
+        {} if frame is None else {p: str for p, j in zip(places, sources, strict=False) if is_text(frame.iloc[:, j])}
+    )
+    cells = pd.read_csv(
+        path,
+        header=0,
+        names=range(width),
+        dtype=text,
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+        low_memory=False,
+    )
+    rows = cells[0].to_numpy(dtype=int)
+    columns = [unshielded(cells[place]) for place in places]
+    if frame is None or not sources:
+        points = pd.DataFrame(dict(zip(names or range(features), columns, strict=True)))
+        return points.set_axis(pd.Index(rows, name="row") if frame is None else frame.index[rows])
+    witnesses: pd.DataFrame = frame.iloc[rows].copy()
+    for j, column in zip(sources, columns, strict=True):
+        witnesses.isetitem(j, restored(column, witnesses.iloc[:, j]).array)
+    return witnesses
+
+
+def is_text(column: "pd.Series[Any]") -> bool:
+    return plain(column).dtype.kind not in "biuf"
+
+
+def unshielded(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    return column.str.replace(SHIELDED, r"\1", regex=True) if len(column.dropna()) and is_text(column) else column
+
+
+def restored(moved: "pd.Series[Any]", original: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Give a witnesses' column the original's type, if that holds every value."""
+    original = original.reset_index(drop=True)
+    if is_text(original):
+        same = original.isna() | plain(original).str.strip().eq(moved.astype("string").str.strip()).fillna(False)
+        moved = original.astype(object).where(same, moved)
+    else:
+        moved = pd.to_numeric(moved.where(original.notna()))
+    if isinstance(original.dtype, pd.CategoricalDtype):
+        known = original.cat.categories
+        new = pd.Index(moved.dropna().unique()).difference(known)
+        return moved.astype(pd.CategoricalDtype(known.append(new) if len(new) else known, original.cat.ordered))
+    with contextlib.suppress(TypeError, ValueError), warnings.catch_warnings(action="ignore"):
+        typed = moved.astype(original.dtype)
+        if (typed.eq(moved) | moved.isna()).all():
+            return typed
+    return moved
