@@ -20,6 +20,8 @@ type Plan struct {
 	gamma float64
 	// batchUnits is the most units whose ranges are found together.
 	batchUnits int
+	// costly says that a pass may take a minute.
+	costly bool
 	// all counts from 0 through the widest of the layers and the step.
 	all []int32
 }
@@ -52,11 +54,19 @@ type layerPlan struct {
 	order []int32
 }
 
+// costlyPass is the product of a graph's weights and units, which bounds the work of a pass,
+// from which the pass is arranged to save work and not overhead. ResNet-20 has seven times as much.
+const costlyPass = 1 << 40
+
+// Costly reports whether there is time for only a few passes.
+func (p *Plan) Costly() bool { return p.costly }
+
 // NewPlan prepares a frame. It costs about one pass over the weights.
 func NewPlan(f *graph.Frame) *Plan {
 	net := f.Step
 	p := &Plan{
 		frame:      f,
+		costly:     float64(net.Weights())*float64(net.Units()) > costlyPass,
 		layers:     make([]layerPlan, len(net.Layers)),
 		batchUnits: min(manyUnits, 1+maxCoefficients/(2*(net.Inputs+net.Units()+net.Classes()))),
 		all:        graph.Count(0, net.Inputs+net.Units()),

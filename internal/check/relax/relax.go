@@ -123,6 +123,8 @@ type Relaxer struct {
 	cut        cut
 	baseline   baseline
 	batch      []int32
+	// centre has the values at the step 0, if the plan is costly.
+	centre *graph.Pass
 	// substituted has the ranges that substitution alone gave the layer in hand.
 	substituted []interval.I
 	cones       []Cone
@@ -189,6 +191,12 @@ func (r *Relaxer) Ranges(net *graph.Graph, region question.Region, known Ranges,
 
 // enter starts a pass that owes nothing to earlier ones.
 func (r *Relaxer) enter(net *graph.Graph, region question.Region, known Ranges) {
+	if r.costly && r.net != net {
+		if r.centre == nil {
+			r.centre = graph.NewPass(net)
+		}
+		r.centre.Forward(net, make([]float64, net.Inputs))
+	}
 	r.net, r.region, r.advisor, r.stop = net, region.Plain(), Advisor{}, nil
 	r.support.Set(region, net.Inputs)
 	r.z.Set(known)

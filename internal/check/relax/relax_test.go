@@ -79,6 +79,17 @@ func TestBoundsHoldOnRandomNetworks(t *testing.T) {
 	}
 }
 
+func TestOneEndAtATimeGivesTrueBounds(t *testing.T) {
+	rng := rand.New(rand.NewPCG(17, 17))
+	for i := range 60 {
+		q := testnet.RandomQuestion(rng, []activation.Func{activation.ReLU, activation.LeakyReLU(0.1)}[i%2])
+		r := newRelaxer(q.Net)
+		r.costly = true
+		r.Ranges(q.Net, q.Region, nil, chords, nil)
+		checkPass(t, rng, r, q)
+	}
+}
+
 func TestSteadyStateDoesNotAllocate(t *testing.T) {
 	n := testnet.Random(rand.New(rand.NewPCG(6, 6)), activation.Tanh, 2, 100, 70, 20, 4)
 	r := newRelaxer(n)

@@ -2,6 +2,7 @@ package relax
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/interval"
@@ -14,9 +15,12 @@ const (
 	// ends at fewUnits, or at the next whole vector.
 	manyUnits, fewUnits = 24, 8
 	maxCoefficients     = 1 << 25
-	// maxLayerWork caps the substitution for one layer's ranges, at some
+	// maxLayerWork caps the substitution for one layer's ranges, at about ten
 	// seconds. Units beyond it keep what intervals gave them.
-	maxLayerWork = 1 << 36
+	maxLayerWork = 1 << 37
+	// An end beyond loosest times a unit's value is narrowed even if the unit is linear
+	// without that, since the slack of later layers grows with it.
+	loosest = 1 << 13
 	// scalarWork is the cost of handling one coefficient outside a kernel, and vectorWork
 	// that of taking it through a line, in multiplications in Gemm.
 	scalarWork, vectorWork = 16, 6
@@ -30,14 +34,18 @@ func (r *Relaxer) narrowBySubstitution(l int) {
 	if len(lp.terms) == 0 && (lp.input == nil || r.support.byIntervals() && !r.cut.active) {
 		return
 	}
-	limit, leading := r.work+maxLayerWork, r.net.Layers[l].Leading()
+	limit := r.work + maxLayerWork
+	if r.costly && r.layers[l].curves[0] != nil && r.layers[l].curves[0].Ramp {
+		r.narrowNearEnds(l, limit)
+	}
+	leading := r.net.Layers[l].Leading()
 	r.batch = r.batch[:0]
 	for _, k := range lp.order {
 		if _, linear := r.Linear(l, int(k), r.z[l]); linear {
 			continue
 		}
 		n := len(r.batch)
-		if n == r.batchUnits || n >= fewUnits && 2*n%kernel.BatchLanes == 0 && leading.Owner(k) != leading.Owner(r.batch[0]) {
+		if n == r.batchUnits || !r.costly && n >= fewUnits && 2*n%kernel.BatchLanes == 0 && leading.Owner(k) != leading.Owner(r.batch[0]) {
 			r.narrowBatch(l)
 			if r.work > limit || r.stopped() {
 				return
@@ -46,6 +54,38 @@ func (r *Relaxer) narrowBySubstitution(l int) {
 		r.batch = append(r.batch, k)
 	}
 	r.narrowBatch(l)
+}
+
+// narrowNearEnds bounds each unit of a layer of ramps on the side of its kink alone. In a deep
+// graph, intervals leave nearly every unit in doubt, and that one end settles most.
+func (r *Relaxer) narrowNearEnds(l int, limit int64) {
+	kink, _ := r.layers[l].curves[0].Kink()
+	centre, slope := r.centre.Z[l], r.centre.D[l]
+	r.batch = r.batch[:0]
+	for _, k := range r.layers[l].order {
+		z := r.z[l][k]
+		if _, linear := r.Straight(l, z); !linear && (slope[k] == 0 || z.Mag() < loosest*(1+math.Abs(centre[k]))) {
+			r.batch = append(r.batch, k)
+		}
+	}
+	for batch := range slices.Chunk(r.batch, 2*r.batchUnits) {
+		if r.work > limit || r.stopped() {
+			return
+		}
+		r.begin(len(batch))
+		for i, k := range batch {
+			r.seed(i, math.Copysign(1, centre[k]-kink), l, k)
+		}
+		r.substitute(l)
+		for i, least := range r.minimise(l)[:len(batch)] {
+			if k := batch[i]; math.Signbit(centre[k] - kink) {
+				r.narrow(l, int(k), math.Inf(-1), -least)
+			} else {
+				r.narrow(l, int(k), least, math.Inf(1))
+			}
+			r.substituted[batch[i]] = r.z[l][batch[i]]
+		}
+	}
 }
 
 func (r *Relaxer) stopped() bool {

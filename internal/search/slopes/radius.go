@@ -14,6 +14,9 @@ const (
 	// An expectation is trusted this many tolerances from the last radius tried.
 	trustedSteps = 7
 	maxPasses    = 40
+	// A costly graph gets one pass, unless that fails. Passes within a radius that failed
+	// start from its ranges, and are far cheaper: it gets costlyPasses, or more until one succeeds.
+	costlyPasses = 3
 	// firstPower guesses how a margin's bound falls with the radius.
 	firstPower = 2
 	// Beyond farthest, a search that keeps succeeding gives up.
@@ -57,6 +60,9 @@ func (s *Proposer) Radius(ctx context.Context, l *check.Ledger, q Query) (passes
 	}
 	s.begin(l, q.Clauses)
 	proved, _ := s.standing(l, q.Clauses, limit)
+	if s.plan.Costly() && proved > 0 && q.Hint == 0 {
+		return 0
+	}
 	failed, radius := math.Inf(1), min(max(s.firstRadius(ctx, l, q), proved*(1+trustedSteps*tolerance)), limit)
 	for passes < maxPasses && ctx.Err() == nil {
 		passes++
@@ -67,6 +73,9 @@ func (s *Proposer) Radius(ctx context.Context, l *check.Ledger, q Query) (passes
 		proved, expected := s.standing(l, q.Clauses, limit)
 		if proved < radius {
 			failed = radius
+		}
+		if s.plan.Costly() && proved > 0 && (math.IsInf(failed, 1) || passes >= costlyPasses) {
+			break
 		}
 		best := min(failed, limit)
 		if expected = min(expected, failed); expected < limit && math.Abs(radius-expected) < trustedSteps*tolerance*expected {
@@ -117,6 +126,10 @@ func (s *Proposer) firstRadius(ctx context.Context, l *check.Ledger, q Query) fl
 		return q.Hint
 	}
 	if q.Enough > 0 && q.Enough < farthest {
+		if s.plan.Costly() {
+			// The share of the distance that lines prove falls about in proportion to depth.
+			return q.Enough / max(2, float64(len(s.net.Layers))/2)
+		}
 		return q.Enough / 2
 	}
 	radius := math.Inf(1)
