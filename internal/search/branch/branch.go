@@ -123,7 +123,8 @@ func (p *Problem) Widen(ctx context.Context, l *check.Ledger, q Query) (left int
 			radius = top
 		}
 		t := newTree(min(radius, top))
-		t.Query, t.partial, t.precise = q, true, t.radius*(1+nearly) > q.Upper
+		t.Query, t.partial = q, true
+		t.precise.Store(t.radius*(1+nearly) > q.Upper)
 		stride.step = math.Log(t.radius / lower)
 		setUp := p.with(l, t, func(w *worker) { w.plant(ctx, q.Budget/4) })
 		allowed := max(patience*stride.tree, q.Budget/12, min(q.Budget/4, 1e8))

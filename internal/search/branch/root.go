@@ -63,7 +63,7 @@ func (w *worker) newRoot() *root {
 				continue
 			}
 			r.slope[l][k] = 1
-			r.units = append(r.units, rootUnit{layer: int32(l), unit: int32(k), z: z, narrowness: 2 / (z.Hi - z.Lo)})
+			r.units = append(r.units, rootUnit{layer: int32(l), unit: int32(k), z: z, narrowness: 2 / (z.Hi - z.Lo + leastWidth*z.Mag())})
 		}
 		r.first, r.kinks = append(r.first, len(r.units)), append(r.kinks, nil)
 		if layer.Act != nil {

@@ -87,6 +87,11 @@ func (w *worker) bound(ctx context.Context, t *task, mayNarrow bool) (narrowed b
 				t.key = w.ledger.Radius(t.id)
 			}
 		}
+		if n.bound > clearly*n.probe.fall && w.ledger.IsOpen(t.id) {
+			// Large multipliers cancel, and float32 has lost the bound.
+			tree.precise.Store(true)
+			t.key = min(t.key, cone.At(tree.radius))
+		}
 		t.narrowing, narrowed = w.checker.Work()-began, depth > b.NarrowFrom
 	}
 	if math.IsNaN(t.key) {

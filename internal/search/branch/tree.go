@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/search/queue"
@@ -35,9 +36,11 @@ type tree struct {
 	*root
 	radius float64
 	// partial asks the ledger for a radius in every subdomain, so that a tree that is not
-	// finished still proves something. precise rules out float32.
-	partial, precise bool
-	rangeSteps       int
+	// finished still proves something.
+	partial bool
+	// precise rules out float32.
+	precise    atomic.Bool
+	rangeSteps int
 
 	mu   sync.Mutex
 	wake sync.Cond
@@ -163,4 +166,3 @@ func (t *tree) take() (nodes []*node) {
 	}
 	return nodes
 }
-

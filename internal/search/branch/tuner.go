@@ -16,7 +16,7 @@ type worker struct {
 	slopes  *slopes.Proposer
 	// single and double are the sweepers in float32 and float64. They are made on first use.
 	single, double sweeper
-	work         int64
+	work           int64
 
 	ledger *check.Ledger
 	tree   *tree
@@ -59,7 +59,9 @@ func (w *worker) enter(n *lane, id check.Subdomain) {
 	w.work += linearWork * int64(n.Net.Units()+n.Net.Inputs)
 }
 
-func (w *worker) inFloat32() bool { return !w.tree.precise && w.Frame.Step.Weights() > largeWeights }
+func (w *worker) inFloat32() bool {
+	return !w.tree.precise.Load() && w.Frame.Step.Weights() > largeWeights
+}
 
 func (w *worker) sweeper() sweeper {
 	if !w.inFloat32() {

@@ -10,6 +10,8 @@ const (
 	firstRate, momentum = 0.5, 0.2
 	// The rate changes by these factors, after a step that raises the bound or lowers it.
 	speedUp, slowDown = 1.1, 0.5
+	// A range counts as at least leastWidth of its size, or its multiplier would grow huge.
+	leastWidth = 1e-3
 	// However little a unit counts, its steps are fitted to wholeShare of its part of the whole.
 	wholeShare = 1.0
 	// A margin's bound is clearly positive at this share of its drop.
