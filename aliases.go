@@ -24,6 +24,18 @@ type (
 	Effort = request.Effort
 	// A Metric says in which units each feature is measured, and which may move.
 	Metric = dataset.Metric
+	// Constraints say which points are valid rows of a table.
+	Constraints = dataset.Constraints
+	// A ColumnRange is the domain of some features.
+	ColumnRange = dataset.ColumnRange
+	// A OneHot is a category that a table gives as 0/1 columns.
+	OneHot = dataset.OneHot
+	// A Switch lets categories change, at a cost.
+	Switch = dataset.Switch
+	// Applied lists the features to which each of the [Constraints] applies.
+	Applied = dataset.Applied
+	// A Category is a feature that the model encodes itself, or a set of 0/1 features.
+	Category = dataset.Category
 	// A Move is the change in one feature from a row to the boundary.
 	Move = dataset.Move
 	// A Norm measures a step from a row.
@@ -48,6 +60,7 @@ const (
 const (
 	NormEuclidean = dataset.NormEuclidean
 	NormMax       = dataset.NormMax
+	NormSum       = dataset.NormSum
 )
 
 // The parts of an audit's figures.

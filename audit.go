@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/request"
@@ -77,8 +76,11 @@ func Audit(ctx context.Context, m *Model, data *Data, o AuditOptions) (*AuditRes
 	if err != nil {
 		return nil, err
 	}
-	r := &AuditResult{Model: describe(m), RowSet: job.rowSet(), Warnings: dataset.SpreadWarning(o.Metric, data, m.Inputs())}
-	r.Warnings = append(r.Warnings, groups.warnings...)
+	warnings, err := job.space.Warnings(o.Metric)
+	if err != nil {
+		return nil, err
+	}
+	r := &AuditResult{Model: describe(m), RowSet: job.rowSet(), Warnings: append(warnings, groups.warnings...)}
 	o.DistanceOptions = job.options
 	r.Header, r.Options = job.header("audit", start), o
 	job.keepPoints = o.Figures

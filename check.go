@@ -50,7 +50,7 @@ type FailedClaim struct {
 // A claim that fails is no error: see [CheckResult.Valid]. It is one if a certificate cannot be
 // read, or is about other files. Estimates, warnings and figures are not checked.
 func Check(ctx context.Context, claimed Result, m *Model, data *Data, o CheckOptions) (*CheckResult, error) {
-	if err := dataset.Check(data, m.Inputs()); err != nil {
+	if err := dataset.Check(data, m); err != nil {
 		return nil, err
 	}
 	rows, ok := claimed.(rowResult)
@@ -58,7 +58,7 @@ func Check(ctx context.Context, claimed Result, m *Model, data *Data, o CheckOpt
 		return nil, &MismatchError{Err: fmt.Errorf("the result is of %s, which makes no claims about the rows of a table", claimed.Head().Command)}
 	}
 	if _, needed := digests(claimed.Head().Files)["scale"]; needed && o.ScaleFrom == nil {
-		return nil, message.BadOption("the run took its units from another file: give it as `ScaleFrom`")
+		return nil, message.BadOption("the run took its units or ranges from another file: give it as `ScaleFrom`")
 	}
 	files := slices.Concat(model.Files(m), dataset.Files(data), dataset.MetricFiles(&Metric{ScaleFrom: o.ScaleFrom}))
 	return runCheck(ctx, claimed, files, o, func(c *checking) error { return c.rows(ctx, rows, m, data) })

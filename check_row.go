@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/check"
-	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/question"
@@ -24,7 +23,7 @@ func (r *rowCheck) row(ctx context.Context, checker *check.Checker, row *Row) er
 	if x == nil {
 		return cmp.Or(err, refuse("it cannot be read from the data"))
 	}
-	l, sure := checker.Open(x, r.search.Target, nil)
+	l, sure := checker.Open(r.space.Encode(x), r.search.Target, nil)
 	if err := cmp.Or(wellFormed(row), r.class(l, sure, row)); err != nil {
 		return err
 	}
@@ -37,7 +36,8 @@ func (r *rowCheck) row(ctx context.Context, checker *check.Checker, row *Row) er
 		return err
 	}
 	truth := *row
-	truth.Truth, truth.Correct, truth.Moves, truth.Fractional, truth.Groups = nil, nil, nil, nil, r.groups.of(row.Row)
+	truth.Truth, truth.Correct, truth.Groups = nil, nil, r.groups.of(row.Row)
+	truth.Moves, truth.Fractional, truth.NotWhole, truth.OutOfRange = nil, nil, nil, nil
 	if r.label(&truth, row.Row); row.Upper.Finite() {
 		r.describeMoves(&truth, x, l.Witness().Point)
 	}
@@ -107,7 +107,7 @@ func (r *rowCheck) ends(l *check.Ledger, row *Row) error {
 // condition checks that the row's span holds the narrowest that the ledger proves.
 func (r *rowCheck) condition(l *check.Ledger, x []float64, row *Row) error {
 	best := Row{Status: row.Status, Lower: min(l.Lower(), math.MaxFloat64), Upper: Limit(l.Witness().Distance)}
-	proved := condition(dataset.Length(x, r.options.Center, r.options.Scale, r.options.Norm), &best)
+	proved := condition(r.space.Size(x, r.options.Center), &best)
 	if !(row.Condition.Lower <= proved.Lower && proved.Upper <= row.Condition.Upper) {
 		return refuse("its condition number is only proved to lie from %v to %v", proved.Lower, proved.Upper)
 	}

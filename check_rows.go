@@ -68,13 +68,20 @@ func (r *rowCheck) pose(m *Model, data *Data, o *AuditOptions) error {
 		if !slices.EqualFunc(r.options.Scale, o.Scale, nearlyEqual) {
 			return refuse("the result's units are not those that its options give")
 		}
-		o.ScaleBy, o.ScaleFrom = "", nil
+		if o.ScaleBy = ""; o.DomainBy == "" {
+			o.ScaleFrom = nil
+		}
 		r.rowJob, err = newRowJob(m, data, o.DistanceOptions, nil)
 	}
 	if _, unread := errors.AsType[*FileError](err); err != nil && !unread {
 		return refuse("the result's options cannot be used: %w", err)
+	} else if err != nil {
+		return err
 	}
-	return err
+	valid := func(o *DistanceOptions) DistanceOptions {
+		return DistanceOptions{Constraints: o.Constraints, Domain: o.Domain}
+	}
+	return sameJSON("what the result says of the valid points", valid(&o.DistanceOptions), valid(&r.options))
 }
 
 func nearlyEqual(a, b float64) bool { return math.Abs(a-b) <= machineRoom*math.Abs(a) }

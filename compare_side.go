@@ -73,6 +73,7 @@ func (o DistanceOptions) measure() DistanceOptions {
 func (s *side) meaning() ([]byte, error) {
 	o, rule := s.options.measure(), s.Subject.Options
 	o.ScaleBy, o.Freeze, o.To = "", nil, slices.Sorted(slices.Values(o.To)) // Scale holds the effect of the first two
+	o.Constraints = Constraints{Applied: o.Applied}                         // with Domain, it holds the effect of the rest
 	if !slices.ContainsFunc(o.Scale, func(unit float64) bool { return unit != 1 }) {
 		o.Scale = nil
 	}

@@ -10,6 +10,7 @@ import (
 // DistanceOptions say what counts as near, and which rows to solve.
 type DistanceOptions struct {
 	Metric
+	Constraints
 	Norm Norm `json:"norm"`
 	// Domain, if not nil, is the box outside which points do not count. An end
 	// may be infinite; a result holds the largest float in its place.

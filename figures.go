@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/figure"
@@ -16,7 +17,7 @@ const figuredRows = 100
 
 // figures takes the points that the rows kept. It reports whether ctx cost it a plane.
 func (j *rowJob) figures(ctx context.Context, rows []Row) (f *Figures, partial bool, err error) {
-	f = &Figures{Image: figure.Image(model.Shape(j.model), j.table), Rows: []RowFigure{}}
+	f = &Figures{Image: figure.Image(model.Shape(j.model), j.space.Table), Rows: []RowFigure{}}
 	for i := range rows {
 		if r := &rows[i]; r.point != nil && !r.inTarget() {
 			f.Rows = append(f.Rows, RowFigure{Row: r.Row, Witness: r.point})
@@ -33,7 +34,9 @@ func (j *rowJob) figures(ctx context.Context, rows []Row) (f *Figures, partial b
 	}
 	request.Each(Run{Threads: j.options.Threads}, len(f.Rows), func() func(int) {
 		return func(k int) {
-			if ctx.Err() == nil {
+			if fig := &f.Rows[k]; !j.space.Continuous(fig.Input) {
+				fig.Input, fig.Witness = converted(fig.Input, zeroIfMissing), converted(fig.Witness, zeroIfMissing)
+			} else if ctx.Err() == nil {
 				r := findRow(rows, f.Rows[k].Row)
 				s := j.newSlicer(model.GraphAbout(j.model, f.Rows[k].Input))
 				f.Rows[k].Plane = s.Plane(figure.Bracket{Class: r.Class, Nearest: *r.NearestClass, Lower: r.Lower}, f.Rows[k].Input, f.Rows[k].Witness)
@@ -42,14 +45,21 @@ func (j *rowJob) figures(ctx context.Context, rows []Row) (f *Figures, partial b
 	})
 	partial = ctx.Err() != nil
 	// Each row of a regressor has a boundary of its own.
-	if _, regressor := model.Drift(j.model); j.model.Inputs() == 2 && !regressor {
+	if _, regressor := model.Drift(j.model); j.model.Inputs() == 2 && !regressor && j.options.Applied == nil {
 		f.Boundary, err = j.boundaryFigure(rows)
 	}
 	return f, partial, err
 }
 
 func (j *rowJob) newSlicer(net *graph.Graph) *figure.Slicer {
-	return figure.NewSlicer(net, figure.Space{Scale: j.options.Scale, Lo: j.search.Lo, Hi: j.search.Hi, MaxNorm: j.options.Norm == NormMax})
+	return figure.NewSlicer(net, figure.Space{Scale: j.options.Scale, Lo: j.search.Lo, Hi: j.search.Hi, Norm: j.search.Norm})
+}
+
+func zeroIfMissing(x float64) float64 {
+	if math.IsNaN(x) {
+		return 0
+	}
+	return x
 }
 
 // boundaryFigure takes its box and its seeds from every chosen row, so that all shards trace alike.
@@ -59,6 +69,9 @@ func (j *rowJob) boundaryFigure(rows []Row) (*BoundaryFigure, error) {
 		x, err := j.data.Row(i)
 		if err != nil {
 			return nil, err
+		}
+		if !j.space.Continuous(x) {
+			return nil, nil // a row with a missing value has no place on the map
 		}
 		if x != nil {
 			all = append(all, [2]float64(x))

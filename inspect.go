@@ -12,13 +12,15 @@ import (
 
 // ModelInfo describes a model as it was read.
 type ModelInfo struct {
-	Inputs     int      `json:"inputs"`
-	InputShape []int    `json:"input_shape"` // of one row
-	InputType  string   `json:"input_type"`
-	Classes    int      `json:"classes"`
-	ClassNames []string `json:"class_names"`
-	Reading    string   `json:"reading,omitempty"` // what its output was taken to be, in words
-	Rule       string   `json:"rule"`              // how the class is decided, in words
+	Inputs     int    `json:"inputs"`
+	InputShape []int  `json:"input_shape"` // of one row
+	InputType  string `json:"input_type"`
+	// Features is nil unless the model encodes or imputes some of them.
+	Features   []FeatureInfo `json:"features,omitempty"`
+	Classes    int           `json:"classes"`
+	ClassNames []string      `json:"class_names"`
+	Reading    string        `json:"reading,omitempty"` // what its output was taken to be, in words
+	Rule       string        `json:"rule"`              // how the class is decided, in words
 	// Smooth is set if every activation is analytic.
 	Smooth bool `json:"smooth"`
 	// Format is that of any difference of two scores, or nil if the model is not smooth.
@@ -70,7 +72,7 @@ func describe(m *Model) ModelInfo {
 	info := ModelInfo{
 		Inputs: m.Inputs(), InputShape: slices.Clone(model.Shape(m)), InputType: model.Source(m).InputType.String(),
 		Classes: len(m.ClassNames()), ClassNames: m.ClassNames(), Reading: model.Info(m).Reading, Rule: model.Info(m).Rule,
-		Smooth: model.Graph(m).Smooth(), Warnings: m.Warnings(),
+		Smooth: model.Graph(m).Smooth(), Warnings: m.Warnings(), Features: describeFeatures(m),
 	}
 	for _, l := range model.Source(m).Layers {
 		info.Layers = append(info.Layers, LayerInfo{

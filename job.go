@@ -2,7 +2,6 @@ package tubular
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/dataset"
@@ -10,7 +9,6 @@ import (
 	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/question"
-	"github.com/tubular/tubular/internal/request"
 	"github.com/tubular/tubular/internal/search/schedule"
 )
 
@@ -20,19 +18,18 @@ type rowJob struct {
 	data    *Data
 	options DistanceOptions // with defaults and scales filled in
 	chosen  selection
+	space   *dataset.Space
 	search  schedule.Options
 	to      []int           // the classes that count as a change, if not all do
 	drift   *question.Drift // nil unless the model is a regressor
 	problem *schedule.Problem
 	rays    *measure.Model // for weak condition numbers
-	table   bool           // features are reported one by one
-	binary  []int          // the 0/1 columns of a table
 
 	keepPoints bool // rows keep their points on the boundary, for figures
 }
 
 func newRowJob(m *Model, data *Data, o DistanceOptions, decide []float64) (*rowJob, error) {
-	if err := cmp.Or(dataset.Check(data, m.Inputs()), o.Shard.Validate()); err != nil {
+	if err := cmp.Or(dataset.Check(data, m), o.Shard.Validate()); err != nil {
 		return nil, err
 	}
 	chosen, err := choose(o.Rows, o.RowList, data.Len())
@@ -50,20 +47,17 @@ func newRowJob(m *Model, data *Data, o DistanceOptions, decide []float64) (*rowJ
 }
 
 // prepare resolves the options, and does the work that all rows share. The data is nil for a [Solver] without any.
-func (j *rowJob) prepare(decide []float64) error {
-	o, n := &j.options, j.model.Inputs()
+func (j *rowJob) prepare(decide []float64) (err error) {
+	o := &j.options
 	o.Norm, o.Effort = cmp.Or(o.Norm, NormEuclidean), cmp.Or(o.Effort, EffortNormal)
-	if err := cmp.Or(dataset.ResolveMetric(&o.Metric, n, j.data), j.checkCenter()); err != nil {
+	if j.space, err = dataset.NewSpace(j.model, j.data, o.Norm, &o.Metric, &o.Constraints, &o.Domain); err != nil {
 		return err
 	}
 	j.data = cmp.Or(j.data, &Data{})
-	if err := cmp.Or(j.setSearch(decide), j.setDomain(), j.setWeak()); err != nil {
+	if err := cmp.Or(j.checkCenter(), j.setSearch(decide), j.checkRows(), j.setWeak()); err != nil {
 		return err
 	}
-	if j.table = dataset.IsTable(j.data, n); j.table {
-		j.binary = dataset.BinaryColumns(j.data, n)
-	}
-	j.problem = schedule.New(model.Graph(j.model), j.search)
+	j.problem = schedule.New(j.space.Graph, j.search)
 	return nil
 }
 
@@ -95,11 +89,7 @@ func (j *rowJob) setSearch(decide []float64) error {
 	if !ok {
 		return message.BadOption("`Effort` %s: give fast, normal, max or full", o.Effort)
 	}
-	norm, ok := map[Norm]question.Norm{NormEuclidean: question.L2, NormMax: question.LInf}[o.Norm]
-	if !ok {
-		return message.BadOption("`Norm` %s: give 2 or inf", o.Norm)
-	}
-	j.search = schedule.Options{Space: question.Space{Norm: norm, Scale: o.Scale}, Effort: effort, Decide: decide}
+	j.search = schedule.Options{Space: j.space.Question, Effort: effort, Decide: decide}
 	if drift, ok := model.Drift(j.model); ok {
 		return j.setDrift(drift)
 	} else if model.Info(j.model).Options.Raw {
@@ -119,39 +109,15 @@ func (j *rowJob) setSearch(decide []float64) error {
 	return nil
 }
 
-// setDomain looks at every chosen row, so that all shards refuse alike.
-func (j *rowJob) setDomain() error {
-	domain, n := slices.Clone(j.options.Domain), j.model.Inputs()
-	if domain == nil {
+// checkRows refuses a row that is not valid. It looks at every chosen one, so that all shards refuse alike.
+func (j *rowJob) checkRows() error {
+	if !j.space.Restricts() {
 		return nil
 	}
-	if len(domain) != 1 && len(domain) != n {
-		return message.BadOption("`Domain` has %d ranges for %d features: give one LO:HI for each, or one for all", len(domain), n)
-	}
-	for k, r := range domain {
-		// The largest float stands for an infinite end, since no input lies beyond it.
-		domain[k] = Range{Lo: max(r.Lo, -math.MaxFloat64), Hi: min(r.Hi, math.MaxFloat64)}
-		if !(domain[k].Lo <= domain[k].Hi) {
-			return message.BadOption("`Domain` %g:%g holds no number: LO must be at most HI", r.Lo, r.Hi)
-		}
-	}
-	j.options.Domain = domain
-	j.search.Lo, j.search.Hi = request.Corners(slices.Repeat(domain, n/len(domain)))
 	for i := range j.chosen.rows(Shard{}) {
 		x, err := j.data.Row(i)
-		if err := cmp.Or(err, j.checkInside(i, x)); err != nil {
+		if err := cmp.Or(err, j.space.Check(i, x)); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// checkInside refuses row i, whose features are x, if it lies outside the domain.
-func (j *rowJob) checkInside(i int, x []float64) error {
-	lo, hi := j.search.Lo, j.search.Hi
-	for k, v := range x {
-		if lo != nil && (v < lo[k] || v > hi[k]) {
-			return message.BadRow(i, " is outside `Domain`: %q is %v, and its range is %v:%v", j.data.Column(k), v, lo[k], hi[k])
 		}
 	}
 	return nil
@@ -163,8 +129,8 @@ func (j *rowJob) setWeak() error {
 		return nil
 	case !(o.Weak >= measure.MinWeak && o.Weak < 1):
 		return message.BadOption("`Weak` %g: the share of directions must be at least %g and below 1", o.Weak, measure.MinWeak)
-	case o.Norm == NormMax || o.Domain != nil || o.To != nil:
-		return message.BadOption("`Weak` takes directions from the whole sphere, so it cannot go with `Norm: inf`, `Domain` or `To`")
+	case o.Norm != NormEuclidean || o.Domain != nil || o.To != nil || o.Applied != nil:
+		return message.BadOption("`Weak` takes directions from the whole sphere, so it cannot go with `Norm: inf`, `Domain` or `To`, nor with the sum norm, whole numbers, one-way features or categories")
 	}
 	j.rays = measure.NewModel(model.Graph(j.model), j.options.Scale, true)
 	return nil

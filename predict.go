@@ -46,7 +46,7 @@ type PredictResult struct {
 // It proves nothing.
 func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*PredictResult, error) {
 	start := time.Now()
-	if err := cmp.Or(model.NeedClasses(m), dataset.Check(data, m.Inputs())); err != nil {
+	if err := cmp.Or(model.NeedClasses(m), dataset.Check(data, m)); err != nil {
 		return nil, err
 	}
 	chosen, err := choose(o.Rows, o.RowList, data.Len())
@@ -63,7 +63,7 @@ func Predict(ctx context.Context, m *Model, data *Data, o PredictOptions) (*Pred
 			}
 			var x []float64
 			if x, failures[k] = data.Row(read[k]); x != nil {
-				rows[k] = predict(m, pass, own, x)
+				rows[k] = predict(m, pass, own, model.Filled(m, x))
 				rows[k].Row, rows[k].ID = read[k], dataset.ID(data, read[k])
 			}
 		}

@@ -29,7 +29,7 @@ func driftClass(clause int) int { return 1 + clause }
 
 // outputs returns the watched outputs at x.
 func (w *rowWorker) outputs(x []float64) []Limit {
-	all := w.pass.Forward(model.Graph(w.model), w.search.Around(x).Centre)
+	all := w.pass.Forward(model.Graph(w.model), model.Filled(w.model, x))
 	return converted(w.drift.Outputs, func(k int) Limit {
 		if !(math.Abs(all[k]) <= math.MaxFloat64) {
 			return Limit(math.Inf(1)) // which a stored result holds as null
@@ -40,7 +40,7 @@ func (w *rowWorker) outputs(x []float64) []Limit {
 
 // driftWitness moves the point that was found until the output is out of tolerance in the model's own type too.
 func (w *rowWorker) driftWitness(x []float64, found schedule.Result) *Witness {
-	net, around := model.Graph(w.model), w.search.Around(x)
+	net, around := w.space.Graph, w.search.Around(w.space.Encode(x))
 	goal, _ := w.drift.At(graph.NewEncloser(net).Scores(net, around.Centre))
 	// Whole numbers and categories stay as they were found.
 	discrete := slices.Clone(around.Whole)
@@ -54,7 +54,7 @@ func (w *rowWorker) driftWitness(x []float64, found schedule.Result) *Witness {
 	if !ok {
 		return nil
 	}
-	return &Witness{Point: point, Class: driftClass(found.Clause), Distance: around.Distance(point)}
+	return &Witness{Point: w.space.Decode(x, point), Class: driftClass(found.Clause), Distance: around.Distance(point)}
 }
 
 // checkOutputs checks that a row's outputs are the model's, as nearly as machines agree.

@@ -45,6 +45,10 @@ type Row struct {
 	Moves []Move `json:"moves,omitempty"`
 	// Fractional lists the 0/1 columns that are neither there.
 	Fractional []string `json:"fractional,omitempty"`
+	// NotWhole lists the other columns of whole numbers that have a fraction there, and
+	// OutOfRange, without a domain, those that leave the range of the data.
+	NotWhole   []string `json:"not_whole,omitempty"`
+	OutOfRange []string `json:"out_of_range,omitempty"`
 	// RoundingSensitive is set if the model's own arithmetic might give the row another class.
 	RoundingSensitive bool `json:"rounding_sensitive,omitempty"`
 	// Witness is set if witnesses were asked for, and one was found.
@@ -56,7 +60,7 @@ type Row struct {
 // A Witness is an input near a row that has another class, with room to spare
 // for the rounding of the model's own type. It may lie a little beyond Upper.
 type Witness struct {
-	Point    []float64 // representable in the model's input type
+	Point    []float64 // a valid row as in [Data.Rows], representable in the model's input type
 	Class    int
 	Distance float64 // rounded up
 }

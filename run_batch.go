@@ -58,7 +58,7 @@ func (b *batch) begin(ctx context.Context, worker func() *rowWorker, k int) (err
 	if err != nil {
 		return err
 	}
-	found, err := worker().solver.Solve(ctx, x, b.proofs.Begin(i))
+	found, err := worker().solver.Solve(ctx, b.space.Encode(x), b.proofs.Begin(i))
 	if b.pending[k] = found.Pending; found.Pending != nil {
 		return nil
 	}

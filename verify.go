@@ -41,6 +41,9 @@ func (p *Property) fit(m *Model) error {
 	if !model.Info(m).Options.Raw {
 		return message.BadOption("a property is about all the outputs as they stand: load the model with `Raw`")
 	}
+	if err := model.NeedNumbers(m); err != nil {
+		return err
+	}
 	var inputs []vnnlib.Tensor
 	for _, input := range model.Source(m).Inputs {
 		inputs = append(inputs, vnnlib.Tensor{Port: input.Name, Shape: input.Shape})

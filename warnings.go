@@ -12,9 +12,8 @@ import (
 
 // rowDoubts collects, row by row, what the rows of a run give reason to doubt.
 type rowDoubts struct {
-	sensitive  []string // the numbers of those rows
-	fractional int
-	columns    []string // those that are fractional in some row
+	sensitive                        []string // the numbers of those rows
+	fractional, notWhole, outOfRange columnDoubt
 	// unlabelled counts the rows without a label, in each of the first two classes.
 	unlabelled [2]int
 	// The rest counts labelled rows: all, the correct ones, and those of each class.
@@ -22,18 +21,36 @@ type rowDoubts struct {
 	predicted, labelled map[int]float64
 }
 
-func (d *rowDoubts) add(row *Row) {
-	if row.RoundingSensitive {
-		d.sensitive = append(d.sensitive, strconv.Itoa(row.Row))
-	}
-	if len(row.Fractional) > 0 {
-		d.fractional++
-	}
-	for _, name := range row.Fractional {
+// A columnDoubt counts the rows that list columns for one reason, and collects those.
+type columnDoubt struct {
+	rows    int
+	columns []string
+}
+
+func (d *columnDoubt) add(columns []string) {
+	d.rows += min(len(columns), 1)
+	for _, name := range columns {
 		if !slices.Contains(d.columns, name) {
 			d.columns = append(d.columns, name)
 		}
 	}
+}
+
+// warning says what the nearest points do, if any does, and what would prevent it.
+func (d *columnDoubt) warning(does, remedy string) []string {
+	if d.rows == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("for %d of the rows, the nearest point beyond the boundary %s (%s). %s", d.rows, does, message.Abridged(d.columns), remedy)}
+}
+
+func (d *rowDoubts) add(row *Row) {
+	if row.RoundingSensitive {
+		d.sensitive = append(d.sensitive, strconv.Itoa(row.Row))
+	}
+	d.fractional.add(row.Fractional)
+	d.notWhole.add(row.NotWhole)
+	d.outOfRange.add(row.OutOfRange)
 	if row.Truth == nil {
 		d.unlabelled[min(row.Class, 1)]++
 		return
@@ -63,11 +80,10 @@ func (d *rowDoubts) warnings(subject SubjectInfo) (warnings []string) {
 		warnings = append(warnings, "some rows are so near the boundary that rounding in the model's own type "+
 			"could give them another class than the proof does: "+message.Abridged(d.sensitive))
 	}
-	if d.fractional > 0 {
-		warnings = append(warnings, fmt.Sprintf("for %d of the rows, the nearest point beyond the boundary makes a 0/1 column fractional (%s). "+
-			"No real input is like that; `Freeze` holds such columns fixed", d.fractional, message.Abridged(d.columns)))
-	}
-	return warnings
+	return slices.Concat(warnings,
+		d.fractional.warning("makes a 0/1 column fractional", "No real input is like that; `Freeze` holds such columns fixed, and `OneHot` and `Switch` treat them as categories"),
+		d.notWhole.warning("has a fraction in a column of whole numbers", "`Integer` keeps such columns whole"),
+		d.outOfRange.warning("leaves the range of the data", "`DomainBy: data` keeps it inside"))
 }
 
 // nearChance reports whether the predictions agree with the labels hardly more

@@ -44,10 +44,12 @@ func (j *rowJob) label(r *Row, i int) {
 	}
 }
 
-// describeMoves adds, for a table, how the features change on the way from x to a point.
-func (j *rowJob) describeMoves(r *Row, x, point []float64) {
-	if j.table {
-		r.Moves, r.Fractional = dataset.Moves(j.data, x, point, j.options.Scale), dataset.Fractional(j.data, point, j.binary)
+// describeMoves adds, for a table, how the features change on the way from x to the graph's inputs z.
+func (j *rowJob) describeMoves(r *Row, x, z []float64) {
+	if j.space.Table {
+		point := j.space.Decode(x, z)
+		r.Moves = j.space.Moves(x, point)
+		r.Fractional, r.NotWhole, r.OutOfRange = j.space.Doubts(x, point)
 	}
 }
 
@@ -58,7 +60,7 @@ func (w *rowWorker) answer(ctx context.Context, x []float64, found schedule.Resu
 	if err != nil && r.Lower == 0 && r.NearestClass == nil {
 		unknown := Limit(math.Inf(1))
 		r = Row{Status: StatusNotRun, Upper: unknown, Condition: Span{Upper: unknown}}
-		r.Class = graph.Best(w.pass.Forward(model.Graph(w.model), x))
+		r.Class = graph.Best(w.pass.Forward(model.Graph(w.model), model.Filled(w.model, x)))
 	}
 	if w.drift != nil {
 		r.Class, r.Outputs = 0, w.outputs(x)
@@ -76,10 +78,10 @@ func (w *rowWorker) bracket(ctx context.Context, x []float64, found schedule.Res
 		return Row{}, err
 	}
 	r := Row{Class: found.Class, Status: Status(found.Status), Lower: found.Lower, Upper: Limit(found.Upper)}
-	size := dataset.Length(x, w.options.Center, w.options.Scale, w.options.Norm)
+	size := w.space.Size(x, w.options.Center)
 	r.Condition = condition(size, &r)
 	w.explain(&r, x, found)
-	if err == nil && w.rays != nil && r.Status != StatusTie {
+	if err == nil && w.rays != nil && r.Status != StatusTie && w.space.Continuous(x) {
 		r.WeakCondition, err = w.weakCondition(ctx, x, size.Mid(), &r)
 	}
 	return r, err
@@ -106,13 +108,14 @@ func (w *rowWorker) weakCondition(ctx context.Context, x []float64, size float64
 
 // explain adds what the point on the boundary tells.
 func (w *rowWorker) explain(r *Row, x []float64, found schedule.Result) {
-	r.RoundingSensitive = r.Status == StatusTie || w.drift == nil && !w.runtime.Beyond(x, found.Lead) && w.runtime.Fragile(x, r.Class)
+	z := w.space.Encode(x)
+	r.RoundingSensitive = r.Status == StatusTie || w.drift == nil && !w.runtime.Beyond(z, found.Lead) && w.runtime.Fragile(z, r.Class)
 	if found.Point == nil {
 		return
 	}
 	r.NearestClass = new(found.Nearest)
 	if w.keepPoints {
-		r.point = slices.Clone(found.Point)
+		r.point = slices.Clone(w.space.Decode(x, found.Point))
 	}
 	w.describeMoves(r, x, found.Point)
 	if w.drift != nil {
@@ -120,8 +123,8 @@ func (w *rowWorker) explain(r *Row, x []float64, found schedule.Result) {
 			r.Witness = w.driftWitness(x, found)
 		}
 	} else if w.options.Witnesses && !r.inTarget() {
-		if strict, ok := w.runtime.Strict(x, r.Class, found.Point); ok {
-			r.Witness = &Witness{Point: slices.Clone(strict.Point), Class: strict.Class, Distance: strict.Distance}
+		if strict, ok := w.runtime.Strict(z, r.Class, found.Point); ok {
+			r.Witness = &Witness{Point: slices.Clone(w.space.Decode(x, strict.Point)), Class: strict.Class, Distance: strict.Distance}
 		}
 	}
 }

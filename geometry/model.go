@@ -22,7 +22,7 @@ const AllClasses = "all"
 const maxAllClasses = 32
 
 func (z *zeroSet) setModel(ctx context.Context, m *model.Model, o *GeometryOptions, can scope) error {
-	if err := model.NeedClasses(m); err != nil {
+	if err := model.NeedNumericClassifier(m); err != nil {
 		return err
 	}
 	z.net = model.Graph(m)

@@ -15,7 +15,7 @@ func (o *Sampling) resolveMetric(s model.Subject) error {
 	if f, isFormula := s.(*model.Formula); isFormula {
 		return o.resolveFormulaMetric(f)
 	}
-	return cmp.Or(model.NeedClasses(s.(*model.Model)), dataset.ResolveMetric(&o.Metric, s.Inputs(), o.Data))
+	return cmp.Or(model.NeedNumericClassifier(s.(*model.Model)), dataset.ResolveMetric(&o.Metric, s.Inputs(), o.Data))
 }
 
 // resolveFormulaMetric lets Freeze name the variables, before any columns of the data.

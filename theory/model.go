@@ -57,6 +57,9 @@ func Describe(m *model.Model) (*pfaffian.Format, Theory) {
 	if model.NeedClasses(m) != nil {
 		return nil, Theory{Theorems: []Theorem{}, Verdict: "The paper's bounds are about classifiers."}
 	}
+	if model.Encodes(m) {
+		return nil, Theory{Theorems: []Theorem{}, Verdict: "The paper's bounds are about inputs of real numbers, and some of these are categories."}
+	}
 	s := structure.OfNetwork(model.Graph(m), model.Source(m).Lattice)
 	t := Theory{Rank: s.Rank, Lattice: latticeOf(s.Lattice), Theorems: []Theorem{}}
 	if s.Format == nil {
@@ -104,7 +107,7 @@ type Rounded struct {
 
 // Round says what rounding a model's first layer would give.
 func Round(m *model.Model, o RoundOptions) (*Rounded, error) {
-	if err := model.NeedClasses(m); err != nil {
+	if err := model.NeedNumericClassifier(m); err != nil {
 		return nil, err
 	}
 	const mostQ = 1_000_000_000

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -117,7 +116,7 @@ func (p *page) auditFragile(r *tubular.AuditResult) {
 			distance = "a tie"
 		}
 		if len(row.Moves) > 0 {
-			move = fmt.Sprintf("%s %+.3g", row.Moves[0].Name, row.Moves[0].By)
+			move = phrase.Move(row.Moves[0])
 		}
 		lines = append(lines, []string{rowName(row.Row, row.ID), phrase.Predicted(row), className(&r.RowSet, row.NearestClass), distance, move})
 	}
@@ -148,7 +147,7 @@ func (p *page) auditMovers(movers []tubular.Mover) {
 	}
 	var lines [][]string
 	for _, m := range movers[:min(shown, len(movers))] {
-		lines = append(lines, []string{m.Name, phrase.Counted(m.Rows, "row"), fmt.Sprintf("%.3g", m.Median)})
+		lines = append(lines, []string{m.Name, phrase.Counted(m.Rows, "row"), phrase.Typically(m)})
 	}
 	p.heading("Features that move most on the way to the boundary")
 	p.table([]string{"feature", "moves most in", "typically by"}, lines)

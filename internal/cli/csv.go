@@ -108,6 +108,9 @@ func rowColumns(set *tubular.RowSet, o *tubular.DistanceOptions) []rowColumn {
 	if set.Data.Options.ID != "" {
 		columns = append(columns, rowColumn{"id", func(r *tubular.Row) string { return textCell(r.ID) }})
 	}
+	if o.Applied != nil {
+		columns = append(columns, rowColumn{"moves", func(r *tubular.Row) string { return textCell(phrase.Joined(r.Moves, "; ", phrase.Move)) }})
+	}
 	return columns
 }
 

@@ -62,19 +62,22 @@ func (a *app) showDistance(r *tubular.DistanceResult) error {
 }
 
 func (p *page) distances(r *tubular.DistanceResult) {
-	lines := [][]string{{"row", predictedHeading(r.Subject), "truth", "lower", "upper", "status", "nearest", "condition", "weak (estimate)"}}
+	lines := [][]string{{"row", predictedHeading(r.Subject), "truth", "lower", "upper", "status", "nearest", "condition", "weak (estimate)", "moves"}}
 	for _, row := range r.Rows {
 		lower, upper := phrase.Down(row.Lower), phrase.Up(float64(row.Upper))
 		if row.Status == tubular.StatusNoBoundary {
 			lower = upper
 		}
-		weak := ""
+		weak, moves := "", ""
+		if r.Options.Applied != nil {
+			moves = phrase.Joined(row.Moves, ", ", phrase.Move)
+		}
 		if row.WeakCondition != nil {
 			weak = phrase.WithError(row.WeakCondition)
 		}
 		lines = append(lines, []string{
 			rowName(row.Row, row.ID), phrase.Predicted(&row), className(&r.RowSet, row.Truth), lower, upper,
-			string(row.Status), className(&r.RowSet, row.NearestClass), phrase.Span(row.Condition), weak,
+			string(row.Status), className(&r.RowSet, row.NearestClass), phrase.Span(row.Condition), weak, moves,
 		})
 	}
 	lines = withoutEmptyColumns(lines)

@@ -36,6 +36,7 @@ func (a *app) inspectCommand() *cobra.Command {
 			}
 			return a.emit(result, func(p *page) {
 				p.model(filepath.Base(args[0]), &result.ModelInfo)
+				p.features(result.Features)
 				p.theory(&result.ModelInfo)
 				p.rounded(o.Round, result.Rounded)
 			})
@@ -52,9 +53,13 @@ func (p *page) model(name string, m *tubular.ModelInfo) {
 	if len(m.ClassNames) > mostNames {
 		names += ", …"
 	}
+	inputs := phrase.Joined(m.InputShape, " × ", strconv.Itoa) + " of " + m.InputType
+	if m.Features != nil {
+		inputs = phrase.Counted(m.Inputs, "feature")
+	}
 	p.heading("%s", name)
 	p.table(nil, [][]string{
-		{"inputs:", phrase.Joined(m.InputShape, " × ", strconv.Itoa) + " of " + m.InputType},
+		{"inputs:", inputs},
 		{"classes:", strconv.Itoa(m.Classes) + " (" + names + ")"},
 		{"reading:", m.Reading},
 		{"rule:", m.Rule},

@@ -31,8 +31,8 @@ func (a *app) addRowFlags(cmd *cobra.Command, f *rowFlags) {
 	flags.StringVar(&f.witnesses, "witnesses", "", "write the points that change class to a CSV, NPZ or NPY `FILE`")
 	addCertificateFlag(cmd, &o.Certificate)
 	f.metric.add(cmd)
-	flags.Var((*domainFlag)(&o.Domain), "domain", "count only points inside this box; an end may be inf")
-	flags.StringVar((*string)(&o.Norm), "norm", "2", "the `NORM`: 2, or inf for the largest change in any feature")
+	addConstraintFlags(cmd, o)
+	flags.StringVar((*string)(&o.Norm), "norm", "2", "the `NORM`: 2, inf for the largest change in any feature, or 1 for the sum of the changes")
 	flags.Var((*namesFlag)(&o.To), "to", "measure to where one of these `CLASSES` wins")
 	flags.Var((*numberFlag)(&f.model.Within), "within", "for a regressor: measure to where an output, or --output, has changed by `DELTA`")
 	f.model.add(cmd)
@@ -55,6 +55,9 @@ func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Dat
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := checkWitnesses(f.witnesses, m); err != nil {
+		return nil, nil, err
+	}
 	if f.keep != nil {
 		f.data.Keep = f.keep(m)
 	}
@@ -67,7 +70,7 @@ func (a *app) loadRows(f *rowFlags, args []string) (*tubular.Model, *tubular.Dat
 	if o.Metric, err = a.metric(f.metric, m, alike); err != nil {
 		return nil, nil, err
 	}
-	spellings := map[string]tubular.Norm{"l2": tubular.NormEuclidean, "linf": tubular.NormMax, "max": tubular.NormMax}
+	spellings := map[string]tubular.Norm{"l1": tubular.NormSum, "l2": tubular.NormEuclidean, "linf": tubular.NormMax, "max": tubular.NormMax}
 	norm := strings.ToLower(string(o.Norm))
 	o.Norm = cmp.Or(spellings[norm], tubular.Norm(norm))
 	o.Witnesses, o.Run = f.witnesses != "", a.runAfterSetUp("rows")

@@ -10,7 +10,7 @@ import (
 )
 
 // irregularFlags holds the options whose flag is not their name in kebab case.
-var irregularFlags = map[string]string{"Certificates": "certificate", "Keep": "by", "ScaleBy": "scale", "Q": "round", "RowList": "rows", "Variables": "vars"}
+var irregularFlags = map[string]string{"Certificates": "certificate", "DomainBy": "domain", "Keep": "by", "ScaleBy": "scale", "Q": "round", "RowList": "rows", "Variables": "vars"}
 
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 

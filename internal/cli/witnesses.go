@@ -14,6 +14,7 @@ import (
 	"github.com/tubular/tubular"
 	"github.com/tubular/tubular/internal/dataset"
 	"github.com/tubular/tubular/internal/load/table"
+	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/view/phrase"
 )
 
@@ -32,6 +33,17 @@ func (a *app) declareWitnesses(path string) error {
 		return fmt.Errorf("cannot write %s: witnesses are written as .csv, .tsv, .npz or .npy, with .gz if you wish", path)
 	}
 	return a.files.write(path)
+}
+
+// checkWitnesses refuses an array for the witnesses of a model that takes text.
+func checkWitnesses(path string, m *tubular.Model) error {
+	ending, _ := witnessFormat(path)
+	for _, f := range model.Features(m) {
+		if f.Text && (ending == ".npy" || ending == ".npz") {
+			return fmt.Errorf("cannot write %s: the model takes text, which an array of numbers cannot hold; use .csv or .tsv", path)
+		}
+	}
+	return nil
 }
 
 // writeWitnesses writes the format that the path's ending names, and otherwise CSV.
@@ -119,8 +131,12 @@ func writePointsCSV(w io.Writer, delimiter rune, points table.Points, data *tubu
 		if points.IDs != nil {
 			cells = append(cells, textCell(points.IDs[i]))
 		}
-		for _, v := range point {
-			cells = append(cells, phrase.Exactly(v))
+		for j, v := range point {
+			if text, number := dataset.Cell(data, j, v); number {
+				cells = append(cells, phrase.Exactly(v))
+			} else {
+				cells = append(cells, textCell(text))
+			}
 		}
 		if err := out.Write(cells); err != nil {
 			return err

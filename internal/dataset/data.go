@@ -10,11 +10,15 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"math"
 	"os"
+	"reflect"
 	"slices"
 
+	"github.com/tubular/tubular/internal/load/onnx"
 	"github.com/tubular/tubular/internal/load/table"
 	"github.com/tubular/tubular/internal/message"
+	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/result"
 )
 
@@ -57,7 +61,8 @@ type DataOptions struct {
 
 // Data is a table of inputs. Read one with [LoadData], or fill in Rows.
 type Data struct {
-	// Rows holds the features of each input. A skipped row is nil.
+	// Rows holds the features of each input. A skipped row is nil. Text is given by its index
+	// among the categories that [Inspect] lists, and a value that the model imputes by NaN.
 	Rows [][]float64
 	// Columns names the features, IDs the rows, and Truth gives each row's true
 	// class as an index (−1 in a skipped row that has none). Each may be nil.
@@ -71,6 +76,9 @@ type Data struct {
 	notes   []string
 	idName  string
 	texts   map[string][]string // of the columns that were kept
+	// features are those of the model that it was read for, and categories the text of each one's values.
+	features   []onnx.Feature
+	categories [][]string
 
 	// These are set for rows on demand.
 	table   *table.Table
@@ -150,8 +158,44 @@ func Files(d *Data) []result.File {
 	return []result.File{{Role: "data", SHA256: hex.EncodeToString(sum.Sum(nil))}}
 }
 
-// Check refuses data, perhaps filled in by hand, that does not fit n features.
-func Check(d *Data, n int) error {
+// Check refuses data, perhaps filled in by hand, that does not fit a model.
+func Check(d *Data, m *model.Model) error {
+	features := model.Features(m)
+	err := check(d, m.Inputs(), func(j int, x float64) error {
+		if features == nil || !features[j].Imputed || !math.IsNaN(x) {
+			if err := checkFinite(x); err != nil || features == nil {
+				return err
+			}
+		}
+		return features[j].Check(x)
+	})
+	if err != nil {
+		return err
+	}
+	if d.onDemand() && !reflect.DeepEqual(d.features, features) {
+		return errors.New("the data was read for a model with other categories or missing values; read it again for this one")
+	}
+	return d.checkCategories(features)
+}
+
+// checkSpread refuses data that cannot give the spread of n features. Values may be missing.
+func checkSpread(d *Data, n int) error {
+	return check(d, n, func(_ int, x float64) error {
+		if math.IsNaN(x) {
+			return nil
+		}
+		return checkFinite(x)
+	})
+}
+
+func checkFinite(x float64) error {
+	if !result.Limit(x).Finite() {
+		return fmt.Errorf("%v is not a finite number", x)
+	}
+	return nil
+}
+
+func check(d *Data, n int, accept func(j int, x float64) error) error {
 	switch {
 	case d == nil || d.Len() == 0:
 		return errors.New("the data has no rows")
@@ -170,8 +214,8 @@ func Check(d *Data, n int) error {
 			return message.BadRow(i, " has %d features, but the model takes %d", len(x), n)
 		}
 		for j, v := range x {
-			if !result.Limit(v).Finite() {
-				return message.BadRow(i, ", column %q: %v is not a finite number", d.Column(j), v)
+			if err := accept(j, v); err != nil {
+				return message.BadRow(i, ", column %q: %v", d.Column(j), err)
 			}
 		}
 	}

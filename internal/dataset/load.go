@@ -50,6 +50,9 @@ func load(name string, r io.Reader, s model.Subject, o DataOptions, read func(io
 		own.Class = nil
 	}
 	d := &Data{options: o}
+	if m, ok := s.(*model.Model); ok {
+		d.features = model.Features(m)
+	}
 	source, err := hashed("data", name, r, func(r io.Reader) (err error) {
 		d.table, err = read(r, own)
 		return err
@@ -92,6 +95,7 @@ func (o DataOptions) layout(s model.Subject) (table.Options, error) {
 	}
 	if m, ok := s.(*model.Model); ok {
 		layout.Shape, layout.Inputs = model.Shape(m), model.FeatureNames(m)
+		expect(&layout, model.Features(m))
 		if _, regressor := model.Drift(m); regressor && o.Labels != "" && !o.NoLabels {
 			return layout, message.BadOption("`Labels` gives true classes, and with `Within` there are none")
 		} else if !regressor && !o.NoLabels {
@@ -119,7 +123,8 @@ func (d *Data) loadLabels(path string, o table.Options) error {
 // take passes once over the rows of n features, to keep them or else their profile.
 func (d *Data) take(t *table.Table, n int) (err error) {
 	d.Columns, d.IDs, d.Truth, d.idName, d.texts, d.skipped = t.Columns, t.IDs, t.Truth, t.IDName, t.Texts, t.Skipped
-	d.notes = t.Notes
+	d.notes, d.categories = t.Notes, t.Categories
+	d.noteUnknown()
 	if !d.options.OnDemand {
 		d.Rows, err = t.All()
 		d.table = nil

@@ -78,11 +78,11 @@ func TestPixelsGetNoWarningOfSpread(t *testing.T) {
 	const pixels = 64
 	d := &Data{Rows: [][]float64{make([]float64, pixels), slices.Repeat([]float64{1}, pixels)}}
 	d.Rows[1][0] = 0.001 // a corner
-	if warnings := SpreadWarning(Metric{}, d, pixels); warnings != nil {
+	if warnings := spreadWarning(Metric{}, d, pixels, new(Space).categorical); warnings != nil {
 		t.Errorf("an image: %q", warnings)
 	}
 	d.Columns = append([]string{"rate"}, make([]string, pixels-1)...)
-	if warnings := SpreadWarning(Metric{}, d, pixels); len(warnings) != 1 || !strings.Contains(warnings[0], "1000 times") {
+	if warnings := spreadWarning(Metric{}, d, pixels, new(Space).categorical); len(warnings) != 1 || !strings.Contains(warnings[0], "1000 times") {
 		t.Errorf("a table: %q", warnings)
 	}
 }

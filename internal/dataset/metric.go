@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -31,29 +32,45 @@ type Metric struct {
 // ones, or leaves it nil if all are 1. The data may be nil.
 func ResolveMetric(m *Metric, n int, data *Data) error {
 	if m.ScaleFrom != nil && m.ScaleBy == "" {
-		return message.BadOption("`ScaleFrom` needs `ScaleBy: std` or `ScaleBy: range`")
+		return errIdleScaleFrom()
 	}
-	if m.Scale == nil && m.ScaleBy == "" && m.Freeze == nil {
+	return m.resolve(n, cmp.Or(data, &Data{}), nil)
+}
+
+func errIdleScaleFrom() error {
+	return message.BadOption("`ScaleFrom` needs `ScaleBy: std` or `ScaleBy: range`")
+}
+
+// named returns the table whose headings name the features.
+func (m *Metric) named(data *Data) *Data {
+	if data.Columns == nil && m.ScaleFrom != nil {
+		return m.ScaleFrom
+	}
+	return data
+}
+
+// checkColumns refuses a ScaleFrom whose features are not those of the data.
+func (m *Metric) checkColumns(data *Data) error {
+	if m.ScaleFrom == nil || len(data.Columns) != len(m.ScaleFrom.Columns) {
 		return nil
 	}
-	if m.ScaleFrom != nil {
-		if data != nil && data.Columns != nil && m.ScaleFrom.Columns != nil && len(data.Columns) == len(m.ScaleFrom.Columns) {
-			for j, name := range m.ScaleFrom.Columns {
-				if table.Fold(name) != table.Fold(data.Columns[j]) {
-					return message.BadOption("`ScaleFrom`: its column %q stands where the data has %q", name, data.Columns[j])
-				}
-			}
-		}
-		if data == nil || data.Columns == nil {
-			data = m.ScaleFrom
+	for j, name := range m.ScaleFrom.Columns {
+		if table.Fold(name) != table.Fold(data.Columns[j]) {
+			return message.BadOption("`ScaleFrom`: its column %q stands where the data has %q", name, data.Columns[j])
 		}
 	}
+	return nil
+}
+
+// resolve is [ResolveMetric] where some features, those of categories, have fixed units.
+func (m *Metric) resolve(n int, data *Data, fixed map[int]float64) error {
+	if err := m.checkColumns(data); err != nil || m.Scale == nil && m.ScaleBy == "" && m.Freeze == nil && len(fixed) == 0 {
+		return err
+	}
+	data = m.named(data)
 	scale, err := m.units(n, data)
 	if err != nil {
 		return err
-	}
-	if data == nil {
-		data = &Data{}
 	}
 	frozen, err := m.frozen(n, data)
 	if err != nil {
@@ -61,9 +78,9 @@ func ResolveMetric(m *Metric, n int, data *Data) error {
 	}
 	var flat []int
 	for j, s := range scale {
-		switch {
-		case frozen[j]:
-			scale[j] = 0
+		switch unit, isFixed := fixed[j]; {
+		case frozen[j] || isFixed:
+			scale[j] = unit
 		case s == 0 && m.ScaleBy != "":
 			flat = append(flat, j)
 		case !(s > 0 && s <= math.MaxFloat64):
@@ -74,7 +91,9 @@ func ResolveMetric(m *Metric, n int, data *Data) error {
 		return message.BadOption("`ScaleBy: %s`: there is no spread in %s\nHold them fixed with `Freeze` %s, or give the units as numbers",
 			m.ScaleBy, message.Abridged(data.names(flat)), indexRanges(flat))
 	}
-	if slices.Max(scale) == 0 {
+	if slices.Max(scale) == 0 && len(fixed) > 0 {
+		return message.BadOption("no feature is free to move: a category is held unless `Switch` lists it, and `Freeze` does not")
+	} else if slices.Max(scale) == 0 {
 		return message.BadOption("`Freeze` leaves no feature free to move")
 	}
 	m.Scale = scale
@@ -121,10 +140,10 @@ func (m *Metric) units(n int, data *Data) ([]float64, error) {
 		return slices.Repeat(m.Scale, n/len(m.Scale)), nil
 	case m.ScaleBy != "std" && m.ScaleBy != "range":
 		return nil, message.BadOption("`ScaleBy: %s`: give std, range or a list of numbers", m.ScaleBy)
-	case data == nil:
+	case data.Len() == 0:
 		return nil, message.BadOption("`ScaleBy: %s` needs data: give `ScaleFrom` FILE", m.ScaleBy)
 	}
-	if err := Check(data, n); err != nil {
+	if err := checkSpread(data, n); err != nil {
 		return nil, err
 	}
 	if m.ScaleBy == "std" {
@@ -150,8 +169,8 @@ func (m *Metric) frozen(n int, data *Data) ([]bool, error) {
 	return frozen, nil
 }
 
-// SpreadWarning says if distances in raw units would mislead. The metric is as the caller gave it.
-func SpreadWarning(metric Metric, data *Data, n int) []string {
+// spreadWarning says if distances in raw units would mislead. The metric is as the caller gave it.
+func spreadWarning(metric Metric, data *Data, n int, categorical func(int) bool) []string {
 	const tolerated = 100
 	if metric.Scale != nil || metric.ScaleBy != "" || !IsTable(data, n) { // pixels share one unit, however they vary
 		return nil
@@ -161,7 +180,7 @@ func SpreadWarning(metric Metric, data *Data, n int) []string {
 	widest, narrowest, flat := -1, -1, []int(nil)
 	for k, s := range spreads {
 		switch {
-		case frozen[k]:
+		case frozen[k] || categorical(k):
 		case s == 0:
 			flat = append(flat, k)
 		case widest < 0:

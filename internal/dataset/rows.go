@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/tubular/tubular/internal/load/table"
 )
@@ -94,7 +93,7 @@ func Text(d *Data, column string) ([]string, error) {
 			return nil, err
 		}
 		if x != nil {
-			cells[i] = strconv.FormatFloat(x[found[0]], 'f', -1, 64)
+			cells[i], _ = Cell(d, found[0], x[found[0]])
 		}
 	}
 	return cells, nil

@@ -35,7 +35,8 @@ type RowFigure struct {
 	Input []float64 `json:"input"`
 	// Witness is the point whose distance is the row's Upper.
 	Witness []float64 `json:"witness"`
-	// Plane is nil if only one feature is free, or the witness is the input.
+	// Plane is nil if only one feature is free, the witness is the input, or not every
+	// point is valid. A missing value is 0 in both Input and Witness.
 	Plane *Plane `json:"plane,omitempty"`
 }
 
@@ -45,7 +46,7 @@ type Plane struct {
 	Reach   float64    `json:"reach"`
 	Box     result.Box `json:"box"`
 	Regions []Region   `json:"regions"`
-	// Proved outlines the points within the row's Lower in the maximum norm. It is
+	// Proved outlines the points within the row's Lower in the maximum or sum norm. It is
 	// nil in the Euclidean norm, where they are a disc.
 	Proved [][2]float64 `json:"proved,omitempty"`
 }

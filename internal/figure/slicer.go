@@ -9,15 +9,16 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/outline"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/request"
 	"github.com/tubular/tubular/result"
 )
 
 // A Space says where a row may move, and how its steps are measured.
 type Space struct {
-	Scale   []float64 // the unit of each feature, 0 if it is frozen; nil for all ones
-	Lo, Hi  []float64 // the domain, or nil
-	MaxNorm bool
+	Scale  []float64 // the unit of each feature, 0 if it is frozen; nil for all ones
+	Lo, Hi []float64 // the domain, or nil
+	Norm   question.Norm
 }
 
 // A Slicer traces a model's classes on planes, on one goroutine.
@@ -72,8 +73,8 @@ func (s *Slicer) Plane(r Bracket, x, witness []float64) *Plane {
 		}
 		return point
 	})
-	if s.space.MaxNorm {
-		p.Proved = cubeSection(along, across, r.Lower)
+	if s.space.Norm != question.L2 {
+		p.Proved = ballSection(s.space.Norm, along, across, r.Lower)
 	}
 	return p
 }
@@ -109,16 +110,16 @@ func (s *Slicer) across(r Bracket, x, along []float64) []float64 {
 	return nil
 }
 
-// cubeSection returns points of the plane whose maximum norm is radius. The
+// ballSection returns points of the plane whose norm is radius. The
 // section is convex, so the polygon through them lies within it.
-func cubeSection(along, across []float64, radius float64) [][2]float64 {
-	polygon := make([][2]float64, 120)
+func ballSection(norm question.Norm, along, across []float64, radius float64) [][2]float64 {
+	polygon, step := make([][2]float64, 120), make([]float64, len(along))
 	for k := range polygon {
 		sin, cos := math.Sincos(2 * math.Pi * float64(k) / float64(len(polygon)))
-		size := 0.0
 		for j := range along {
-			size = max(size, math.Abs(cos*along[j]+sin*across[j]))
+			step[j] = cos*along[j] + sin*across[j]
 		}
+		size := norm.Length(step)
 		polygon[k] = [2]float64{radius * cos / size, radius * sin / size}
 	}
 	return polygon

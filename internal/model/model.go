@@ -6,6 +6,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -88,7 +89,7 @@ func newModel(o ModelOptions, load func(onnx.Options) (*onnx.Model, error)) (*Mo
 }
 
 // Inputs is the number of features in a row.
-func (m *Model) Inputs() int { return m.net.Inputs }
+func (m *Model) Inputs() int { return cmp.Or(len(m.source.Features), m.net.Inputs) }
 
 // ClassNames returns the name of each class. Unnamed ones are "0", "1" and so on.
 func (m *Model) ClassNames() []string { return slices.Clone(m.names) }

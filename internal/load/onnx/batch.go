@@ -23,6 +23,9 @@ type batch struct {
 	hasAxis  bool // the inputs' first axis counts rows
 	inputs   []Input
 	features int
+	// described is nil if every feature is a number that cannot be missing.
+	described []Feature
+	columns   int // the inputs of the network
 }
 
 // lowerGraph finds how the graph takes rows, and lowers it. Where it takes
@@ -37,6 +40,7 @@ func lowerGraph(g *protoGraph, s *source) *Model {
 		return catch(func() {
 			b := newBatch(g, s, rows, hasAxis)
 			b.checkSize()
+			b.describe()
 			var r reading
 			m, r = b.lower()
 			b.check(m, r)
@@ -72,14 +76,14 @@ func isFinal(err error) bool {
 	return option || errors.Is(err, errTooLarge)
 }
 
-// checkInputs refuses inputs that cannot be the columns of a table of numbers.
+// checkInputs refuses inputs that cannot be the columns of a table.
 func (g *protoGraph) checkInputs() {
 	if len(g.inputs) == 0 {
 		refuse("the model has no input")
 	}
 	for _, p := range g.inputs {
-		if _, known := types[p.typ]; !known || p.typ == typeString || p.typ == typeBool {
-			refuse("the input %q is not a tensor of numbers; %s", p.name, adviceNumeric)
+		if _, known := types[p.typ]; !known || p.typ == typeBool {
+			refuse("the input %q is not a tensor of numbers or text; %s", p.name, adviceNumeric)
 		}
 		if p.shape == nil || slices.Index(p.shape[min(1, len(p.shape)):], -1) >= 0 {
 			refuse("the input %q has no fixed shape; export the model with only its first axis, the batch, left free", p.name)
@@ -126,13 +130,13 @@ func (b *batch) run(m *machine, feature func(row, i int) scalar) []*tensor {
 // runFormulas runs the graph on formulas in one row, and foreign values in the others.
 func (b *batch) runFormulas(live int) (*lowering, *machine, []*tensor) {
 	limits := b.source.budget()
-	l := newLowering(limits, b.features)
-	run := &machine{arithmetic: l, budget: limits}
+	l := newLowering(limits, b.columns)
+	run, features := &machine{arithmetic: l, budget: limits}, b.formulas(l)
 	return l, run, b.run(run, func(row, i int) scalar {
 		if row != live {
 			return scalar{s: foreign{}}
 		}
-		return l.input(i)
+		return features[i]
 	})
 }
 
@@ -172,7 +176,7 @@ func (b *batch) lower() (*Model, reading) {
 	l, run, outputs := b.runFormulas(0)
 	r := b.read(l, outputs)
 	m := &Model{
-		Inputs: b.inputs, InputType: b.inputs[0].Type, Precision: run.precision, Labels: r.classNames(),
+		Inputs: b.inputs, Features: b.described, InputType: b.inputs[0].Type, Precision: run.precision, Labels: r.classNames(),
 		Head: r.head, Meaning: r.meaning, Reading: r.description, Squash: r.squash, Warnings: r.warnings,
 	}
 	l.assemble(r, m)
@@ -216,13 +220,17 @@ func (g *protoGraph) endsIn(op string) bool {
 // user could not guess.
 func (b *batch) describeInputs(m *Model) {
 	for _, in := range b.inputs {
-		if !in.Type.IsFloat() {
+		if !in.Type.IsFloat() && !m.Encodes() {
 			m.Warnings = append(m.Warnings, fmt.Sprintf("the input %q holds %v, but distances are to real-valued points", in.Name, in.Type))
-		} else if !m.InputType.IsFloat() || in.Type.Unit() > m.InputType.Unit() {
+		} else if in.Type.IsFloat() && (!m.InputType.IsFloat() || in.Type.Unit() > m.InputType.Unit()) {
 			m.InputType = in.Type
 		}
 	}
-	if len(b.inputs) > 1 {
+	if m.Encodes() && !m.InputType.IsFloat() {
+		m.InputType = Float32 // that of what the encoders give
+	}
+	// The inputs of a pipeline are the columns of its table.
+	if len(b.inputs) > 1 && !(m.Encodes() && len(b.inputs) == b.features) {
 		m.Warnings = append(m.Warnings, fmt.Sprintf("the model has %d inputs; unless columns have their names, a row must hold them side by side in the order %q",
 			len(b.inputs), mapped(b.inputs, func(in Input) string { return in.Name })))
 	}

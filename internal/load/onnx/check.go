@@ -19,13 +19,13 @@ const checkedOnce = 1 << 23
 // randomRows returns a batch of points of the given size.
 func (b *batch) randomRows(rng *rand.Rand, scale float64) [][]float64 {
 	return mapped(upTo(b.rows), func(int) []float64 {
-		return mapped(upTo(b.features), func(int) float64 { return scale * rng.NormFloat64() })
+		return b.chooseCategories(rng, mapped(upTo(b.columns), func(int) float64 { return scale * rng.NormFloat64() }))
 	})
 }
 
 // evaluate runs the graph in plain arithmetic.
 func (b *batch) evaluate(points [][]float64) []*tensor {
-	return b.run(&machine{arithmetic: plain{}, budget: b.source.budget()}, func(row, i int) scalar { return number(points[row][i]) })
+	return b.run(&machine{arithmetic: plain{}, budget: b.source.budget()}, func(row, i int) scalar { return b.given(points[row], i) })
 }
 
 // sampleScales cover the units that features come in. Those that settle most come first.

@@ -363,7 +363,9 @@ func (l *lowering) argmax(scores []scalar) scalar {
 
 func (l *lowering) each(a scalar, f func(scalar) scalar) scalar {
 	c, ok := a.s.(*choice)
-	if isForeign(a) {
+	if cases, isCategory := a.s.(*category); isCategory {
+		return l.eachCase(cases, f)
+	} else if isForeign(a) {
 		return a
 	} else if !ok {
 		return f(a)

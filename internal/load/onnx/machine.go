@@ -64,13 +64,14 @@ type machine struct {
 	arithmetic
 	budget    *budget
 	live      map[string]bool
+	encodes   bool // elements may be categories
 	precision Type // the narrowest float type that a varying value has had
 }
 
 // run returns the graph's outputs for the given inputs.
 func (m *machine) run(g *protoGraph, inputs []*tensor) []*tensor {
 	values := maps.Clone(g.stored)
-	m.live = g.live
+	m.live, m.encodes = g.live, g.mayEncode()
 	for i, p := range g.inputs {
 		values[p.name] = inputs[i]
 		m.notePrecision(inputs[i])
@@ -108,7 +109,7 @@ func (m *machine) run(g *protoGraph, inputs []*tensor) []*tensor {
 		if values[p.name] == nil {
 			refuse("the output %q is not supported", p.name)
 		}
-		return values[p.name].unpacked(m.budget)
+		return m.settled(values[p.name].unpacked(m.budget))
 	})
 }
 
@@ -129,7 +130,9 @@ func (m *machine) step(n *node, inputs []*tensor) []*tensor {
 			m.budget.work.spend(len(t.data))
 		}
 	}
-	m.enter(n)
+	if m.enter(n); m.encodes && !slices.Contains(discrete, n.op) {
+		inputs = mapped(inputs, m.settled)
+	}
 	c := &call{machine: m, node: n, inputs: inputs, read: map[string]bool{}}
 	outputs := op.run(c)
 	for _, name := range slices.Sorted(maps.Keys(n.attrs)) {
@@ -288,7 +291,8 @@ func (c *call) apply(typ Type, t *tensor, f func(scalar) scalar) *tensor {
 
 // combine returns f of each pair of elements, with broadcasting.
 func (c *call) combine(typ Type, s, t *tensor, f func(a, b scalar) scalar) *tensor {
-	if slices.Equal(s.shape, t.shape) && !slices.ContainsFunc(s.data, isChoice) && !slices.ContainsFunc(t.data, isChoice) {
+	hasCases := func(a scalar) bool { return isChoice(a) || isCategory(a) }
+	if slices.Equal(s.shape, t.shape) && !slices.ContainsFunc(s.data, hasCases) && !slices.ContainsFunc(t.data, hasCases) {
 		out := c.alloc(typ, s.shape)
 		for i, a := range s.data {
 			if b := t.data[i]; isForeign(a) || isForeign(b) {

@@ -23,6 +23,8 @@ type Model struct {
 	Own *graph.Graph
 	// Inputs are the graph's inputs. A row holds them flattened, side by side.
 	Inputs []Input
+	// Features describes each element of a row. It is nil if all are numbers that cannot be missing.
+	Features []Feature
 	// InputType is their element type, or the narrowest floating-point one.
 	InputType Type
 	// Precision is the narrowest type in which the graph computes with its input.
@@ -46,6 +48,11 @@ type Model struct {
 	// true weights are these times one non-zero real factor for each column. It
 	// is nil if there is no such matrix, or no hidden layer.
 	Lattice [][]float64
+}
+
+// Encodes reports whether some features are categories, so that Net has other inputs than the graph.
+func (m *Model) Encodes() bool {
+	return slices.ContainsFunc(m.Features, func(f Feature) bool { return f.Categorical() })
 }
 
 // Options say how a model's outputs are read.

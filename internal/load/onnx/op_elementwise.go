@@ -181,6 +181,14 @@ func (c *call) cast(to Type) *tensor {
 	switch {
 	case to == t.typ || to == Float64 && t.typ.IsFloat():
 		return &tensor{typ: to, shape: t.shape, data: t.data}
+	case slices.ContainsFunc(t.data, isTraced):
+		return &tensor{typ: to, shape: t.shape, data: mapped(t.data, func(a scalar) scalar {
+			if f, ok := a.feature(); ok {
+				return f.cast(t.typ, to)
+			}
+			tracer{}.settle(a)
+			return scalar{s: foreign{}}
+		})}
 	case to.IsFloat() && t.typ != typeString:
 		return c.castFloat(to, t)
 	case !known || to == typeString || t.typ == typeString:
@@ -203,7 +211,7 @@ func (c *call) castFloat(to Type, t *tensor) *tensor {
 		return &tensor{typ: to, shape: t.shape, data: t.data}
 	}
 	return c.apply(to, t, func(a scalar) scalar {
-		if a.varies() || a.s == nil && to.Round(a.x) == a.x {
+		if a.varies() || a.s == nil && (to.Round(a.x) == a.x || c.node.live && math.IsNaN(a.x)) {
 			return a
 		}
 		rounded := c.castConstant(to, t.typ, a)
@@ -302,9 +310,17 @@ func (c *call) order(typ Type, a, b scalar) float64 {
 }
 
 func equal(c *call) *tensor {
-	return c.combine(typeBool, c.in(0), c.in(1), func(a, b scalar) scalar {
+	compared := func(t, keys *tensor) *tensor {
+		if t.typ.IsFloat() || slices.ContainsFunc(keys.data, scalar.varies) {
+			return mapTraced(t, tracer{}.settle)
+		}
+		return lookedUp(t, keys.data, true)
+	}
+	return c.combine(typeBool, compared(c.in(0), c.in(1)), compared(c.in(1), c.in(0)), func(a, b scalar) scalar {
 		if a.varies() || b.varies() {
 			refuse("a test for equality on the input makes the function jump; %s", adviceNumeric)
+		} else if c.in(0).typ == typeString {
+			return truth(a.label() == b.label())
 		}
 		return truth(c.order(c.in(0).typ, a, b) == 0)
 	})
@@ -314,14 +330,24 @@ func not(c *call) *tensor {
 	return c.apply(typeBool, c.in(0), func(a scalar) scalar { return truth(a.exact() == 0) })
 }
 
-// isNaN is false for whatever the input gives, since inputs are real numbers.
+// isNaN is false for a real function of the input.
 func isNaN(c *call) *tensor {
-	return c.apply(typeBool, c.real(0), func(a scalar) scalar { return truth(math.IsNaN(a.x)) })
+	t := c.real(0)
+	return c.build(typeBool, t.shape, func(pos []int) scalar {
+		if f, ok := t.at(pos).feature(); ok {
+			f.absent = true
+			return scalar{s: f}
+		}
+		return c.each(t.at(pos), func(a scalar) scalar { return truth(math.IsNaN(a.x)) })
+	})
 }
 
 func where(c *call) *tensor {
 	test, yes, no := c.in(0), c.in(1), c.in(2)
 	return c.build(yes.typ, broadcast(test.shape, broadcast(yes.shape, no.shape)), func(pos []int) scalar {
+		if test.spread(pos).varies() && (isTraced(yes.spread(pos)) || isTraced(no.spread(pos))) {
+			return selected(yes.typ, test.spread(pos), yes.spread(pos), no.spread(pos))
+		}
 		return c.each(test.spread(pos), func(holds scalar) scalar {
 			if holds.exact() != 0 {
 				return yes.spread(pos)

@@ -2,7 +2,6 @@ package onnx
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
@@ -36,16 +35,6 @@ func scaler(c *call) *tensor {
 	return c.build(Float32, t.shape, func(pos []int) scalar {
 		return c.binary(opMul, c.binary(opSub, t.at(pos), shift(pos[1])), scale(pos[1]))
 	}).reshaped(c.in(0).shape...)
-}
-
-// imputer is the identity on real numbers if all it replaces is NaN.
-func imputer(c *call) *tensor {
-	c.ignore("imputed_value_floats")
-	replaced := c.attr("replaced_value_float", Float32)
-	if replaced == nil || !math.IsNaN(replaced.single().x) {
-		refuse("replacing a number by another makes the function jump; impute the data beforehand and export the rest")
-	}
-	return c.real(0)
 }
 
 func normalizer(c *call) *tensor {

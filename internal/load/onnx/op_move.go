@@ -271,7 +271,10 @@ func gather(c *call) *tensor {
 
 // take picks the listed indices along an axis. An index may be a choice of class.
 func (c *call) take(t, indices *tensor, axis int) *tensor {
-	after := axis + indices.rank()
+	after, indices := axis+indices.rank(), c.indexing(indices, t.shape[axis])
+	if slices.ContainsFunc(indices.data, scalar.varies) {
+		t = c.settled(t)
+	}
 	inner := size(t.shape[axis+1:])
 	return c.build(t.typ, slices.Concat(t.shape[:axis], indices.shape, t.shape[axis+1:]), func(pos []int) scalar {
 		return c.each(indices.at(pos[axis:after]), func(i scalar) scalar {

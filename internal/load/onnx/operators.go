@@ -36,6 +36,7 @@ var operators = map[string]operator{
 	"Flatten":         one(1, flatten),
 	"Gather":          one(2, gather),
 	"Identity":        one(1, func(c *call) *tensor { return c.in(0) }),
+	"OneHot":          one(3, oneHot),
 	"Pad":             one(4, pad),
 	"Range":           one(3, rangeOp),
 	"Reshape":         one(2, reshape),
@@ -140,6 +141,9 @@ var operators = map[string]operator{
 
 	// What scikit-learn pipelines use.
 	"ai.onnx.ml:ArrayFeatureExtractor": one(2, arrayFeatureExtractor),
+	"ai.onnx.ml:CategoryMapper":        one(1, categoryMapper),
+	"ai.onnx.ml:LabelEncoder":          one(1, labelEncoder),
+	"ai.onnx.ml:OneHotEncoder":         one(1, oneHotEncoder),
 	"ai.onnx.ml:Imputer":               one(1, imputer),
 	"ai.onnx.ml:LinearClassifier":      {1, linearClassifier},
 	"ai.onnx.ml:LinearRegressor":       one(1, linearRegressor),
@@ -162,7 +166,7 @@ var advice = []struct {
 }{
 	{[]string{"Quantize", "QLinear", "Integer"}, "rounded activations make the function jump; " + adviceFloat},
 	{[]string{"com.microsoft"}, "it is private to ONNX Runtime; use the model as exported, before ONNX Runtime optimised it"},
-	{[]string{"Encoder", "Vectorizer", "CategoryMapper", "OneHot", "String", "Binarizer"}, adviceNumeric},
+	{[]string{"Encoder", "Vectorizer", "String", "Binarizer"}, adviceNumeric},
 	{[]string{"Tree"}, "a tree's output jumps, so use a verifier for tree ensembles"},
 	{[]string{"SVM"}, "kernel machines are not networks; export a LinearSVC, LogisticRegression or MLPClassifier"},
 	{[]string{"Attention"}, "export with operator set 22 or earlier, which spells attention out"},

@@ -71,7 +71,7 @@ func TestLookalikesAreRefused(t *testing.T) {
 			return d.nodeWith("Gelu", []string{"x"}, textAttr("approximate", "sigmoid"))
 		}, "approximation"},
 		"imputer of zeros": {func(d *draft) string { return d.ml("Imputer", []string{"x"}, floatsAttr("imputed_value_floats", 1)) }, "jump"},
-		"one-hot encoder":  {func(d *draft) string { return d.ml("OneHotEncoder", []string{"x"}) }, "export the numeric part"},
+		"one-hot encoder":  {func(d *draft) string { return d.ml("OneHotEncoder", []string{"x"}) }, "no categories"},
 		"NaN weight":       {func(d *draft) string { return d.dense("x", 1, 1, math.NaN()) }, `element 1 of the weight "v1" is NaN`},
 		"infinite weight":  {func(d *draft) string { return d.dense("x", 1, math.Inf(-1), 1) }, "is -Inf"},
 		"NaN in a scaler": {func(d *draft) string {
@@ -97,7 +97,7 @@ func TestOddInputsAndOutputsAreRefused(t *testing.T) {
 	newDraft(-1, 3, 4).refused(t, "not one score for each class", "x")
 	d := newDraft(-1, 2)
 	d.refused(t, "different classifiers", d.node("Tanh", "x"), d.node("Neg", "x"))
-	d.graph = d.graph.bytes(11, encodePort("city", typeString, -1, 1))
+	d.graph = d.graph.bytes(11, encodePort("flag", typeBool, -1, 1))
 	d.refused(t, "export the numeric part", "x")
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -30,21 +31,50 @@ func (t *Table) newBuilder(r *roles, o Options) *builder {
 		t.Categories = make([][]string, len(o.Kinds))
 	}
 	t.Texts = map[string][]string{}
-	return &builder{
+	b := &builder{
 		Table: t, roles: r, options: o, numbers: numberReader{mark: o.Decimal, told: o.Decimal != 0},
 		codes: make([]map[string]int, len(o.Kinds)), seen: map[string]string{},
 	}
+	for k, known := range o.Known {
+		b.codes[k], t.Categories[k] = map[string]int{}, slices.Clone(known.Names)
+		for _, text := range known.Missing {
+			b.codes[k][strings.TrimSpace(text)] = missingCode
+		}
+		for code, text := range known.Names {
+			if _, taken := b.codes[k][strings.TrimSpace(text)]; !taken || text == strings.TrimSpace(text) {
+				b.codes[k][strings.TrimSpace(text)] = code
+			}
+		}
+	}
+	return b
 }
+
+const missingCode = -1
 
 // value reads a cell of feature k.
 func (b *builder) value(k int, cell string) (float64, error) {
 	switch kind := b.options.kind(k); {
 	case kind == Category:
-		return b.category(k, cell), nil
+		x := b.category(k, cell)
+		if err := b.accept(k, x); err != nil {
+			return x, fmt.Errorf("%s: %w", quote(cell), err)
+		}
+		return x, nil
 	case kind == Optional && isMissing(cell):
 		return math.NaN(), nil
 	}
-	return b.numbers.read(cell)
+	x, err := b.numbers.read(cell)
+	if err != nil {
+		return x, err
+	}
+	return x, b.accept(k, x)
+}
+
+func (b *builder) accept(k int, x float64) error {
+	if b.options.Accept == nil {
+		return nil
+	}
+	return b.options.Accept(k, x)
 }
 
 func (b *builder) category(k int, cell string) float64 {
@@ -56,12 +86,15 @@ func (b *builder) category(k int, cell string) float64 {
 		cell, code = strings.Clone(cell), len(b.Categories[k])
 		b.codes[k][cell], b.Categories[k] = code, append(b.Categories[k], cell)
 	}
+	if code == missingCode {
+		return math.NaN()
+	}
 	return float64(code)
 }
 
 // fits reports whether x can be the value of feature k.
 func (b *builder) fits(k int, x float64) bool {
-	return math.Abs(x) <= math.MaxFloat64 || math.IsNaN(x) && b.options.kind(k) == Optional
+	return math.Abs(x) <= math.MaxFloat64 && b.accept(k, x) == nil || math.IsNaN(x) && b.options.kind(k) == Optional
 }
 
 // A place is a line of text or a row of an array, for messages.

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,7 +45,7 @@ func (b *builder) checkArray() error {
 		var bad error
 		for k, v := range x {
 			if !b.fits(k, v) {
-				bad = b.errorAt(at, b.features[k], fmt.Errorf("%v is not a finite number", v))
+				bad = b.errorAt(at, b.features[k], cmp.Or(b.accept(k, v), fmt.Errorf("%v is not a finite number", v)))
 				break
 			}
 		}

@@ -29,6 +29,10 @@ type Options struct {
 	Shape []int
 	// Kinds, if not nil, says what each feature holds.
 	Kinds []Kind
+	// Known, if not nil, has for each feature the texts whose values are fixed beforehand.
+	Known []Known
+	// Accept, if not nil, says why a value cannot be that of a feature.
+	Accept func(feature int, x float64) error
 	// Class turns a label into a class. If it is nil, labels are left unread.
 	Class func(label string) (int, error)
 	// Names has a label for each class, for one-hot labels. Nil means their indices.
@@ -74,6 +78,10 @@ const (
 	Optional             // a finite number, or NaN where it is missing
 	Category             // any text; the value is its index in [Table.Categories]
 )
+
+// Known holds the texts of a [Category] that come first, and those that are read as NaN.
+// Space around them does not count.
+type Known struct{ Names, Missing []string }
 
 // A Table has checked every row of a file, and reads their features on demand.
 type Table struct {

@@ -38,8 +38,10 @@ func Nearness(o *tubular.DistanceOptions) string {
 	s := "Distances are Euclidean"
 	if o.Norm == tubular.NormMax {
 		s = "A distance is the largest change in any one feature"
+	} else if o.Norm == tubular.NormSum {
+		s = "A distance is the sum of the changes in all features"
 	}
-	frozen, scaled := 0, false
+	frozen, scaled := -heldFeatures(o.Applied), false
 	for _, unit := range o.Scale {
 		if unit == 0 {
 			frozen++
@@ -61,13 +63,15 @@ func Nearness(o *tubular.DistanceOptions) string {
 	}
 	if len(o.Domain) == 1 {
 		s += ", within " + strings.ReplaceAll(boxText(o.Domain), Exactly(math.MaxFloat64), "inf")
+	} else if o.DomainBy != "" && o.Ranges == nil {
+		s += ", within the range of the data"
 	} else if o.Domain != nil {
 		s += ", within the domain"
 	}
 	if o.To != nil {
 		s += ", to where " + strings.Join(o.To, " or ") + " wins"
 	}
-	return s + "."
+	return s + "." + validity(o.Applied)
 }
 
 // Outcome tells a requirement that is met from one that is refuted or undecided.

@@ -118,6 +118,8 @@ func (a *audit) drawProved(c *chart.Chart, b *tubular.BoundaryFigure, class int,
 		case a.Options.Norm == tubular.NormMax || r[0] == 0 || r[1] == 0:
 			r = chart.Point{max(r[0], hair[0]), max(r[1], hair[1])}
 			squares = append(squares, chart.Rectangle(x[0]-r[0], x[1]-r[1], x[0]+r[0], x[1]+r[1]))
+		case a.Options.Norm == tubular.NormSum:
+			squares = append(squares, []chart.Point{{x[0] + r[0], x[1]}, {x[0], x[1] + r[1]}, {x[0] - r[0], x[1]}, {x[0], x[1] - r[1]}})
 		default:
 			discs = append(discs, chart.Ellipse{Centre: x, Radii: r})
 		}

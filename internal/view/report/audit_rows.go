@@ -84,7 +84,7 @@ func (a *audit) explore() {
 			row.Moved, row.By = all, nil
 		}
 		for _, j := range row.Moved {
-			e.Data.Features[j] = a.column(j)
+			e.Data.Features[j] = a.feature(j)
 		}
 		e.Data.Rows = append(e.Data.Rows, row)
 	}
@@ -137,7 +137,7 @@ func (a *audit) list(i int) listedRow {
 		return out
 	}
 	for _, m := range r.Moves {
-		out.By = append(out.By, change(m.By))
+		out.By = append(out.By, signed(phrase.Change(m)))
 	}
 	for _, value := range r.Groups {
 		out.Groups = append(out.Groups, groupName(value))

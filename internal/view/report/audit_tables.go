@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -125,7 +124,7 @@ func groupName(value string) string {
 func (a *audit) movers() {
 	t := newTable(words("Feature"), numbers("Moves most in", counted), numbers("Typically by", counted))
 	for _, m := range a.Summary.Movers {
-		size := fmt.Sprintf("%.3g", m.Median)
+		size := phrase.Typically(m)
 		if a.page.Redact {
 			size = ""
 		}

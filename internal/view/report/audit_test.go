@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/tubular/tubular"
+	"github.com/tubular/tubular/internal/view/phrase"
 )
 
 // shows checks that a page has each text, or lacks it if it starts with an exclamation mark.
@@ -52,7 +53,7 @@ func TestRedactedPageHasNoSizeOfAChange(t *testing.T) {
 	secrets := []string{`class="bar"`, "Typically by", "are needed too", "The plane through", "condition number", "--domain 0:"}
 	for _, fig := range r.Figures.Rows {
 		if j := slices.Index(fig.Witness, 0); j >= 0 {
-			secrets = append(secrets, change(-fig.Input[j])+"<") // a move to the edge of the domain is the value
+			secrets = append(secrets, signed(phrase.Change(tubular.Move{By: -fig.Input[j]}))+"<") // a move to the edge of the domain is the value
 		}
 	}
 	if len(secrets) == 6 {
