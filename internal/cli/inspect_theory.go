@@ -47,12 +47,16 @@ func (p *page) theory(m *tubular.ModelInfo) {
 	if m.Format != nil {
 		facts = append(facts, []string{"format:", "(α, β, s) = " + m.Format.String()})
 	}
-	facts = append(facts, []string{"rank:", "at most " + strconv.Itoa(t.Rank) + " in the first layer, of " + phrase.Counted(m.Inputs, "input")})
+	if len(t.Theorems) > 0 || t.Rank > 0 {
+		facts = append(facts, []string{"rank:", "at most " + strconv.Itoa(t.Rank) + " in the first layer, of " + phrase.Counted(m.Inputs, "input")})
+	}
 	if t.Lattice != nil {
 		facts = append(facts, []string{"lattice:", latticeText(*t.Lattice)})
 	}
-	p.table(nil, facts)
-	p.blank()
+	if facts != nil {
+		p.table(nil, facts)
+		p.blank()
+	}
 	if len(t.Theorems) > 0 {
 		p.applicable(t.Theorems)
 	}

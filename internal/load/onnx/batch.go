@@ -106,6 +106,7 @@ func newBatch(g *protoGraph, s *source, rows int, hasAxis bool) *batch {
 			refuse("%w: it has more than %d input features", errTooLarge, maxFeatures)
 		}
 	}
+	b.columns = b.features
 	return b
 }
 

@@ -133,7 +133,7 @@ func (g *protoGraph) mustEncode() bool {
 
 // describe finds the features that are categories or may be missing, if there are any.
 func (b *batch) describe() {
-	if b.columns = b.features; !b.graph.mayEncode() {
+	if !b.graph.mayEncode() {
 		return
 	}
 	uses, limits := mapped(upTo(b.features), func(int) *usage { return &usage{seen: map[string]bool{}} }), b.source.budget()

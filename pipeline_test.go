@@ -1,0 +1,124 @@
+package tubular
+
+import (
+	"errors"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tubular/tubular/internal/testenv"
+	"github.com/tubular/tubular/internal/testmodel"
+)
+
+// loans has a missing value in row 1, and in row 2 a job that the model does not know.
+func loans(t *testing.T) (*Model, *Data) {
+	m := must(Load(testenv.Data(t, "lending/loans.onnx"), ModelOptions{}))
+	const table = "sex,age,income,debt,years,job,housing\nfemale,30,30,12,2,casual,rent\nmale,41,40,15,,clerk,family\nmale,52,45,9,1,pilot,rent\n"
+	return m, must(ReadData("loans.csv", strings.NewReader(table), m, DataOptions{}))
+}
+
+func loanOptions() DistanceOptions {
+	return DistanceOptions{
+		Metric: Metric{Scale: []float64{4}, Freeze: []string{"age", "income"}}, Effort: EffortMax, Witnesses: true,
+		Constraints: Constraints{
+			Integer: []string{"*"}, Switch: []Switch{{"job", 0.5}, {"housing", 0.75}},
+			Ranges: []ColumnRange{{"debt", Range{Hi: 30}}, {"years", Range{Hi: 10}}},
+		},
+	}
+}
+
+// loanNeighbours lists the valid points of loanOptions about x, with their distances.
+func loanNeighbours(x []float64) (points [][]float64, distances []float64) {
+	for k := range 31 * 11 * 5 * 3 {
+		y := []float64{x[0], x[1], float64(k % 31), float64(k / 31 % 11), float64(k / 341 % 5), float64(k / 1705), x[6]}
+		squares := math.Pow((y[2]-x[2])/4, 2)
+		if math.IsNaN(x[3]) {
+			y[3] = x[3]
+		} else {
+			squares += math.Pow((y[3]-x[3])/4, 2)
+		}
+		for j, cost := range map[int]float64{4: 0.5, 5: 0.75} {
+			if y[j] != x[j] {
+				squares += cost * cost
+			}
+		}
+		if y[4] < 4 || y[4] == x[4] { // an unknown job may only be kept
+			points, distances = append(points, y), append(distances, math.Sqrt(squares))
+		}
+	}
+	return points, distances
+}
+
+func TestAPipelineAgreesWithEnumeration(t *testing.T) {
+	m, data := loans(t)
+	solver := must(NewSolver(m, nil, loanOptions()))
+	for i, r := range must(Distance(t.Context(), m, data, loanOptions())).Rows {
+		x := data.Rows[i]
+		points, distances := loanNeighbours(x)
+		want := math.Inf(1)
+		for k, p := range must(Predict(t.Context(), m, &Data{Rows: points}, PredictOptions{})).Rows {
+			if p.Class != r.Class {
+				want = min(want, distances[k])
+			}
+		}
+		if r.Status != StatusExact || r.Lower > want || math.Abs(float64(r.Upper)-want) > 1e-9 {
+			t.Fatalf("row %d: %s from %v to %v, but enumeration gives %v", i, r.Status, r.Lower, r.Upper, want)
+		}
+		flipped := must(Predict(t.Context(), m, &Data{Rows: [][]float64{r.Witness.Point}}, PredictOptions{})).Rows[0]
+		if flipped.Class == r.Class || math.IsNaN(r.Witness.Point[3]) != math.IsNaN(x[3]) {
+			t.Errorf("row %d has the witness %v", i, r.Witness.Point)
+		}
+		if alone := must(solver.Solve(t.Context(), x)); alone.Upper != r.Upper || len(alone.Moves) != len(r.Moves) {
+			t.Errorf("row %d: a solver gives %+v, and a run %+v", i, alone, r)
+		}
+	}
+	if warnings := data.Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], `"pilot"`) {
+		t.Errorf("the warnings are %q", warnings)
+	}
+}
+
+func TestConstraintsAreStoredAndChecked(t *testing.T) {
+	m, data := loans(t)
+	o := AuditOptions{DistanceOptions: loanOptions(), Figures: true}
+	o.Certificate, o.Resume = filepath.Join(t.TempDir(), "proofs"), filepath.Join(t.TempDir(), "rows")
+	first := must(Audit(t.Context(), m, data, o))
+	c := certifiedAudit{m, data, testmodel.Timeless(t, first), CheckOptions{Certificates: []string{o.Certificate}}}
+	if verdict := c.check(t, c.result()); !verdict.Valid {
+		t.Errorf("%+v", verdict.Failed)
+	}
+	if again := must(Audit(t.Context(), m, data, o)); testmodel.Timeless(t, again) != c.text {
+		t.Error("a resumed run differs")
+	}
+	forged := c.result()
+	k := slices.IndexFunc(forged.Rows[0].Moves, func(m Move) bool { return m.FromCategory == "casual" })
+	if forged.Rows[0].Moves[k].ToCategory = "pilot"; c.check(t, forged).Valid {
+		t.Error("a false move is valid")
+	}
+
+	o.Switch, o.Certificate = o.Switch[:1], ""
+	if _, err := Audit(t.Context(), m, data, o); err == nil {
+		t.Error("a run with other switches was resumed")
+	}
+	o.Resume = ""
+	held := must(Audit(t.Context(), m, data, o))
+	if _, err := Compare(first, held, CompareOptions{}); !errors.As(err, new(*MismatchError)) {
+		t.Errorf("results with other switches were compared: %v", err)
+	}
+	o.Integer = []string{"age", "income", "debt", "years"}
+	if _, err := Compare(held, must(Audit(t.Context(), m, data, o)), CompareOptions{}); err != nil {
+		t.Errorf("two spellings of one thing: %v", err)
+	}
+}
+
+// A result that claims a wider domain than its options give must fail, even with a certificate whose heading agrees.
+func TestAForgedDomainFails(t *testing.T) {
+	m, data := loans(t)
+	o := AuditOptions{DistanceOptions: loanOptions()}
+	o.DistanceOptions = must(Distance(t.Context(), m, data, o.DistanceOptions)).Options
+	o.Domain[2].Hi = 1000
+	if err := new(rowCheck{checking: &checking{}}).pose(m, data, &o); !errors.As(err, new(refusal)) || !strings.Contains(err.Error(), "valid points") {
+		t.Errorf("got %v", err)
+	}
+}
