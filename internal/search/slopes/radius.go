@@ -102,7 +102,10 @@ func (s *Proposer) begin(l *check.Ledger, clauses []int) {
 func (s *Proposer) standing(l *check.Ledger, clauses []int, limit float64) (proved, expected float64) {
 	proved, expected = limit, limit
 	for _, c := range clauses {
-		proved, expected = min(proved, l.Proved(c)), min(expected, max(l.Proved(c), s.falls[c].estimate))
+		// An estimate short of what is proved is wrong, and says nothing of how much is left.
+		if proved = min(proved, l.Proved(c)); s.falls[c].estimate >= l.Proved(c) {
+			expected = min(expected, s.falls[c].estimate)
+		}
 	}
 	return proved, expected
 }

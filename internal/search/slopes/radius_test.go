@@ -107,6 +107,16 @@ func TestAnEarlierProofDoesNotEndTheSearch(t *testing.T) {
 	}
 }
 
+func TestAnEstimateShortOfAProofIsIgnored(t *testing.T) {
+	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{testnet.Layer(graph.Input, nil, [][]float64{{0}, {1}}, 0, -3)}}
+	l, s := open(testnet.Ask(net, []float64{0}, question.Region{}))
+	l.Start(t.Context(), 1, []int{0}, s.Advisor())
+	s.falls = []fall{{estimate: 0.5}}
+	if proved, expected := s.standing(l, []int{0}, 10); proved != 1 || expected != 10 {
+		t.Errorf("%v is proved and %v expected, want 1 and the limit", proved, expected)
+	}
+}
+
 func diagonalLayer(from, n int, act activation.Func, weight, bias float64) graph.Layer {
 	w := graph.Sparse(n, n, graph.Count(0, n+1), graph.Count(0, n), slices.Repeat([]float64{weight}, n), nil)
 	return graph.Layer{Terms: []graph.Term{{From: from, W: w}}, Bias: slices.Repeat([]float64{bias}, n), Act: act}
