@@ -14,7 +14,7 @@ import (
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
-// AllClasses, as the one entry of Classes, asks [Components] for a model's whole
+// AllClasses is the one entry of Classes that asks [Components] for a model's whole
 // decision boundary.
 const AllClasses = "all"
 
