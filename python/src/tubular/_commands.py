@@ -134,7 +134,7 @@ def measure(
         table = as_table(data, file.names)
         frame = table if isinstance(table, pd.DataFrame) else None
         if not (isinstance(table, str) and table.lower().removesuffix(".gz").endswith((".npy", ".npz"))):
-            options.setdefault("columns", file.names)
+            options.setdefault("columns", file.features)
         if options["labels"] is not None:
             options["labels"] = write_labels(options["labels"], folder / "labels")
         if options["scale_from"] is not None:

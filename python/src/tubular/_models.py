@@ -11,10 +11,11 @@ from ._program import path_argument
 
 @dataclass(frozen=True)
 class ModelFile:
-    """A model on disk, and the columns that it was fitted on if it knows them."""
+    """A model on disk. An estimator may know the names that it was fitted on, and the features among them."""
 
     path: str
     names: list[str] | None = None
+    features: list[str] | None = None
 
 
 def write_model(model: object, folder: Path, example: object = None, data: object = None) -> ModelFile:
@@ -37,7 +38,7 @@ def write_model(model: object, folder: Path, example: object = None, data: objec
             return ModelFile(str(path))
         from ._sklearn import export_estimator
 
-        return ModelFile(str(path), export_estimator(model, path))
+        return export_estimator(model, path)
     except ImportError as error:
         raise ExportError(f"{error}: install tubular[{extra}] to export this model") from error
     except OptionError:

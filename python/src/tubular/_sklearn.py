@@ -14,9 +14,11 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from ._models import ModelFile
 
-def export_estimator(estimator: BaseEstimator, path: Path) -> list[str] | None:
-    """Write the estimator, and return the names of the columns that it was fitted on, if it has them."""
+
+def export_estimator(estimator: BaseEstimator, path: Path) -> ModelFile:
+    """Write the estimator. If it knows its columns by name, those that it drops are no inputs."""
     check_is_fitted(estimator)
     estimator = copy.deepcopy(getattr(estimator, "best_estimator_", estimator))
     names = list(estimator.feature_names_in_) if hasattr(estimator, "feature_names_in_") else None
@@ -28,8 +30,14 @@ def export_estimator(estimator: BaseEstimator, path: Path) -> list[str] | None:
     else:
         inputs = [("X", FloatTensorType([None, first.n_features_in_]))]
     # With a fixed name for the graph, the same estimator gives the same file.
-    path.write_bytes(convert_sklearn(estimator, "model", inputs).SerializeToString())
-    return names
+    model, features = convert_sklearn(estimator, "model", inputs), names
+    if names is not None and len(inputs) > 1:
+        read = {name for node in model.graph.node for name in node.input}
+        features = [name for name, given in zip(names, model.graph.input, strict=True) if given.name in read]
+        for unread in [given for given in model.graph.input if given.name not in read]:
+            model.graph.input.remove(unread)
+    path.write_bytes(model.SerializeToString())
+    return ModelFile(str(path), names, features)
 
 
 def steps(estimator: BaseEstimator) -> Iterator[BaseEstimator]:
