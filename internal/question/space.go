@@ -115,6 +115,9 @@ func (n Neighbourhood) Region(f *graph.Frame) (r Region, ok bool) {
 	lattice := &Lattice{Grid: make([]float64, len(f.Free)), switched: make([]bool, len(f.Free))}
 	for _, j := range n.Whole {
 		if i, free := slices.BinarySearch(f.Free, j); free {
+			if x := n.Centre[j]; x != math.Trunc(x) && n.Lo[j] < n.Hi[j] {
+				return r, false
+			}
 			lattice.Grid[i] = f.Scale[i]
 		}
 	}
@@ -122,7 +125,7 @@ func (n Neighbourhood) Region(f *graph.Frame) (r Region, ok bool) {
 		s, own := Switch{Cost: c.Cost}, c.taken(n.Centre)
 		for _, j := range c.Columns {
 			i, free := slices.BinarySearch(f.Free, j)
-			if own < 0 || !free || f.Scale[i] != 1 || lattice.switched[i] || !(c.Cost >= 0) {
+			if own < 0 || !free || f.Scale[i] != 1 || lattice.switched[i] || !(c.Cost >= 0 && c.Cost <= math.MaxFloat64) {
 				return r, false
 			}
 			if lattice.Grid[i], lattice.switched[i] = 1, true; j == own {

@@ -44,11 +44,6 @@ type multiplier struct {
 func (w *worker) newRoot() *root {
 	r := &root{Question: w.ledger.Question(), first: []int{0}}
 	r.Region = w.ledger.Extent(check.Root, w.z)
-	inputs := r.Net.Inputs
-	for _, s := range r.Region.Switches() {
-		inputs -= 1 + len(s.Others)
-	}
-	r.byInputs = (r.Region.Norm == question.LInf || r.Region.Lattice != nil) && inputs <= fewInputs
 	r.byGram = relax.InRowSpace(w.Frame, r.Region)
 	r.slope, r.offset = r.Net.PerUnit(), r.Net.PerUnit()
 	for l, layer := range r.Net.Hidden() {
@@ -70,6 +65,7 @@ func (w *worker) newRoot() *root {
 			r.kinks[l] = layer.Act.Kinks()
 		}
 	}
+	r.byInputs = r.suitsInputs(w.tree.partial)
 	r.plain = make([]multiplier, len(r.units))
 	for i := range r.units {
 		u := &r.units[i]
@@ -80,6 +76,16 @@ func (w *worker) newRoot() *root {
 	}
 	w.work += linearWork * int64(r.Net.Units())
 	return r
+}
+
+// suitsInputs reports whether splitting inputs should do better than splitting units. For an
+// exact distance, that takes several units for each input.
+func (r *root) suitsInputs(exact bool) bool {
+	inputs := r.Net.Inputs
+	for _, s := range r.Region.Switches() {
+		inputs -= 1 + len(s.Others)
+	}
+	return inputs <= fewInputs && (r.Region.Lattice != nil || r.Region.Norm == question.LInf && (!exact || len(r.units) > fewUnits*inputs))
 }
 
 func (r *root) layer(i int) *graph.Layer { return &r.Net.Layers[r.units[i].layer] }

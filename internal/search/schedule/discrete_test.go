@@ -159,3 +159,16 @@ func TestSumNormMovesFewFeatures(t *testing.T) {
 		}
 	}
 }
+
+func TestNothingIsProvedAboutAnInvalidCentre(t *testing.T) {
+	net := testnet.Random(rand.New(rand.NewPCG(1, 1)), activation.Tanh, 1, 3, 4, 2)
+	for name, space := range map[string]question.Space{
+		"a fraction":       {Whole: []int{0}},
+		"no category":      {Choices: []question.Choice{{Columns: []int{0, 1}, Cost: 1}}},
+		"an infinite cost": {Choices: []question.Choice{{Columns: []int{1, 2}, Cost: math.Inf(1)}}},
+	} {
+		if got, err := New(net, Options{Space: space}).NewSolver().Solve(t.Context(), []float64{0.5, 0, 1}, nil); err != nil || got.Lower != 0 {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}

@@ -126,3 +126,12 @@ func TestEndedContextGivesNoResult(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSmallKinkedGraphsNearlyCloseInTheMaximumNorm(t *testing.T) {
+	for seed := range uint64(6) {
+		net, x, space := recipe{act: activation.ReLU, gain: 1, sizes: []int{8, 6, 3}, norm: question.LInf, seed: seed}.draw()
+		if got, err := New(net, Options{Space: space, Effort: Max}).NewSolver().Solve(t.Context(), x, nil); err != nil || got.Lower < 0.999*got.Upper {
+			t.Errorf("seed %d: from %v to %v, %v", seed, got.Lower, got.Upper, err)
+		}
+	}
+}
