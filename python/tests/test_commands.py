@@ -30,6 +30,8 @@ def test_a_frozen_column_keeps_its_values_and_type(plane: LogisticRegression, po
     result = tubular.distance(plane, points, freeze=["a"])
     assert result.rows["upper"].tolist() == pytest.approx([0.5, 1.5, 2.5], rel=1e-5)
     pd.testing.assert_series_equal(result.witnesses["a"], points["a"])
+    tenths = points / 10
+    assert tubular.distance(plane, tenths, freeze=["a"]).witnesses["a"].equals(tenths["a"])
 
 
 def test_every_form_of_input_agrees_with_the_command_line(iris_model: Path, iris: pd.DataFrame, tmp_path: Path) -> None:

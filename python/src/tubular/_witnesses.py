@@ -59,7 +59,9 @@ def restored(moved: "pd.Series[Any]", original: "pd.Series[Any]") -> "pd.Series[
         same = original.isna() | plain(original).str.strip().eq(moved.astype("string").str.strip()).fillna(False)
         moved = original.astype(object).where(same, moved)
     else:
-        moved = pd.to_numeric(moved.where(original.notna()))
+        moved, before = pd.to_numeric(moved.where(original.notna())), plain(original).astype("float64")
+        # A float32 model cannot tell a value from its rounding, so that is no move.
+        moved = moved.where(moved != before.astype("float32"), before)
     if isinstance(original.dtype, pd.CategoricalDtype):
         known = original.cat.categories
         new = pd.Index(moved.dropna().unique()).difference(known)
