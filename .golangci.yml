@@ -54,6 +54,9 @@ linters:
       - linters: [revive]
         path: ^aliases\.go$
         text: comment on exported type
+      # These types keep the names under which they were released.
+      - linters: [revive]
+        text: (GeometryFigures|GeometryOptions|ModelOptions) by other packages, and that stutters
       # Deferred clean-up. A file that was written is closed, and checked, explicitly.
       - linters: [errcheck]
         source: '^\s*defer .*\.(Close|Remove|RemoveAll)\('

@@ -98,12 +98,12 @@ func (c dummyCase) options() DistanceOptions {
 		o.Decrease = []string{"b"}
 	}
 	if c.domain == "named" {
-		o.Ranges = []ColumnRange{{"a", Range{Lo: -2, Hi: 3}}, {"b", Range{Lo: -3, Hi: math.Inf(1)}}}
+		o.Ranges = []ColumnRange{{Columns: "a", Range: Range{Lo: -2, Hi: 3}}, {Columns: "b", Range: Range{Lo: -3, Hi: math.Inf(1)}}}
 	} else {
 		o.DomainBy = c.domain
 	}
 	if !math.IsInf(c.cost, 1) {
-		o.Switch = []Switch{{"job", c.cost}, {"home_*", c.cost}}
+		o.Switch = []Switch{{Columns: "job", Cost: c.cost}, {Columns: "home_*", Cost: c.cost}}
 	}
 	return o
 }
@@ -170,7 +170,7 @@ func TestEveryCombinationOfConstraintsAgreesWithEnumeration(t *testing.T) {
 func TestTheConditionNumberLeavesCategoriesOut(t *testing.T) {
 	m := testmodel.Linear(t, ModelOptions{}, [][]float64{{0, 0, 0}, {3, 4, 0}}, 0, 0)
 	data := &Data{Rows: [][]float64{{2, -5, 1}}}
-	r := must(Distance(t.Context(), m, data, DistanceOptions{Norm: NormSum, Constraints: Constraints{Switch: []Switch{{"2", 1}}}})).Rows[0]
+	r := must(Distance(t.Context(), m, data, DistanceOptions{Norm: NormSum, Constraints: Constraints{Switch: []Switch{{Columns: "2", Cost: 1}}}})).Rows[0]
 	// The score is −14, and the second feature mends it at 4 for each unit. The row's size is 2 + 5.
 	if math.Abs(r.Lower-3.5) > 1e-5 || !(r.Condition.Lower <= 2 && 2 <= r.Condition.Upper && r.Condition.Upper-r.Condition.Lower < 1e-4) {
 		t.Errorf("the distance is %v, and the condition number %v", r.Lower, r.Condition)
@@ -188,14 +188,14 @@ func TestInvalidRowsAndConstraintsAreRefused(t *testing.T) {
 		`"job_x" and "job_z" are both 1`:     {[]float64{1, 1, 1, 0, 1, 0, 0}, Constraints{OneHot: dummySets}},
 		"must be 0 or 1":                     {[]float64{1, 1, 0.5, 0.5, 0, 0, 0}, Constraints{OneHot: dummySets}},
 		`no column of "job" is 1`:            {[]float64{1, 1, 0, 0, 0, 0, 0}, Constraints{OneHot: dummySets}},
-		"are for categories and 0/1 columns": {dummyRow(2, 1, 0, 0), Constraints{Switch: []Switch{{"a", 1}}}},
-		"its range is 2:3":                   {valid, Constraints{Ranges: []ColumnRange{{"a", Range{Lo: 2, Hi: 3}}}}},
-		"which has no range":                 {valid, Constraints{OneHot: dummySets, Ranges: []ColumnRange{{"job_x", Range{Hi: 1}}}}},
+		"are for categories and 0/1 columns": {dummyRow(2, 1, 0, 0), Constraints{Switch: []Switch{{Columns: "a", Cost: 1}}}},
+		"its range is 2:3":                   {valid, Constraints{Ranges: []ColumnRange{{Columns: "a", Range: Range{Lo: 2, Hi: 3}}}}},
+		"which has no range":                 {valid, Constraints{OneHot: dummySets, Ranges: []ColumnRange{{Columns: "job_x", Range: Range{Hi: 1}}}}},
 		"both list":                          {valid, Constraints{Increase: a, Decrease: a}},
 		"is a category":                      {valid, Constraints{OneHot: dummySets, Increase: []string{"job_x"}}},
 		"already part of":                    {valid, Constraints{OneHot: slices.Repeat(dummySets, 2)}},
-		"not negative":                       {valid, Constraints{Switch: []Switch{{"job_x", -1}}}},
-		`no column is "pay"`:                 {valid, Constraints{Switch: []Switch{{"pay", 1}}}},
+		"not negative":                       {valid, Constraints{Switch: []Switch{{Columns: "job_x", Cost: -1}}}},
+		`no column is "pay"`:                 {valid, Constraints{Switch: []Switch{{Columns: "pay", Cost: 1}}}},
 	} {
 		solver, err := NewSolver(d.Model, &Data{Columns: dummyColumns, Rows: [][]float64{valid}}, DistanceOptions{Constraints: c.Constraints})
 		if err == nil {

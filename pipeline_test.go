@@ -23,8 +23,8 @@ func loanOptions() DistanceOptions {
 	return DistanceOptions{
 		Metric: Metric{Scale: []float64{4}, Freeze: []string{"age", "income"}}, Effort: EffortMax, Witnesses: true,
 		Constraints: Constraints{
-			Integer: []string{"*"}, Switch: []Switch{{"job", 0.5}, {"housing", 0.75}},
-			Ranges: []ColumnRange{{"debt", Range{Hi: 30}}, {"years", Range{Hi: 10}}},
+			Integer: []string{"*"}, Switch: []Switch{{Columns: "job", Cost: 0.5}, {Columns: "housing", Cost: 0.75}},
+			Ranges: []ColumnRange{{Columns: "debt", Range: Range{Hi: 30}}, {Columns: "years", Range: Range{Hi: 10}}},
 		},
 	}
 }
@@ -33,11 +33,11 @@ func loanOptions() DistanceOptions {
 func loanNeighbours(x []float64) (points [][]float64, distances []float64) {
 	for k := range 31 * 11 * 5 * 3 {
 		y := []float64{x[0], x[1], float64(k % 31), float64(k / 31 % 11), float64(k / 341 % 5), float64(k / 1705), x[6]}
-		squares := math.Pow((y[2]-x[2])/4, 2)
+		squares := (y[2] - x[2]) * (y[2] - x[2]) / 16
 		if math.IsNaN(x[3]) {
 			y[3] = x[3]
 		} else {
-			squares += math.Pow((y[3]-x[3])/4, 2)
+			squares += (y[3] - x[3]) * (y[3] - x[3]) / 16
 		}
 		for j, cost := range map[int]float64{4: 0.5, 5: 0.75} {
 			if y[j] != x[j] {

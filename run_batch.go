@@ -29,7 +29,8 @@ type batch struct {
 
 // batch solves the rows of these numbers.
 func (run *rowRun) batch(ctx context.Context, numbers []int, progress func(finished int)) ([]Row, error) {
-	ctx, cancel := context.WithCancel(ctx)
+	// A failure ends the later turns, which have no budget of their own.
+	turns, cancel := context.WithCancel(ctx)
 	defer cancel()
 	n := len(numbers)
 	b := &batch{rowRun: run, numbers: numbers, rows: make([]Row, n), fail: cancel, progress: progress, pending: make([]*schedule.Pending, n)}
@@ -43,7 +44,7 @@ func (run *rowRun) batch(ctx context.Context, numbers []int, progress func(finis
 			}
 		}
 	})
-	b.finishPending(ctx)
+	b.finishPending(turns)
 	return b.rows, b.failure
 }
 

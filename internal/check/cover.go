@@ -99,8 +99,9 @@ func (s subdomain) raised(radius func(i int) float64) subdomain {
 
 // boxed returns the subdomain with another box, which may hold no valid step.
 func (s subdomain) boxed(region question.Region) subdomain {
-	nearest, ok := math.Inf(1), false
-	if s.region, ok = region.Snapped(len(region.Lo)); ok {
+	snapped, ok := region.Snapped(len(region.Lo))
+	nearest := math.Inf(1)
+	if s.region = snapped; ok {
 		nearest = s.region.Nearest()
 	}
 	return s.raised(func(int) float64 { return nearest })

@@ -59,6 +59,7 @@ var proofs = sync.OnceValue(func() (all []proof) {
 		{testnet.Random(rng, activation.ReLU, 1.5, 6, 2, 3, 2), schedule.Options{Space: question.Space{Norm: question.LInf}}},
 		{testnet.Random(rng, activation.ReLU, 1.5, 5, 5, 4, 3), schedule.Options{}},
 		{joined, schedule.Options{Space: question.Space{Norm: question.LInf}}},
+		{testnet.Random(rng, activation.ReLU, 1.5, 3, 8, 6, 2), schedule.Options{Space: question.Space{Scale: []float64{2, 3, 4}, Whole: []int{0, 1, 2}}}},
 	} {
 		problem := schedule.New(c.net, c.Options)
 		p := proof{Problem: problem.Problem, target: question.ClassChange{}}

@@ -46,7 +46,7 @@ type cell struct {
 
 // NewCover returns one cell for the steps within a radius, or nil if they are too
 // far or the goal does not suit.
-func (b *Basis) NewCover(q question.Question, radius float64) *Cover {
+func (c *Basis) NewCover(q question.Question, radius float64) *Cover {
 	margins := slices.Concat(q.Goal...)
 	if q.Region.Lattice != nil || q.Region.Norm == question.L1 {
 		return nil
@@ -54,16 +54,16 @@ func (b *Basis) NewCover(q question.Question, radius float64) *Cover {
 	if len(margins) == 0 || len(margins) > maxMargins || slices.ContainsFunc(q.Goal, func(c question.Clause) bool { return len(c) == 0 }) {
 		return nil
 	}
-	g := Geometry{Region: q.Region.Within(radius), Basis: b.basis, Norm: q.Region.Norm, Stretch: 1, Field: q.Net}
+	g := Geometry{Region: q.Region.Within(radius), Basis: c.basis, Norm: q.Region.Norm, Stretch: 1, Field: q.Net}
 	var root subdivide.Box
-	if b.basis == nil {
+	if c.basis == nil {
 		root.N = q.Net.Inputs
 		for j := range root.N {
 			root.X[j].Lo, root.X[j].Hi = g.Region.Side(j)
 		}
 	} else {
 		g.Norm = question.L2
-		g.Field, root, g.Stretch = b.reduce(q.Net, g.Region)
+		g.Field, root, g.Stretch = c.reduce(q.Net, g.Region)
 	}
 	if slices.ContainsFunc(root.X[:], func(side interval.I) bool { return !(side.Mag() < 0x1p500) }) {
 		return nil

@@ -10,9 +10,9 @@ import (
 const powerSteps = 14
 
 // eigenvalue returns a little less than the largest eigenvalue of m.
-func (e *Proposer) eigenvalue(m kernel.Mat) (value float64) {
+func (s *Proposer) eigenvalue(m kernel.Mat) (value float64) {
 	n := m.Rows
-	e.z, e.h = resize(e.z, n), resize(e.h, n)
+	s.z, s.h = resize(s.z, n), resize(s.h, n)
 	if n == 0 {
 		return 0
 	}
@@ -22,12 +22,12 @@ func (e *Proposer) eigenvalue(m kernel.Mat) (value float64) {
 			heaviest = i
 		}
 	}
-	copy(e.z, m.Row(heaviest))
+	copy(s.z, m.Row(heaviest))
 	for range powerSteps {
-		kernel.MulVec(e.h, m, e.z)
-		value = graph.Norm(e.h)
-		clear(e.z)
-		kernel.Axpy(1/value, e.h, e.z)
+		kernel.MulVec(s.h, m, s.z)
+		value = graph.Norm(s.h)
+		clear(s.z)
+		kernel.Axpy(1/value, s.h, s.z)
 	}
 	return value
 }

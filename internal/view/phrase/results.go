@@ -36,9 +36,10 @@ func DistanceSpan(s tubular.Span) string {
 // Nearness says in a sentence what a distance means under these options.
 func Nearness(o *tubular.DistanceOptions) string {
 	s := "Distances are Euclidean"
-	if o.Norm == tubular.NormMax {
+	switch o.Norm {
+	case tubular.NormMax:
 		s = "A distance is the largest change in any one feature"
-	} else if o.Norm == tubular.NormSum {
+	case tubular.NormSum:
 		s = "A distance is the sum of the changes in all features"
 	}
 	frozen, scaled := -heldFeatures(o.Applied), false
