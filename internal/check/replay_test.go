@@ -39,7 +39,7 @@ type proof struct {
 	steps  [][]byte
 }
 
-// maxSteps is how much of a log is kept, so that a replay is quick.
+// maxSteps is how much of a log is kept, beside a few steps of each later kind, so that a replay is quick.
 const maxSteps = 40
 
 var proofs = sync.OnceValue(func() (all []proof) {
@@ -59,7 +59,7 @@ var proofs = sync.OnceValue(func() (all []proof) {
 		{testnet.Random(rng, activation.ReLU, 1.5, 6, 2, 3, 2), schedule.Options{Space: question.Space{Norm: question.LInf}}},
 		{testnet.Random(rng, activation.ReLU, 1.5, 5, 5, 4, 3), schedule.Options{}},
 		{joined, schedule.Options{Space: question.Space{Norm: question.LInf}}},
-		{testnet.Random(rng, activation.ReLU, 1.5, 3, 8, 6, 2), schedule.Options{Space: question.Space{Scale: []float64{2, 3, 4}, Whole: []int{0, 1, 2}}}},
+		{testnet.Random(rng, activation.Gaussian, 1.5, 3, 12, 12, 2), schedule.Options{Space: question.Space{Scale: []float64{9, 13, 11}, Whole: []int{0, 1, 2}}}},
 	} {
 		problem := schedule.New(c.net, c.Options)
 		p := proof{Problem: problem.Problem, target: question.ClassChange{}}
@@ -67,7 +67,12 @@ var proofs = sync.OnceValue(func() (all []proof) {
 			p.target = c.Target
 		}
 		p.Result, _ = problem.NewSolver().Solve(context.Background(), make([]float64, c.net.Inputs), func(step []byte) { p.steps = append(p.steps, slices.Clone(step)) })
-		p.steps = p.steps[:min(len(p.steps), maxSteps)]
+		place, seen := 0, map[byte]int{}
+		p.steps = slices.DeleteFunc(p.steps, func(step []byte) bool {
+			place++
+			seen[step[0]]++
+			return place > maxSteps && seen[step[0]] > 3
+		})
 		all = append(all, p)
 	}
 	return all

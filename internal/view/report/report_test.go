@@ -73,7 +73,7 @@ func samples(t testing.TB) map[string]tubular.Result {
 	}
 	for _, path := range must(filepath.Glob(filepath.Join(testenv.Data(t, "stored"), "*", "*.json"))) {
 		r := must(tubular.LoadResult(path))
-		if !slices.Contains([]string{"distance", "predict", "inspect", "format", "bound list"}, r.Head().Command) {
+		if !slices.Contains([]string{"distance", "predict", "inspect", "format", "bound list", "check"}, r.Head().Command) {
 			all["stored "+filepath.Base(filepath.Dir(path))+" "+filepath.Base(path)] = r
 		}
 	}
