@@ -37,10 +37,12 @@ func (r *rowCheck) row(ctx context.Context, checker *check.Checker, row *Row) er
 	}
 	truth := *row
 	truth.Truth, truth.Correct, truth.Groups = nil, nil, r.groups.of(row.Row)
-	truth.Moves, truth.Fractional, truth.NotWhole, truth.OutOfRange = nil, nil, nil, nil
+	truth.Moves = nil
 	if r.label(&truth, row.Row); row.Upper.Finite() {
 		r.describeMoves(&truth, x, l.Witness().Point)
 	}
+	// These are warnings, which another version may give otherwise.
+	truth.Fractional, truth.NotWhole, truth.OutOfRange = row.Fractional, row.NotWhole, row.OutOfRange
 	truth.ClassName = r.claimed.Subject.ClassNames[row.Class]
 	return sameJSON("it", *row, truth)
 }
