@@ -65,7 +65,11 @@ func (s *settings) timePeer(b baseline) (float64, error) {
 			args = append(args, b.Domain)
 		}
 	}
-	out, err := exec.Command(s.peer, args...).Output()
+	return peerSeconds(exec.Command(s.peer, args...))
+}
+
+func peerSeconds(peer *exec.Cmd) (float64, error) {
+	out, err := peer.Output()
 	if err != nil {
 		return 0, fmt.Errorf("running the peer: %w", err)
 	}

@@ -6,6 +6,7 @@
 // tasks of robustness. See docs/benchmarks.md.
 //
 //	go run ./internal/benchmark -effort fast -models mnist
+//	go run ./internal/benchmark -effort fast -crown FOLDER/crown.json
 //	go run ./internal/benchmark -competition FOLDER -limit 30s -models acasxu -every 4
 //	go run ./internal/benchmark -tasks FOLDER/tasks.json -effort full -limit 300s
 package main
@@ -31,7 +32,7 @@ import (
 
 type settings struct {
 	shared, effort, models, peer, profile string
-	folder, tasks                         string
+	folder, tasks, crown                  string
 	rows, every, threads                  int
 	limit                                 time.Duration
 	maxNorm, domain, each, check          bool
@@ -44,6 +45,7 @@ func main() {
 	flag.StringVar(&s.models, "models", "", "run only the models, instances or tasks that match this `regexp`")
 	flag.StringVar(&s.folder, "competition", "", "verify the instances in this `folder`, which has VNN-COMP's layout")
 	flag.StringVar(&s.tasks, "tasks", "", "audit the tasks in this JSON `file`")
+	flag.StringVar(&s.crown, "crown", "", "measure the convolutional models in this JSON `file`, and ResNet-20")
 	flag.DurationVar(&s.limit, "limit", 0, "the `time` for each instance or task (default: an instance's own)")
 	flag.IntVar(&s.every, "every", 1, "run every `n`-th instance of each benchmark")
 	flag.IntVar(&s.threads, "threads", 0, "the threads for an instance or task (default: every core)")
@@ -84,6 +86,8 @@ func (s *settings) run() error {
 		return s.competition(chosen)
 	case s.tasks != "":
 		return s.robustness(chosen)
+	case s.crown != "":
+		return s.convolutions(chosen)
 	}
 	return s.distances(chosen)
 }
@@ -121,10 +125,19 @@ func (s *settings) distances(chosen *regexp.Regexp) error {
 	return nil
 }
 
-func (s *settings) measure(b baseline) (line, error) {
+// boundedEffort returns the effort asked for, which must be one that needs no time limit.
+func (s *settings) boundedEffort() (schedule.Effort, error) {
 	effort, ok := map[string]schedule.Effort{"fast": schedule.Fast, "normal": schedule.Normal, "max": schedule.Max}[s.effort]
 	if !ok {
-		return line{}, errors.New("the effort must be fast, normal or max")
+		return 0, errors.New("the effort must be fast, normal or max")
+	}
+	return effort, nil
+}
+
+func (s *settings) measure(b baseline) (line, error) {
+	effort, err := s.boundedEffort()
+	if err != nil {
+		return line{}, err
 	}
 	l := line{baseline: b.forRegion(s.maxNorm, s.domain)}
 	start := cpuSeconds()
@@ -162,13 +175,18 @@ func (s *settings) measure(b baseline) (line, error) {
 			return l, fmt.Errorf("row %d is unsound: class %d, from %v to %v", i, r.Class, r.Lower, r.Upper)
 		}
 		if s.each {
-			fmt.Fprintf(os.Stderr, "%2d %-8s %.7g %.7g %.1f ms\n", i, r.Status, r.Lower, r.Upper, 1000*l.seconds[i])
+			l.printRow(i)
 		}
 	}
 	if s.peer != "" && l.Crown != nil {
 		l.CrownSeconds, err = s.timePeer(b)
 	}
 	return l, err
+}
+
+func (l *line) printRow(i int) {
+	r := l.results[i]
+	fmt.Fprintf(os.Stderr, "%2d %-8s %.7g %.7g %.1f ms\n", i, r.Status, r.Lower, r.Upper, 1000*l.seconds[i])
 }
 
 func readRows(path string, model *onnx.Model) ([][]float64, error) {
