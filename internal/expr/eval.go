@@ -201,11 +201,8 @@ func (ev *Evaluator) Sign(x []float64) (sign int, ok bool) {
 		}
 		ev.point[i] = interval.Point(x[i])
 	}
-	switch v := ev.Enclose(ev.point); {
-	case v.Lo > 0:
-		return 1, true
-	case v.Hi < 0:
-		return -1, true
+	if sign = ev.Enclose(ev.point).Sign(); sign != 0 {
+		return sign, true
 	}
 	exact := make([]*big.Rat, len(ev.point))
 	for i := range exact {

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
@@ -97,7 +98,7 @@ type chordNode struct {
 func (c *chord) at(t float64) chordNode {
 	scores := c.scores(floats.AddScaledTo(c.y, c.x, t, c.d))
 	class := floats.MaxIdx(scores)
-	return chordNode{t, class, lead(scores, class)}
+	return chordNode{t, class, screen.Lead(scores, class)}
 }
 
 // scan returns the places from lo to hi that seem to be on the boundary. It looks
@@ -114,7 +115,7 @@ func (c *chord) scan(lo, hi float64, steps int, shift float64) []float64 {
 	for i := range c.nodes {
 		n := &c.nodes[i]
 		n.class = floats.MaxIdx(scores.Row(i))
-		n.lead = lead(scores.Row(i), n.class)
+		n.lead = screen.Lead(scores.Row(i), n.class)
 	}
 	for i, n := range c.nodes[1:] {
 		if before := c.nodes[i]; n.class != before.class {

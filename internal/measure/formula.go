@@ -166,15 +166,7 @@ func (t *formulaTool) inSteps(gradient []interval.I) []interval.I {
 }
 
 // classOf returns the class of every point with a value in f, or -1.
-func classOf(f interval.I) int {
-	switch {
-	case f.Lo > 0:
-		return 1
-	case f.Hi < 0:
-		return 0
-	}
-	return -1
-}
+func classOf(f interval.I) int { return [...]int{0, -1, 1}[1+f.Sign()] }
 
 func (t *formulaTool) margin(box subdivide.Box) (pair [2]int, jet subdivide.Jet) {
 	whole := t.over(func(i int) interval.I { return box.X[i] })

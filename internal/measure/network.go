@@ -182,12 +182,12 @@ func (s *netSubject) newPatcher() patcher {
 		steady.Layers[l].Dev = 0
 	}
 	// Scores are enclosed relative to the first, which cancels what they share.
-	pairs := make([][2]int, s.net.Classes()-1)
-	for j := range pairs {
-		pairs[j] = [2]int{j + 1, 0}
+	margins := make([]graph.Margin, s.net.Classes()-1)
+	for j := range margins {
+		margins[j] = graph.Margin{Plus: j + 1, Minus: 0}
 	}
 	e := &netEncloser{
-		field: subdivide.Network(subdivide.Margins(steady, pairs)).NewEncloser(),
+		field: subdivide.Network(subdivide.WithMargins(steady, margins...)).NewEncloser(),
 		jets:  make([]subdivide.Jet, s.net.Classes()),
 		slack: interval.Ball(0, 2*deviation(s.net)),
 	}

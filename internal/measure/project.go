@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tubular/tubular/internal/measure/screen"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
@@ -65,7 +66,7 @@ func (s *projector) slope(a, b int) float64 {
 func (s *projector) nearestRival(x []float64) (class, rival int, distance float64) {
 	scores := s.scores(x)
 	class = floats.MaxIdx(scores)
-	least := lead(scores, class)
+	least := screen.Lead(scores, class)
 	rival, distance = -1, math.Inf(1)
 	for j, score := range scores {
 		if margin := scores[class] - score; j != class && margin <= 2*least {
@@ -90,11 +91,6 @@ func bestRival(scores []float64, class int) int {
 		}
 	}
 	return best
-}
-
-// lead returns how far a class is ahead of the best other one.
-func lead(scores []float64, class int) float64 {
-	return scores[class] - scores[bestRival(scores, class)]
 }
 
 // rivalsByScore lists the other classes, the likeliest to win first.

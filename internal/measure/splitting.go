@@ -6,6 +6,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/tubular/tubular/internal/measure/screen"
 )
 
 // A splitter estimates a rare event by multilevel splitting. A population passes
@@ -43,7 +45,7 @@ func (s *splitter) rate(p *particle) {
 	s.work += 15 * float64(len(s.v)) // drawing it
 	r := s.radius(s.event, s.length(s.v, s.Space.place(s.v, &p.latent)))
 	if s.event.flip {
-		p.score = lead(s.scores(s.v), s.event.class)
+		p.score = screen.Lead(s.scores(s.v), s.event.class)
 	} else {
 		_, distance := s.distance(s.v, r)
 		p.score = distance/r - 1

@@ -48,17 +48,6 @@ type Jet struct {
 	Smooth bool
 }
 
-// Sign returns +1 or −1 if x is proved to have that sign, and otherwise 0.
-func Sign(x interval.I) int {
-	switch {
-	case x.Lo > 0:
-		return 1
-	case x.Hi < 0:
-		return -1
-	}
-	return 0
-}
-
 // Blurred reports whether the jet's range is no more than its rounding, so that
 // cutting the box further would not sharpen it.
 func (j *Jet) Blurred() bool {
@@ -75,7 +64,7 @@ func (j *Jet) Linear(b Box) (slope Point, rest interval.I) {
 		if s.Mag() < 0x1p500 {
 			slope[a] = s.Mid()
 		}
-		rest = rest.Add(s.Sub(interval.Point(slope[a])).Mul(span(reach[a])))
+		rest = rest.Add(s.Sub(interval.Point(slope[a])).Mul(interval.Within(reach[a])))
 	}
 	if j.Smooth {
 		rest = rest.Add(j.curvature(b.N, reach))
@@ -86,10 +75,10 @@ func (j *Jet) Linear(b Box) (slope Point, rest interval.I) {
 // curvature encloses ½·dᵀ·Hess·d for |d| ≤ reach.
 func (j *Jet) curvature(n int, reach Point) (sum interval.I) {
 	for a := range n {
-		d := span(reach[a])
+		d := interval.Within(reach[a])
 		row := j.Hess[a][a].Mul(d.Sqr()).Scale(0.5)
 		for b := range a {
-			row = row.Add(j.Hess[a][b].Mul(span(reach[b])).Mul(d))
+			row = row.Add(j.Hess[a][b].Mul(interval.Within(reach[b])).Mul(d))
 		}
 		sum = sum.Add(row)
 	}
@@ -102,16 +91,23 @@ func (j *Jet) Tighten(b Box) {
 		j.dropCurvature(b.N)
 	}
 	reach := b.Reach()
-	taylor, chord := j.At.Add(j.curvature(b.N, reach)), j.At
+	taylor := j.At.Add(j.curvature(b.N, reach))
 	for a, g := range j.Slope[:b.N] {
-		taylor = taylor.Add(g.Mul(span(reach[a])))
+		taylor = taylor.Add(g.Mul(interval.Within(reach[a])))
 		for c, h := range j.Hess[a][:b.N] {
-			g = g.Add(h.Mul(span(reach[c])))
+			g = g.Add(h.Mul(interval.Within(reach[c])))
 		}
 		j.Grad[a] = j.Grad[a].Meet(g)
-		chord = chord.Add(j.Grad[a].Mul(span(reach[a])))
 	}
-	j.Value = j.Value.Meet(taylor).Meet(chord)
+	j.Value = j.Value.Meet(taylor).Meet(MeanValue(j.At, j.Grad[:b.N], &reach))
+}
+
+// MeanValue encloses a function over a box, from its value at the centre and its gradient throughout.
+func MeanValue(at interval.I, grad []interval.I, reach *Point) interval.I {
+	for a, g := range grad {
+		at = at.Add(g.Mul(interval.Within(reach[a])))
+	}
+	return at
 }
 
 // Less returns the jet of f − factor·g over b, where j is that of f.
@@ -137,5 +133,3 @@ func (j *Jet) dropCurvature(n int) {
 		}
 	}
 }
-
-func span(r float64) interval.I { return interval.I{Lo: -r, Hi: r} }

@@ -95,7 +95,7 @@ func TestNetworkJetsHoldTheTruth(t *testing.T) {
 			}
 			net := testnet.Random(rng, act, gain, append([]int{n, 5, 3, 4}[:2+rng.IntN(3)], 3)...)
 			testnet.AddSkips(rng, net, gain/2)
-			f := Network(Margins(net, [][2]int{{0, 1}}))
+			f := Network(WithMargins(net, graph.Margin{Plus: 0, Minus: 1}))
 			for range 6 {
 				b := randomBox(rng, n)
 				checkJet(t, rng, &jetsOf(f, b)[0], b, marginOracle(net), true)
@@ -112,7 +112,7 @@ func TestJetsOfProductsMaximaAndPartialActivations(t *testing.T) {
 		n, act := 1+trial%3, acts[trial%len(acts)]
 		net := testnet.Random(rng, act, 1, n, 2, 2, 2)
 		testnet.AddJoins(rng, net)
-		f, truth := Network(Margins(net, [][2]int{{0, 1}})), marginOracle(net)
+		f, truth := Network(WithMargins(net, graph.Margin{Plus: 0, Minus: 1})), marginOracle(net)
 		b := randomBox(rng, n)
 		j := &jetsOf(f, b)[0]
 		if value, _ := truth(randomPoint(rng, b)); j.Grad[0].Mag() <= math.MaxFloat64 {
@@ -150,7 +150,7 @@ func TestJetsCoverTheirRounding(t *testing.T) {
 			w := net.Layers[0].Terms[0].W.Mat().Data[2*k:]
 			net.Layers[0].Bias[k] -= (w[0] + w[1]) * b.X[0].Lo
 		}
-		j := jetsOf(Network(Margins(net, [][2]int{{0, 1}})), b)[0]
+		j := jetsOf(Network(WithMargins(net, graph.Margin{Plus: 0, Minus: 1})), b)[0]
 		for _, p := range []Point{b.Centre(), randomPoint(rng, b), randomPoint(rng, b)} {
 			s := testnet.PreciseScores(net, p[:2])
 			margin, holder := new(big.Float).Sub(s[0], s[1]), j.Value
@@ -188,7 +188,7 @@ func TestJetsHonourRadiiAndDev(t *testing.T) {
 			// |tanh − erf| < 0.085 everywhere.
 			stored.Layers[0].Act, stored.Layers[0].Dev = activation.Erf, 0.085
 		}
-		f, b := Network(Margins(stored, [][2]int{{0, 1}})), randomBox(rng, 2)
+		f, b := Network(WithMargins(stored, graph.Margin{Plus: 0, Minus: 1})), randomBox(rng, 2)
 		checkJet(t, rng, &jetsOf(f, b)[0], b, marginOracle(truth), !jumps)
 	}
 }
@@ -221,7 +221,7 @@ func TestSections(t *testing.T) {
 			return value, grad
 		}
 		b, whole := randomBox(rng, 2), randomBox(rng, 4)
-		section := Network(Section(Margins(net, [][2]int{{0, 1}}), origin, axes))
+		section := Network(Section(WithMargins(net, graph.Margin{Plus: 0, Minus: 1}), origin, axes))
 		checkJet(t, rng, &jetsOf(section, b)[0], b, restricted(marginOracle(net)), true)
 		checkJet(t, rng, &jetsOf(FormulaSection([]*expr.Expr{formula}, origin, axes), b)[0], b, restricted(plain), true)
 		checkJet(t, rng, &jetsOf(Formulas(4, formula), whole)[0], whole, plain, true)
@@ -239,7 +239,7 @@ func square(n int, centre, r float64) Box {
 func TestNetworkJetsAreTight(t *testing.T) {
 	net := testnet.Random(rand.New(rand.NewPCG(7, 8)), activation.Tanh, 2, 2, 32, 32, 2)
 	const r = 1e-4
-	j := jetsOf(Network(Margins(net, [][2]int{{0, 1}})), square(2, 0.3, r))[0]
+	j := jetsOf(Network(WithMargins(net, graph.Margin{Plus: 0, Minus: 1})), square(2, 0.3, r))[0]
 	if linear := 2 * r * (j.Slope[0].Mag() + j.Slope[1].Mag()); j.Value.Width() > 1.001*linear {
 		t.Errorf("the range has width %v, and the linear part %v", j.Value.Width(), linear)
 	}
@@ -280,7 +280,7 @@ func BenchmarkEnclose(b *testing.B) {
 		for _, sizes := range [][]int{{2, 32, 32, 2}, {4, 8, 2}} {
 			b.Run(fmt.Sprint(sizes, r), func(b *testing.B) {
 				net := testnet.Random(rand.New(rand.NewPCG(1, 1)), activation.Tanh, 2, sizes...)
-				enc := Network(Margins(net, [][2]int{{0, 1}})).NewEncloser()
+				enc := Network(WithMargins(net, graph.Margin{Plus: 0, Minus: 1})).NewEncloser()
 				boxes, jets := []Box{square(sizes[0], 0.3, r), square(sizes[0], -0.1, r)}, make([]Jet, 2)
 				for b.Loop() {
 					enc.Enclose(boxes, jets)

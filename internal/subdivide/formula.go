@@ -86,7 +86,7 @@ func (e *formulaEncloser) along(partials []interval.I) (out [MaxDim]interval.I) 
 func (e *formulaEncloser) Values(p Point) []interval.I {
 	x := e.arguments(PointBox(e.dim, p))
 	for k, ev := range e.evaluators {
-		if e.values[k] = ev.Enclose(x); Sign(e.values[k]) == 0 && e.degrees[k] > 0 {
+		if e.values[k] = ev.Enclose(x); e.values[k].Sign() == 0 && e.degrees[k] > 0 {
 			ev.Form = expr.ExactTaylor
 			e.values[k] = ev.EncloseHessian(e.grad[:len(x)], e.hess[:len(x)*len(x)], x)
 		}
@@ -111,14 +111,14 @@ func (e *formulaEncloser) Enclose(boxes []Box, jets []Jet) {
 // what the cheaper could not.
 func (e *formulaEncloser) enclose(k int, b Box, j *Jet) {
 	e.encloseAs(expr.Natural, e.evaluators[k], b, j)
-	if Sign(j.Value) != 0 || e.degrees[k] == 0 {
+	if j.Value.Sign() != 0 || e.degrees[k] == 0 {
 		return
 	}
 	// Up to degree 3 the Hessian is linear, and so enclosed exactly as it is written.
 	if e.degrees[k] > 3 && j.loose(b) && !j.noisy(b) {
 		e.encloseAs(expr.Taylor, e.evaluators[k], b, j)
 	}
-	if Sign(j.Value) == 0 && j.noisy(b) {
+	if j.Value.Sign() == 0 && j.noisy(b) {
 		e.encloseAs(expr.ExactTaylor, e.evaluators[k], b, j)
 	}
 }

@@ -13,7 +13,7 @@ import (
 const batchValues = 1 << 12
 
 // Network returns the field of the scores of n, which has 1 to MaxDim inputs.
-// Differences of scores are enclosed far better thkinked Margins than by
+// Differences of scores are enclosed far better through WithMargins than by
 // subtracting jets.
 func Network(n *graph.Graph) Field {
 	f := &netField{net: n, rows: 2*(1+n.Inputs) + n.Inputs*(n.Inputs+1)/2}

@@ -36,15 +36,6 @@ func WithMargins(n *graph.Graph, margins ...graph.Margin) *graph.Graph {
 	return &graph.Graph{Inputs: n.Inputs, Layers: append(slices.Clone(n.Hidden()), out)}
 }
 
-// Margins is WithMargins for pairs of classes: the first one's score less the second's.
-func Margins(n *graph.Graph, pairs [][2]int) *graph.Graph {
-	margins := make([]graph.Margin, len(pairs))
-	for i, p := range pairs {
-		margins[i] = graph.Margin{Plus: p[0], Minus: p[1]}
-	}
-	return WithMargins(n, margins...)
-}
-
 func addRow(val, rad []float64, w *graph.Matrix, i int, sign float64) {
 	row := w.Row(i)
 	for p, j := range row.Cols {

@@ -51,7 +51,7 @@ func TestDerivativesCoverTheirRounding(t *testing.T) {
 			net.Layers[0].Bias[k] -= (w[0] + w[1]) * centre
 		}
 		b := square(2, centre, reach)
-		j := jetsOf(Network(Margins(net, [][2]int{{0, 1}})), b)[0]
+		j := jetsOf(Network(WithMargins(net, graph.Margin{Plus: 0, Minus: 1})), b)[0]
 		check := func(what string, truth *big.Float, holder interval.I) {
 			if !precise.Within(truth, holder.Lo, holder.Hi) {
 				t.Errorf("%s, trial %d: the %s %.20g over %v is not in %v", act.Name(), trial, what, truth, b, holder)

@@ -26,7 +26,7 @@ func walkDisc(ctx context.Context, t *testing.T, lim Limits) Outcome[Box] {
 	}
 	return Walk(ctx, Formulas(2, circle), square(2, 0, 2), lim, func(Encloser) Judge[Box] {
 		return func(cell Box, jets []Jet) (Verdict, Box) {
-			if Sign(jets[0].Value) == 0 {
+			if jets[0].Value.Sign() == 0 {
 				return Split, cell
 			}
 			return Keep, cell

@@ -150,7 +150,7 @@ func (a *atlas) connect(ctx context.Context, k int, part Set) {
 	}
 	for _, pair := range doubts {
 		if a.groups.Find(pair[0]) != a.groups.Find(pair[1]) {
-			a.unsure = append(a.unsure, meet(a.charts[pair[0]].cell, a.charts[pair[1]].cell))
+			a.unsure = append(a.unsure, a.charts[pair[0]].cell.Meet(a.charts[pair[1]].cell))
 		}
 	}
 }

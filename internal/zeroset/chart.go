@@ -74,7 +74,7 @@ func (c *charter) system(b subdivide.Box, jets []subdivide.Jet, dependent axes) 
 			k++
 			continue
 		}
-		c.eqs.at[a], c.eqs.jacobian[a] = interval.I{Lo: -reach[a], Hi: reach[a]}, [maxDim]interval.I{}
+		c.eqs.at[a], c.eqs.jacobian[a] = interval.Within(reach[a]), [maxDim]interval.I{}
 		c.eqs.jacobian[a][a] = interval.Point(1)
 	}
 	return &c.eqs
@@ -266,7 +266,7 @@ func (e *equations) displacement(step subdivide.Point, ch *chart) (subdivide.Box
 		if round == 0 && !inInteriorAlong(image, change, ch.dependent) {
 			return change, false
 		}
-		change = meet(change, image)
+		change = change.Meet(image)
 	}
 	return change, true
 }
@@ -291,7 +291,7 @@ const maxContactCells = 200
 // meets returns +1 if the components of two charts are proved to be the same, −1
 // if their cells are proved to share no point of the set, and otherwise 0.
 func (c *charter) meets(a, b *chart) int {
-	queue := []subdivide.Box{meet(a.cell, b.cell)}
+	queue := []subdivide.Box{a.cell.Meet(b.cell)}
 	for i := 0; i < len(queue); i++ {
 		part := queue[i]
 		if image := c.enclose(part, a.dependent).graph(part, a.dependent); c.excludedOn(c.jets) || !image.Touches(part) {

@@ -30,8 +30,8 @@ func checkPoints(t *testing.T, name string, f subdivide.Field, top Topology) {
 	t.Helper()
 	enc, jets := f.NewEncloser(), make([]subdivide.Jet, 1)
 	for _, c := range top.Components {
-		first := subdivide.Sign(enc.Values(corner(c.Point, 0))[0])
-		last := subdivide.Sign(enc.Values(corner(c.Point, 1<<c.Point.N-1))[0])
+		first := enc.Values(corner(c.Point, 0))[0].Sign()
+		last := enc.Values(corner(c.Point, 1<<c.Point.N-1))[0].Sign()
 		if reach := c.Point.Reach(); first == last || slices.Max(reach[:]) > 1e-6 {
 			t.Errorf("%s: %v has the signs %d and %d", name, c.Point, first, last)
 		}
@@ -41,7 +41,7 @@ func checkPoints(t *testing.T, name string, f subdivide.Field, top Topology) {
 		for j := range near.N {
 			near.X[j] = interval.Ball(v[j], 5e-3)
 		}
-		if enc.Enclose([]subdivide.Box{near}, jets); subdivide.Sign(jets[0].Value) != 0 {
+		if enc.Enclose([]subdivide.Box{near}, jets); jets[0].Value.Sign() != 0 {
 			t.Fatalf("%s: the vertex %v is off the zero set", name, v)
 		}
 	}

@@ -12,7 +12,7 @@ func Disjoint(ctx context.Context, f subdivide.Field, box subdivide.Box, lim sub
 		var r reducer
 		return func(cell subdivide.Box, jets []subdivide.Jet) (subdivide.Verdict, struct{}) {
 			for i := range jets {
-				for j := 0; j < i && subdivide.Sign(jets[i].Value) == 0; j++ {
+				for j := 0; j < i && jets[i].Value.Sign() == 0; j++ {
 					if verdict := r.exclude(cell, []subdivide.Jet{jets[j], jets[i]}); verdict != subdivide.Drop {
 						return verdict, struct{}{}
 					}

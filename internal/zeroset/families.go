@@ -138,5 +138,5 @@ func balanced(rng *rand.Rand, net *graph.Graph, reach float64) Specimen {
 	}
 	// Rounding keeps the network the same under every kernel set.
 	net.Output().Bias[1] = -math.Round(sum/samples*0x1p20) / 0x1p20
-	return Specimen{net, interval.I{Lo: -reach, Hi: reach}}
+	return Specimen{net, interval.Within(reach)}
 }

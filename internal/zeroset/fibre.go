@@ -44,7 +44,7 @@ func fibreSystem(v subdivide.Point) func(*equations, subdivide.Box, []subdivide.
 	return func(e *equations, b subdivide.Box, jets []subdivide.Jet) {
 		jet, reach := &jets[0], b.Reach()
 		e.set(p, jet)
-		if subdivide.Sign(jet.Value) != 0 {
+		if jet.Value.Sign() != 0 {
 			return
 		}
 		for j := range b.N {
@@ -53,12 +53,10 @@ func fibreSystem(v subdivide.Point) func(*equations, subdivide.Box, []subdivide.
 			}
 			across := func(row *[maxDim]interval.I) interval.I { return row[j].Scale(v[p]).Sub(row[p].Scale(v[j])) }
 			e.at[j] = across(&jet.Slope)
-			centred := e.at[j]
 			for k := range b.N {
 				e.jacobian[j][k] = across(&jet.Hess[k])
-				centred = centred.Add(e.jacobian[j][k].Mul(interval.I{Lo: -reach[k], Hi: reach[k]}))
 			}
-			e.value[j] = centred.Meet(across(&jet.Grad))
+			e.value[j] = subdivide.MeanValue(e.at[j], e.jacobian[j][:b.N], &reach).Meet(across(&jet.Grad))
 		}
 	}
 }

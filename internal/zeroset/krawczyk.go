@@ -25,7 +25,7 @@ func (e *equations) set(i int, jet *subdivide.Jet) {
 // excluded reports whether some equation has no zero in the box.
 func (e *equations) excluded(n int) bool {
 	for _, v := range e.value[:n] {
-		if subdivide.Sign(v) != 0 {
+		if v.Sign() != 0 {
 			return true
 		}
 	}
@@ -54,7 +54,7 @@ func (e *equations) krawczyk(b subdivide.Box) (image subdivide.Box, blurred bool
 			if i == j {
 				entry = entry.Shift(-1)
 			}
-			spread = spread.Add(entry.Mul(interval.I{Lo: -reach[j], Hi: reach[j]}))
+			spread = spread.Add(entry.Mul(interval.Within(reach[j])))
 		}
 		image.X[i] = spread.Sub(step).Shift(centre[i])
 		noise := step.Width()
@@ -112,12 +112,4 @@ func inInteriorAlong(inner, outer subdivide.Box, along axes) bool {
 		}
 	}
 	return true
-}
-
-// meet returns the common part of two boxes that touch.
-func meet(a, b subdivide.Box) subdivide.Box {
-	for j := range a.N {
-		a.X[j] = a.X[j].Meet(b.X[j])
-	}
-	return a
 }

@@ -20,6 +20,7 @@ type minors [1 << maxDim]minor
 // fill expands by the last row. The rows are the gradients of the functions and
 // then, if it is not nil, a constant direction.
 func (m *minors) fill(b subdivide.Box, functions []subdivide.Jet, direction *subdivide.Point) {
+	reach := b.Reach()
 	m[0] = minor{at: interval.Point(1), value: interval.Point(1)}
 	for columns := axes(1); columns < 1<<b.N; columns++ {
 		row := columns.count() - 1
@@ -41,7 +42,7 @@ func (m *minors) fill(b subdivide.Box, functions []subdivide.Jet, direction *sub
 			sum.addProduct(&entry, &m[columns&^(1<<a)], negate, b.N)
 			negate = !negate
 		}
-		sum.centre(b)
+		sum.value = sum.value.Meet(subdivide.MeanValue(sum.at, sum.grad[:b.N], &reach))
 		m[columns] = sum
 	}
 }
@@ -57,15 +58,6 @@ func (d *minor) addProduct(x, y *minor, negate bool, n int) {
 	}
 }
 
-// centre meets the range with the mean-value form.
-func (d *minor) centre(b subdivide.Box) {
-	centred, reach := d.at, b.Reach()
-	for a := range b.N {
-		centred = centred.Add(d.grad[a].Mul(interval.I{Lo: -reach[a], Hi: reach[a]}))
-	}
-	d.value = d.value.Meet(centred)
-}
-
 // pivots returns the k axes of n whose minor is the largest, and reports whether that
 // minor is proved not to vanish: the first k rows are then independent.
 func (m *minors) pivots(k, n int) (best axes, independent bool) {
@@ -76,7 +68,7 @@ func (m *minors) pivots(k, n int) (best axes, independent bool) {
 			best = columns
 		}
 	}
-	return best, subdivide.Sign(m[best].value) != 0
+	return best, m[best].value.Sign() != 0
 }
 
 // independent reports whether the gradients of the functions are proved to be

@@ -45,7 +45,7 @@ func (r *reducer) reduce(f subdivide.Jet) subdivide.Jet {
 
 // excluded reports whether the equations are proved to have no common zero in the box.
 func (r *reducer) excluded() bool {
-	return slices.ContainsFunc(r.rows, func(j subdivide.Jet) bool { return subdivide.Sign(j.Value) != 0 })
+	return slices.ContainsFunc(r.rows, func(j subdivide.Jet) bool { return j.Value.Sign() != 0 })
 }
 
 // exclude rules on a cell that is settled only if the equations have no common zero in it.

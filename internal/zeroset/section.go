@@ -60,7 +60,7 @@ func RandomSection(rng *rand.Rand, lo, hi []float64, k int, f Probe) Section {
 		}
 		unit = append(unit, axis)
 		reach := 1.01 * floats.Norm(axis, 1)
-		s.Cover.X[j] = interval.I{Lo: -reach, Hi: reach}
+		s.Cover.X[j] = interval.Within(reach)
 		scaled := make([]float64, len(lo))
 		for i := range scaled {
 			scaled[i] = axis[i] * (hi[i] - lo[i])

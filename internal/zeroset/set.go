@@ -62,7 +62,7 @@ func (s Set) satisfiedOn(jets []subdivide.Jet) int {
 // excludedOn reports whether signs alone show that the set misses the box of the jets.
 func (s Set) excludedOn(jets []subdivide.Jet) bool {
 	for k := range s.Equations {
-		if subdivide.Sign(jets[k].Value) != 0 {
+		if jets[k].Value.Sign() != 0 {
 			return true
 		}
 	}

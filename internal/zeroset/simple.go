@@ -71,7 +71,7 @@ func (s *simplifier) judge(cell subdivide.Box, jets []subdivide.Jet) (subdivide.
 func (s *simplifier) cornerSigns(cell subdivide.Box, everyAxis bool) (positive uint8, ok bool) {
 	unknown, last := 0, 0
 	for k := range 1 << cell.N {
-		switch subdivide.Sign(s.enc.Values(corner(cell, k))[0]) {
+		switch s.enc.Values(corner(cell, k))[0].Sign() {
 		case 0:
 			unknown, last = unknown+1, k
 		case 1:
@@ -110,7 +110,7 @@ func (s *simplifier) simple(face subdivide.Box, number int, free, known axes) bo
 	if free&known == 0 {
 		s.enc.Enclose([]subdivide.Box{face}, s.jets)
 		jet := &s.jets[0]
-		if subdivide.Sign(jet.Value) != 0 {
+		if jet.Value.Sign() != 0 {
 			s.proved |= 1 << number
 			return true
 		}

@@ -78,10 +78,10 @@ func (e edge) narrow(enc subdivide.Encloser, cuts int) (edge, subdivide.Point) {
 		// Off-centre, so as not to stop early on a round zero.
 		t := e.lo*0.5123 + e.hi*0.4877
 		v := value(t)
-		if subdivide.Sign(v) == 0 || !(e.lo < t && t < e.hi) {
+		if v.Sign() == 0 || !(e.lo < t && t < e.hi) {
 			break
 		}
-		if subdivide.Sign(v) == subdivide.Sign(atLo) {
+		if v.Sign() == atLo.Sign() {
 			e.lo, atLo = t, v
 		} else {
 			e.hi, atHi = t, v

@@ -132,7 +132,7 @@ func (p problem) satisfied(b subdivide.Box, jets []subdivide.Jet) int {
 // compareBoxes orders boxes by the first axis on which they are apart.
 func compareBoxes(a, b subdivide.Box) int {
 	for j, x := range a.X[:a.N] {
-		if order := subdivide.Sign(x.Sub(b.X[j])); order != 0 {
+		if order := x.Sub(b.X[j]).Sign(); order != 0 {
 			return order
 		}
 	}
@@ -208,7 +208,7 @@ const maxRefinements = 60
 // refine shrinks a box around the root it holds, until rounding stops it.
 func refine(b subdivide.Box, image func(subdivide.Box) subdivide.Box) subdivide.Box {
 	for range maxRefinements {
-		next, shrunk := meet(b, image(b)), false
+		next, shrunk := b.Meet(image(b)), false
 		for j, x := range next.X[:b.N] {
 			shrunk = shrunk || x.Width() < 0.95*b.X[j].Width() && x.Width() > 0x1p-100
 		}

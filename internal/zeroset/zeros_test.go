@@ -219,7 +219,7 @@ func TestFibreNormalsPointUphill(t *testing.T) {
 func TestSectionCountsWithinTheBoxOnly(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	grid := Grid(12, 0)
-	margin := subdivide.Margins(grid.Net, [][2]int{{1, 0}})
+	margin := subdivide.WithMargins(grid.Net, graph.Margin{Plus: 1, Minus: 0})
 	pass := graph.NewPass(grid.Net)
 	probe := func(grad, x []float64) float64 {
 		value := pass.Forward(grid.Net, x)[1]

@@ -58,7 +58,7 @@ const (
 func lead(margins []subdivide.Jet) Lead {
 	result := Leads
 	for i := range margins {
-		switch subdivide.Sign(margins[i].Value) {
+		switch margins[i].Value.Sign() {
 		case -1:
 			return Trails
 		case 0:
@@ -89,7 +89,7 @@ func Smooth(ctx context.Context, s Set, box subdivide.Box, lim subdivide.Limits)
 // monotone returns the axes along which the function is strictly monotone.
 func monotone(jet *subdivide.Jet, n int) (set axes) {
 	for a, g := range jet.Grad[:n] {
-		if subdivide.Sign(g) != 0 {
+		if g.Sign() != 0 {
 			set |= 1 << a
 		}
 	}

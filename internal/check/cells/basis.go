@@ -161,7 +161,7 @@ func (c *Basis) reduce(net *graph.Graph, region question.Region) (reduced *graph
 	box.N = reduced.Inputs
 	for j := range box.N {
 		reach := interval.Up(stretch * radius)
-		box.X[j] = interval.I{Lo: -reach, Hi: reach}
+		box.X[j] = interval.Within(reach)
 	}
 	return reduced, box, stretch
 }

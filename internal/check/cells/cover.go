@@ -134,7 +134,7 @@ func (c *Cover) Halve(id int, advise Advisor) (halves [2]Half, ok bool) {
 		return halves, false
 	}
 	whole := c.cells[id]
-	lo, hi, ok := whole.box.Cut(widestAxis(whole.box))
+	lo, hi, ok := whole.box.CutWidest()
 	if !ok {
 		return halves, false
 	}
@@ -211,20 +211,11 @@ func (c *Cover) separates(box subdivide.Box, cut Halfspace, m Multipliers) bool 
 
 func blurred(margins []subdivide.Jet) (lost bool) {
 	for i := range margins {
-		if m := &margins[i]; subdivide.Sign(m.Value) == 0 {
+		if m := &margins[i]; m.Value.Sign() == 0 {
 			if lost = m.Blurred(); !lost {
 				break
 			}
 		}
 	}
 	return lost
-}
-
-func widestAxis(b subdivide.Box) (axis int) {
-	for j, x := range b.X[:b.N] {
-		if x.Hi-x.Lo > b.X[axis].Hi-b.X[axis].Lo {
-			axis = j
-		}
-	}
-	return axis
 }

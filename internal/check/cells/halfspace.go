@@ -76,7 +76,7 @@ func (h Halfspace) maxDistance(cell subdivide.Box, t float64) float64 {
 		return plain
 	}
 	for j, x := range cell.X[:cell.N] {
-		cell.X[j] = x.Meet(interval.I{Lo: -t, Hi: t})
+		cell.X[j] = x.Meet(interval.Within(t))
 	}
 	if dotBox(h.Normal, cell).Lo > h.Outer {
 		return t

@@ -96,7 +96,7 @@ func (s *Screen) decide(out []Bracket, points, radii kernel.Mat) {
 	for i := range out {
 		out[i] = NoBracket()
 		class := graph.Best(scores.Row(i))
-		if lead := leadOf(scores.Row(i), class); lead > s.marginChange(s.at, i, 0) {
+		if lead := Lead(scores.Row(i), class); lead > s.marginChange(s.at, i, 0) {
 			out[i].Class = class
 			r := out[i].LargestOpen(radii.Row(i), math.Inf(1))
 			if r > 0 && lead > s.marginChange(s.at, i, Outer(r)) {
@@ -136,8 +136,8 @@ func (s *Screen) LowerMargins(least []float64, points kernel.Mat, class int) {
 	}
 }
 
-// leadOf returns how far a class is ahead of every other, or NaN.
-func leadOf(scores []float64, class int) float64 {
+// Lead returns how far a class is ahead of every other, or NaN.
+func Lead(scores []float64, class int) float64 {
 	lead := math.Inf(1)
 	for j, score := range scores {
 		if j != class {

@@ -81,7 +81,7 @@ func (s *Screen) step(out []Bracket, radii kernel.Mat) {
 	h.rows, h.margins = h.rows[:0], h.margins[:0]
 	for i, row := range rows {
 		b := &out[row]
-		if -leadOf(scores.Row(i), b.Class) > s.marginChange(s.ahead, i, 0) {
+		if -Lead(scores.Row(i), b.Class) > s.marginChange(s.ahead, i, 0) {
 			b.Upper = min(b.Upper, Separation(h.points.Row(i), s.at.x.Row(row)))
 		}
 		if b.LargestOpen(radii.Row(row), math.Inf(1)) > 0 {

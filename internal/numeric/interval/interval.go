@@ -25,6 +25,9 @@ func Point(x float64) I {
 	return Whole()
 }
 
+// Within returns [−r, r].
+func Within(r float64) I { return I{-r, r} }
+
 // Rounded contains every real that rounds to x, such as a constant's value.
 func Rounded(x float64) I { return I{Down(x), Up(x)} }
 
@@ -148,6 +151,17 @@ func (a I) Empty() bool { return !(a.Lo <= a.Hi) }
 
 // Contains reports whether x lies in a.
 func (a I) Contains(x float64) bool { return a.Lo <= x && x <= a.Hi }
+
+// Sign returns +1 or −1 if all of a has that sign, and otherwise 0.
+func (a I) Sign() int {
+	switch {
+	case a.Lo > 0:
+		return 1
+	case a.Hi < 0:
+		return -1
+	}
+	return 0
+}
 
 // Mid returns a finite float of a: near its middle if a is bounded, and
 // otherwise nearest to zero.
