@@ -226,3 +226,25 @@ func TestNetworksWithDomainsProductsAndSteps(t *testing.T) {
 		}
 	}
 }
+
+// Each of these has a zero on a face only once a part of it is dropped or rewritten.
+func TestNothingIsCountedWhereAFormulaIsNotAnalytic(t *testing.T) {
+	for s, want := range map[search]int{
+		{"(x+y)/x", 0, 1}: 0, {"sin(x)/x;y-1", 0, 4}: 1, {"x+0/x", 0, 1}: 0, {"abs(x)+x", 0, 1}: 0, {"abs(x)+x;y-1/2", 0, 1}: 0, {"x*log(x)^0;y-1/2", 0, 1}: 0,
+	} {
+		f, o := s.parse(t)
+		o.MaxCells = 3000
+		if r, err := Components(t.Context(), f, o); err != nil || r.Count != want || r.Complete {
+			t.Errorf("%s: want %d and an undecided face, got %+v, %v", s.text, want, r, err)
+		}
+	}
+	f, o := search{"abs(x)+y-1/2", 0, 1}.parse(t)
+	o.MaxCells = 3000
+	if r, err := Smooth(t.Context(), f, o); err != nil || r.Smooth {
+		t.Errorf("a kink on a face: %+v, %v", r, err)
+	}
+	f, o = search{"abs(x+1)-1", 0, 1}.parse(t)
+	if r, err := Zeros(t.Context(), []model.Subject{f}, o); err != nil || r.Count != 1 || !r.Complete {
+		t.Errorf("a zero on a face, away from the kink: %+v, %v", r, err)
+	}
+}

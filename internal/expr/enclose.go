@@ -14,13 +14,29 @@ import (
 // On the border of the domain, only the points of the domain count. Beyond it the
 // result is the whole line, unless every function is analytic at its argument.
 func (ev *Evaluator) Enclose(box []interval.I) interval.I {
-	ev.place, ev.singular = ev.expr.domain.place(box), false
+	if !ev.enter(box) {
+		return interval.Whole()
+	}
 	for i := range ev.tape {
 		if !ev.encloseStep(i, box) {
 			return interval.Whole()
 		}
 	}
 	return ev.box[len(ev.box)-1]
+}
+
+// enter places a box in the domain. It fails as encloseStep does, for the calls that the tape lacks.
+func (ev *Evaluator) enter(box []interval.I) bool {
+	ev.place, ev.singular = ev.expr.domain.place(box), false
+	if ev.place == interior || ev.expr.guard == nil {
+		return true
+	}
+	if ev.guard == nil {
+		ev.guard = ev.expr.guard.NewEvaluator()
+	}
+	ev.guard.Enclose(box)
+	ev.singular = ev.guard.singular
+	return !ev.singular || ev.place != outside
 }
 
 // encloseStep fails if the step may be undefined.
@@ -152,7 +168,6 @@ func (ev *Evaluator) EncloseHessian(g, h, box []interval.I) interval.I {
 	if ev.jets == nil {
 		ev.jets = make([]jet, len(ev.tape))
 	}
-	ev.place, ev.singular = ev.expr.domain.place(box), false
 	result, last := ev.encloseJets(box), &ev.jets[len(ev.jets)-1]
 	if ev.singular {
 		last = &unknownJet
@@ -167,6 +182,9 @@ func (ev *Evaluator) EncloseHessian(g, h, box []interval.I) interval.I {
 }
 
 func (ev *Evaluator) encloseJets(box []interval.I) interval.I {
+	if !ev.enter(box) {
+		return interval.Whole()
+	}
 	for i := range ev.tape {
 		if !ev.encloseStep(i, box) {
 			return interval.Whole()

@@ -30,6 +30,12 @@ func (e *Expr) compile() {
 	c := compiler{expr: e, place: map[*node]int{}}
 	c.visit(e.root, false)
 	e.tape, e.taylorForms = c.tape, sync.OnceValue(e.buildTaylorForms)
+	lost := slices.DeleteFunc(slices.Clone(e.partial), func(n *node) bool { _, kept := c.place[n]; return kept })
+	if e.guard = nil; len(lost) > 0 && e.domain.Box != nil {
+		guard := *e
+		guard.partial = nil
+		e.guard = guard.withRoot(&node{op: opSum, args: lost})
+	}
 }
 
 type compiler struct {
@@ -114,6 +120,7 @@ type Evaluator struct {
 	// to be analytic somewhere in it.
 	place    place
 	singular bool
+	guard    *Evaluator // made on first use
 }
 
 // NewEvaluator returns an evaluator of e.

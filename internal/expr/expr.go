@@ -39,6 +39,10 @@ type Expr struct {
 	used   []int
 	zero   bool
 	tape   []step
+	// partial lists the calls, as the formula was typed, that are not analytic everywhere. The
+	// guard evaluates those that root has lost, or is nil: "Domains" in docs/proofs/geometry.md.
+	partial []*node
+	guard   *Expr
 	// taylorForms builds them when first needed.
 	taylorForms func() map[int]*taylorForm
 }
@@ -57,6 +61,8 @@ func (p *parser) compiled(root *node) *Expr {
 
 func (p *parser) expr(root *node) *Expr {
 	e := p.compiled(root)
+	e.partial = slices.Clip(p.graph.partial)
+	e.compile()
 	e.analyse()
 	return e
 }

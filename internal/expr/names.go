@@ -132,7 +132,9 @@ func (p *parser) abbreviation(at token, name string, arg *node) (*node, error) {
 
 // absolute returns |arg| where that is arg or its negative.
 func (p *parser) absolute(at token, arg *node) (*node, error) {
-	switch s := p.signedSpan(arg); {
+	s := p.signedSpan(arg)
+	p.graph.call(reciprocal, arg) // which is analytic where |arg| is, and so serves as its guard
+	switch {
 	case s.hi.at <= 0:
 		return p.graph.negate(arg), nil
 	case s.lo.at >= 0 || !p.mustProve(arg):

@@ -48,6 +48,8 @@ type abbreviated struct {
 type graph struct {
 	nodes     map[string]*node
 	sinusoids map[sinusoidKey]*function
+	// partial lists the calls that are not analytic everywhere, whether or not a formula keeps them.
+	partial []*node
 }
 
 func newGraph() *graph {
@@ -193,7 +195,11 @@ func (g *graph) call(fn *function, a *node) *node {
 		}
 	}
 	_, degree := fn.chain.Degrees(a.degree)
-	return g.intern(node{op: opCall, args: []*node{a}, fn: fn, degree: degree, span: fn.image(a.span)})
+	n := g.intern(node{op: opCall, args: []*node{a}, fn: fn, degree: degree, span: fn.image(a.span)})
+	if fn.requires != nil && !a.constant {
+		g.partial = append(g.partial, n)
+	}
+	return n
 }
 
 // walk visits n and everything below it that is not yet seen, operands first.
