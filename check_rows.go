@@ -96,12 +96,13 @@ func sameJSON[T any](what string, claimed, truth T) error {
 	return refuse("%s is wrong in %q", what, message.FirstDifference(a, b))
 }
 
-// subjects checks what the result says of the model and the table, but for its wording.
+// subjects checks what the result says of the model and the table. That includes the words
+// of the rule, since they are how a reader learns the threshold or the tolerance.
 func (r *rowCheck) subjects() error {
-	subject, data := model.Info(r.model), dataset.Info(r.data)
-	subject.Reading, subject.Rule, data.Warnings = r.claimed.Subject.Reading, r.claimed.Subject.Rule, r.claimed.Data.Warnings
+	data := dataset.Info(r.data)
+	data.Warnings = r.claimed.Data.Warnings
 	return cmp.Or(
-		sameJSON("what the result says of the model", r.claimed.Subject, subject),
+		sameJSON("what the result says of the model", r.claimed.Subject, model.Info(r.model)),
 		sameJSON("what the result says of the data", r.claimed.Data, data))
 }
 

@@ -98,6 +98,8 @@ func TestFalseClaimsFail(t *testing.T) {
 		"can be read":          func(a *AuditResult, _ *Row) { a.Rows, a.Skipped = a.Rows[1:], []SkippedRow{{}} },
 		`"at"`:                 func(a *AuditResult, _ *Row) { a.Summary.At[0].Population.Lower += 0.01 },
 		`"requirements"`:       func(a *AuditResult, _ *Row) { a.Summary.Requirements[0].Met = !a.Summary.Requirements[0].Met },
+		`"rule"`:               func(a *AuditResult, _ *Row) { a.Subject.Rule = "the smallest score wins" },
+		`"reading"`:            func(a *AuditResult, _ *Row) { a.Subject.Reading = "" },
 		`"labelled"`:           func(a *AuditResult, _ *Row) { a.Data.Labelled = false },
 		`differ in "norm"`:     func(a *AuditResult, _ *Row) { a.Options.Norm = NormMax },
 		"cannot be used":       func(a *AuditResult, _ *Row) { a.Options.Rows.Start = -1 },

@@ -20,7 +20,8 @@ const maxResultBytes = 4 << 30
 func Load(path string) (Result, error) { return load(path, true) }
 
 // LoadUnchecked is [Load], but accepts a result that contradicts itself. Such a
-// result is fit only for tubular.Check, which says what is wrong with it.
+// result is fit only for tubular.Check, which says what is wrong with it. It refuses
+// a file that holds anything that the result would not, such as an unknown key.
 func LoadUnchecked(path string) (Result, error) { return load(path, false) }
 
 func load(path string, checked bool) (Result, error) {
@@ -67,6 +68,11 @@ func read(r io.Reader, checked bool) (Result, error) {
 	result, err := kind.decode(text, checked)
 	if err != nil {
 		return nil, fmt.Errorf("damaged result of %s: %w", h.Command, err)
+	}
+	if !checked {
+		if err := faithful(text, result); err != nil {
+			return nil, err
+		}
 	}
 	return result, nil
 }

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -140,6 +143,13 @@ func (p *page) confirmed(r *tubular.CheckResult, claimed tubular.Result, name st
 	rows := func(set *tubular.RowSet, o *tubular.DistanceOptions) {
 		p.paragraph("Every claim is proved again, for %s on %d of the %s of %s.", files["model"], r.Checked, phrase.Counted(set.Data.Rows, "row"), files["data"])
 		p.paragraph("%s", phrase.Nearness(o))
+		p.paragraph("%s", phrase.Sentence(set.Subject.Rule))
+		if flags := slices.Concat(asFlags(set.Subject.Options), asFlags(set.Data.Options)); flags != nil {
+			p.paragraph("The files are read with %s.", strings.Join(flags, " "))
+		}
+		if !set.Data.Labelled && set.Subject.Options.Within == 0 {
+			p.paragraph("No true classes are read, so a proved row may be misclassified.")
+		}
 	}
 	switch c := claimed.(type) {
 	case *tubular.VerifyResult:
@@ -152,13 +162,30 @@ func (p *page) confirmed(r *tubular.CheckResult, claimed tubular.Result, name st
 			p.paragraph("The requirement of %s.", phrase.Outcome(need, c.Options.Effort))
 		}
 	}
-	if h := claimed.Head(); h.Partial {
+	h := claimed.Head()
+	if h.Partial {
 		p.paragraph("The result is partial: its run was stopped early.")
-	} else if h.Shard.Count > 0 {
+	}
+	if h.Shard.Count > 0 {
 		p.paragraph("The result is only shard %v of its run.", h.Shard)
 	}
 	p.blank()
 	p.note("Estimates, warnings and figures are not checked.")
+}
+
+// asFlags writes the options that a result stores. It goes by their keys, so that none can be left out.
+func asFlags[O tubular.ModelOptions | tubular.DataOptions](options O) (flags []string) {
+	var values map[string]json.RawMessage
+	text, _ := json.Marshal(options) // they were read from JSON
+	_ = json.Unmarshal(text, &values)
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		flag := "--" + strings.ReplaceAll(key, "_", "-")
+		if value := string(values[key]); value != "true" {
+			flag += " " + strings.Trim(value, "[]")
+		}
+		flags = append(flags, flag)
+	}
+	return flags
 }
 
 func (p *page) failedClaims(failed []tubular.FailedClaim, name string) {
