@@ -87,13 +87,32 @@ func (s *side) meaning() ([]byte, error) {
 	}{o, rule})
 }
 
+// sameTable reports whether two readings of one file give the same rows. An option that
+// was left out had only one value that fits.
+func sameTable(a, b DataInfo) bool {
+	agree := func(x, y string) bool { return x == "" || y == "" || x == y }
+	x, y := a.Options, b.Options
+	return a.Rows == b.Rows && agree(x.Sheet, y.Sheet) && agree(x.Array, y.Array) && agree(x.Decimal, y.Decimal)
+}
+
+// sameFeatures goes by the options that chose the columns, if those have no names.
+func sameFeatures(a, b DataInfo) bool {
+	if a.Columns != nil || b.Columns != nil {
+		return slices.Equal(a.Columns, b.Columns)
+	}
+	x, y := a.Options, b.Options
+	return slices.Equal(x.Columns, y.Columns) && slices.Equal(x.Ignore, y.Ignore) && x.ID == y.ID
+}
+
 // comparable says why two results do not measure the same thing on the same rows.
 func (s *side) comparable(other *side) error {
 	sorted := func(names []string) []string { return slices.Sorted(slices.Values(names)) }
 	switch {
 	case !slices.EqualFunc(s.files("data"), other.files("data"), func(a, b File) bool { return a.SHA256 == b.SHA256 }):
 		return errors.New("the results are of different data; run both models on the same file")
-	case s.Subject.Inputs != other.Subject.Inputs || !slices.Equal(s.Data.Columns, other.Data.Columns):
+	case !sameTable(s.Data, other.Data):
+		return errors.New("the results read different tables from one file; give both the same `Sheet`, `Array`, `Header` and `Decimal`")
+	case s.Subject.Inputs != other.Subject.Inputs || !sameFeatures(s.Data, other.Data):
 		return errors.New("the results are of different features, or of the same ones in another order")
 	case !slices.Equal(s.numbers, other.numbers):
 		return errors.New("the results are of different rows; give both the same `Rows`, and merge any shards")

@@ -76,3 +76,29 @@ func TestCompareRefusesDifferentThings(t *testing.T) {
 		}
 	}
 }
+
+func TestCompareRefusesOtherPartsOfOneFile(t *testing.T) {
+	m := testmodel.Plane(t, ModelOptions{})
+	run := func(columns ...string) *DistanceResult {
+		data := must(ReadData("rows.csv", strings.NewReader("1,2,3\n4,5,-6\n"), m, DataOptions{Columns: columns, Header: "no"}))
+		return must(Distance(t.Context(), m, data, DistanceOptions{}))
+	}
+	if _, err := Compare(run("0", "1"), run("2", "1"), CompareOptions{}); !isMismatch(err) || !strings.Contains(err.Error(), "different features") {
+		t.Errorf("other columns without names: %v", err)
+	}
+	for _, c := range []struct {
+		older, newer DataOptions
+		same         bool
+	}{
+		{DataOptions{Array: "train"}, DataOptions{Array: "test"}, false},
+		{DataOptions{Sheet: "May"}, DataOptions{Sheet: "June"}, false},
+		{DataOptions{Decimal: "point"}, DataOptions{Decimal: "comma"}, false},
+		{DataOptions{Sheet: "May"}, DataOptions{}, true},
+	} {
+		older, newer := run("0", "1"), run("0", "1")
+		older.Data.Options, newer.Data.Options = c.older, c.newer
+		if _, err := Compare(older, newer, CompareOptions{}); c.same != (err == nil) {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
