@@ -118,8 +118,14 @@ func Population(r *tubular.AuditResult, at tubular.AtRadius) string {
 		claim = "is correct and " + claim
 	}
 	assumed := "the rows are an independent sample"
-	if r.Options.ScaleBy != "" && !slices.ContainsFunc(r.Files, func(f tubular.File) bool { return f.Role == "scale" }) {
+	switch {
+	case slices.ContainsFunc(r.Files, func(f tubular.File) bool { return f.Role == "scale" }):
+	case r.Options.ScaleBy != "" && r.Options.DomainBy != "":
+		assumed += " and their spreads and ranges are taken as fixed"
+	case r.Options.ScaleBy != "":
 		assumed += " and their spreads are taken as fixed"
+	case r.Options.DomainBy != "":
+		assumed += " and their ranges are taken as fixed"
 	}
 	return fmt.Sprintf("If %s, at least %s of the population %s within ε = %s, with confidence %s.",
 		assumed, Percent(int(at.Population.Lower*parts), parts), claim, Radius(at.Eps), Exactly(at.Population.Confidence))
