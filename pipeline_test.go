@@ -122,3 +122,20 @@ func TestAForgedDomainFails(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// The model's logit is 1 − x if sex is 1, and otherwise −x. It never names the value 0.
+func TestASwitchLeadsToAValueThatTheModelOnlyTestsAgainst(t *testing.T) {
+	m := must(Load(testenv.Data(t, "small/compared.onnx"), ModelOptions{}))
+	o := DistanceOptions{Metric: Metric{Freeze: []string{"x"}}, Constraints: Constraints{Switch: []Switch{{Columns: "sex", Cost: 2}}}, Witnesses: true}
+	read := func(rows string) *Data {
+		return must(ReadData("rows.csv", strings.NewReader("x,sex\n"+rows), m, DataOptions{}))
+	}
+	for i, r := range must(Distance(t.Context(), m, read("0.5,1\n0.5,0\n0.5,7\n"), o)).Rows {
+		if want := []float64{0, 1, 1}[i]; r.Status != StatusExact || math.Abs(r.Lower-2) > 1e-5 || r.Witness.Point[1] != want || len(r.Moves) != 1 {
+			t.Errorf("row %d: %+v", i, r)
+		}
+	}
+	if _, err := Distance(t.Context(), m, read("0.5,1\n"), o); err == nil || !strings.Contains(err.Error(), "nothing to change to") {
+		t.Errorf("with one value: %v", err)
+	}
+}

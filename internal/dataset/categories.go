@@ -19,6 +19,7 @@ type category struct {
 	encoded bool     // the model encodes it
 	columns []int    // of the graph; that of a reference comes last
 	values  []string // names the columns that a change may lead to, which come first
+	other   *float64 // the value that Other names, whose column comes last, or nil
 }
 
 func (s *Space) categorical(j int) bool { return s.owner[j] != nil }
@@ -56,7 +57,7 @@ func (s *Space) applyCategories(c *Constraints, m *Metric) error {
 		}
 	}
 	slices.SortFunc(s.categories, func(a, b *category) int { return a.Features[0] - b.Features[0] })
-	return cmp.Or(s.holdFrozen(m), s.findReferences(s.data), s.findReferences(m.ScaleFrom))
+	return cmp.Or(s.holdFrozen(m), s.findReferences(s.data), s.findReferences(m.ScaleFrom), s.findOthers())
 }
 
 // addSet makes one category of 0/1 features.
@@ -153,6 +154,31 @@ func (s *Space) findReferences(d *Data) error {
 			}
 			return c.Reference != ""
 		})
+	}
+	return nil
+}
+
+// findOthers completes each category that may change, and that the model only compares with
+// constants. A test such as sex == 1 names one value of two, and the data have to give the other.
+func (s *Space) findOthers() error {
+	for _, c := range s.categories {
+		j := c.Features[0]
+		if !c.encoded || c.Cost == nil || !s.features[j].Compared {
+			continue
+		}
+		f := &s.features[j]
+		for i := 0; f.Open && c.other == nil && i < s.data.Len(); i++ {
+			x, err := s.data.Row(i)
+			if err != nil {
+				return err
+			}
+			if x != nil && f.Unknown(x[j]) {
+				c.other, c.Other = new(x[j]), s.value(c, x)
+			}
+		}
+		if c.other == nil && len(c.values) == 1 {
+			return message.BadOption("`Switch`: %q has nothing to change to, since the model and the data know only its value %s", c.Name, c.values[0])
+		}
 	}
 	return nil
 }

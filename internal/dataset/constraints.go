@@ -66,6 +66,8 @@ type Category struct {
 	Features []int  `json:"features"`
 	// Reference names the value of a set whose features are all 0, if that is valid.
 	Reference string `json:"reference,omitempty"`
+	// Other names a value of the data that the model does not test for, and to which a change may lead.
+	Other string `json:"other,omitempty"`
 	// Cost is that of a change, or nil if the category is held.
 	Cost *float64 `json:"cost"`
 }

@@ -131,7 +131,8 @@ func (s *Space) pose() {
 		}
 		q.Choices = append(q.Choices, question.Choice{Columns: c.columns, Cost: *c.Cost})
 		for k, column := range c.columns {
-			if q.Scale[column] = 1; k >= len(c.values) { // no change leads to a missing or unknown value
+			isOther := c.other != nil && k == len(c.columns)-1
+			if q.Scale[column] = 1; k >= len(c.values) && !isOther { // no change leads to a missing or unknown value
 				q.Hi[column] = 0
 			}
 		}
@@ -210,7 +211,15 @@ func (s *Space) Encode(x []float64) []float64 {
 }
 
 // Decode returns the features of a valid point z near the row x. The result may share z.
-func (s *Space) Decode(x, z []float64) []float64 { return model.Decode(s.model, x, z) }
+func (s *Space) Decode(x, z []float64) []float64 {
+	point := model.Decode(s.model, x, z)
+	for _, c := range s.categories {
+		if j := c.Features[0]; c.other != nil && z[c.columns[len(c.columns)-1]] == 1 && !s.features[j].Unknown(x[j]) {
+			point[j] = *c.other
+		}
+	}
+	return point
+}
 
 // Size encloses the norm of x − from. Categories and missing values have no size.
 func (s *Space) Size(x, from []float64) interval.I {

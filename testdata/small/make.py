@@ -55,6 +55,13 @@ def touch(g: Graph) -> str:
     return g.logits(g("Sub", both, g("Mul", g("Softplus", g("Mul", "x", 0)), 2)))
 
 
+def compared(g: Graph) -> str:
+    """The second input is a category, of which the graph names only the value 1."""
+    x, sex = (g("Gather", "x", g("Cast", [k], to=TensorProto.INT64), axis=1) for k in (0, 1))
+    is_one = g("Equal", g("Cast", sex, to=TensorProto.INT64), g("Cast", 1, to=TensorProto.INT64))
+    return g.logits(g("Sub", g("Cast", is_one, to=TensorProto.FLOAT), x))
+
+
 MODELS: dict[str, Callable[[Graph], str]] = {
     "sigmoid": sigmoid,
     "sigmoid-pair": lambda g: g.pair(sigmoid(g)),
@@ -70,6 +77,7 @@ MODELS: dict[str, Callable[[Graph], str]] = {
     "constant": lambda g: g.logits(g("Add", g("Mul", g("Tanh", "x"), 0), 1)),
     "three-roots": lambda g: g.logits(g("Sub", g("Tanh", g("Mul", "x", 4)), g("Mul", g("Tanh", "x"), 2))),
     "touch": touch,
+    "compared": compared,
     "three-lines": lambda g: g("Gemm", "x", [[0, 1, 4]], [0, -1, -2]),
     "hard-sigmoid": lambda g: g("HardSigmoid", "x"),
     "clipped-pair": lambda g: g("Clip", g.pair(g("Sigmoid", "x")), 1e-7, 1 - 1e-7),
@@ -80,7 +88,7 @@ MODELS: dict[str, Callable[[Graph], str]] = {
 for name, build in MODELS.items():
     graph = Graph()
     y = helper.make_tensor_value_info(build(graph), TensorProto.FLOAT, ["N", None])
-    x = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["N", 2 if name.startswith("scaled") else 1])
+    x = helper.make_tensor_value_info("x", TensorProto.FLOAT, ["N", 2 if name.startswith(("scaled", "compared")) else 1])
     opsets = [helper.make_opsetid("", 20), helper.make_opsetid("ai.onnx.ml", 1)]
     model = helper.make_model(helper.make_graph(graph.nodes, name, [x], [y], graph.constants), opset_imports=opsets, ir_version=9)
     checker.check_model(model)

@@ -26,6 +26,9 @@ type Feature struct {
 	// Codes has the number that a row holds for each of Categories.
 	Codes []float64
 	Open  bool
+	// Compared is set if Categories come only from tests such as x == 1. Another value may
+	// then be just as ordinary as those.
+	Compared bool
 	// Imputed is set if a row may hold NaN. A number then stands for Fill, and text for Marker.
 	Imputed bool
 	Fill    float64
@@ -52,6 +55,12 @@ func (f *Feature) Case(x float64) (k int, ok bool) {
 		return k, true
 	}
 	return f.Width() - 1, f.Open && x == math.Trunc(x) && math.Abs(x) <= largestCode
+}
+
+// Unknown reports whether x is a value of a category, but none of Codes.
+func (f *Feature) Unknown(x float64) bool {
+	k, _ := f.Case(x)
+	return !math.IsNaN(x) && f.Open && k == f.Width()-1
 }
 
 // Check refuses a value of a category that the graph does not take.

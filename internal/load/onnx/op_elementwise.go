@@ -314,7 +314,7 @@ func equal(c *call) *tensor {
 		if t.typ.IsFloat() || slices.ContainsFunc(keys.data, scalar.varies) {
 			return mapTraced(t, tracer{}.settle)
 		}
-		return lookedUp(t, keys.data, true)
+		return comparedWith(t, keys.data)
 	}
 	return c.combine(typeBool, compared(c.in(0), c.in(1)), compared(c.in(1), c.in(0)), func(a, b scalar) scalar {
 		if a.varies() || b.varies() {

@@ -12,6 +12,8 @@ type usage struct {
 	seen map[string]bool
 	// closed is set if more than those comparisons depends on its value, or one of them must hold.
 	closed bool
+	// listed is set if an encoder or an embedding gives its values. A test for equality does not.
+	listed bool
 	// raw is set if anything reads it before an imputer has.
 	raw    bool
 	fills  []float64 // what imputers put for a missing number
@@ -52,9 +54,19 @@ func (a scalar) feature() (traced, bool) {
 	return t, ok && !t.absent
 }
 
-// lookedUp notes that the features in t are compared with these keys and, unless open, must equal one.
+// lookedUp notes that these keys are the values of the features in t which, unless open, take no other.
 // It returns t without them.
 func lookedUp(t *tensor, keys []scalar, open bool) *tensor {
+	for _, a := range t.data {
+		if f, ok := a.feature(); ok {
+			f.listed, f.closed = true, f.closed || !open
+		}
+	}
+	return comparedWith(t, keys)
+}
+
+// comparedWith notes that the features in t are compared with these keys. It returns t without them.
+func comparedWith(t *tensor, keys []scalar) *tensor {
 	return mapTraced(t, func(a scalar) scalar {
 		f, ok := a.feature()
 		if !ok {
@@ -65,7 +77,7 @@ func lookedUp(t *tensor, keys []scalar, open bool) *tensor {
 				f.keys, f.seen[name] = append(f.keys, key), true
 			}
 		}
-		f.closed, f.raw = f.closed || !open, f.raw || !f.imputed
+		f.raw = f.raw || !f.imputed
 		return scalar{s: foreign{}}
 	})
 }
@@ -179,6 +191,7 @@ func (u *usage) describe(in Input) Feature {
 			f.Categories, f.Codes = append(f.Categories, keyOf(key)), append(f.Codes, key.x)
 		}
 	}
+	f.Compared = len(f.Codes) > 0 && !u.listed
 	if f.Open = f.Categorical() && !u.closed; f.Text && u.closed && len(f.Codes) == 0 {
 		refuse("the text of the input %q reaches no encoder; %s", in.Name, adviceNumeric)
 	}
