@@ -60,7 +60,7 @@ func (t *tree) suggest(step []float64, clause int, holds bool) (refuted bool) {
 	if holds && t.partial && t.Region.Lattice == nil {
 		t.Upper = min(t.Upper, t.Region.Length(step)*witnessRoom)
 	}
-	if t.Suggest != nil && !(holds && t.Region.Length(step) >= t.Upper && t.Region.Lattice != nil) && !math.IsNaN(slices.Max(step)) {
+	if t.Suggest != nil && !(holds && t.Region.Length(step) >= t.Upper && t.Region.Lattice != nil) && !slices.ContainsFunc(step, math.IsNaN) {
 		t.Upper = min(t.Upper, t.Suggest(step, clause))
 	}
 	return t.refuted()

@@ -6,6 +6,8 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
+	"github.com/tubular/tubular/internal/numeric/interval"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -96,5 +98,15 @@ func TestRowsWithoutACrossing(t *testing.T) {
 		if r := solve(t, touch, o, 1); r.Status != NoWitness || r.Lower > 1 || r.Lower < 0.3 {
 			t.Errorf("a boundary that is touched gave %+v", r)
 		}
+	}
+}
+
+// With no input free, only rounding keeps the goal open, and a step has no coordinates.
+func TestRefutingAPointDoesNotPanic(t *testing.T) {
+	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{testnet.Layer(graph.Input, nil, [][]float64{{1}}, 0)}}
+	x, goal := []float64{1}, question.Goal{{{Plus: 0, Minus: graph.None, Offset: interval.I{Lo: -1.5, Hi: -0.5}}}}
+	p := New(net, Options{Space: question.Space{Norm: question.LInf, Scale: []float64{0}, Lo: x, Hi: x}, Target: goal})
+	if r, err := p.Refute(t.Context(), x, Refutation{Threads: 1}); err != nil || r.Status != NoWitness {
+		t.Errorf("got %+v, %v", r, err)
 	}
 }
