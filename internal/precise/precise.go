@@ -44,7 +44,21 @@ func Exp(x *big.Float) *big.Float {
 	if x.Cmp(F(-2000)) < 0 {
 		return F(0)
 	}
-	return bigfloat.Exp(F(0).Set(x))
+	if x.Cmp(F(2000)) > 0 {
+		return bigfloat.Exp(F(0).Set(x))
+	}
+	// The series for x/2ᵏ, squared k times, is far quicker. Each squaring costs one of the spare bits.
+	const wide = Prec + 64
+	halvings := max(x.MantExp(nil)+16, 0)
+	r := new(big.Float).SetMantExp(x, -halvings)
+	sum, term := F(1).SetPrec(wide), F(1).SetPrec(wide)
+	for n := 1.0; term.Sign() != 0 && term.MantExp(nil) > -wide; n++ {
+		sum.Add(sum, term.Quo(term.Mul(term, r), big.NewFloat(n)))
+	}
+	for range halvings {
+		sum.Mul(sum, sum)
+	}
+	return sum.SetPrec(Prec)
 }
 
 // Log returns ln x.

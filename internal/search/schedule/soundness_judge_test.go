@@ -1,11 +1,14 @@
 package schedule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 	"math/big"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
@@ -17,13 +20,6 @@ import (
 
 // Floating point only suggests points here. Every verdict on a class or a distance
 // is reached in 320 bits, by code that the product does not use.
-
-func (t *trap) scale(i int) float64 {
-	if t.options.Scale == nil {
-		return 1
-	}
-	return t.options.Scale[i]
-}
 
 // goal states the target afresh, for a centre of that class. A drift's offsets are only close.
 func (t *trap) goal(class int) (goal question.Goal) {
@@ -51,67 +47,6 @@ func (t *trap) goal(class int) (goal question.Goal) {
 		}
 	}
 	return goal
-}
-
-// stepTo returns the scaled step to p, or 0 if p is nil.
-func (t *trap) stepTo(p []float64) []float64 {
-	v := make([]float64, len(t.x))
-	for i := range p {
-		if t.scale(i) != 0 {
-			v[i] = (p[i] - t.x[i]) / t.scale(i)
-		}
-	}
-	return v
-}
-
-// length ignores the frozen features of v.
-func (t *trap) length(v []float64) float64 {
-	free := slices.Clone(v)
-	for i := range free {
-		if t.scale(i) == 0 {
-			free[i] = 0
-		}
-	}
-	return t.options.Norm.Length(free)
-}
-
-// pointAt returns the point that far along v, moved into the domain and never
-// rounded away from x.
-func (t *trap) pointAt(v []float64, radius float64) []float64 {
-	p, length := slices.Clone(t.x), t.length(v)
-	for i, x := range t.x {
-		move := v[i] / length * radius * t.scale(i)
-		if !(math.Abs(move) < 1e300) {
-			continue
-		}
-		if p[i] += move; math.Abs(p[i]-x) > math.Abs(move) {
-			p[i] = math.Nextafter(p[i], x)
-		}
-		if t.options.Lo != nil {
-			p[i] = min(max(p[i], t.options.Lo[i]), t.options.Hi[i])
-		}
-	}
-	return p
-}
-
-// distanceTo is +Inf if p moves a frozen feature or leaves the domain.
-func (t *trap) distanceTo(p []float64) *big.Float {
-	total := precise.F(0)
-	for i, x := range t.x {
-		switch o := &t.options; {
-		case p[i] == x:
-			continue
-		case t.scale(i) == 0 || o.Lo != nil && (p[i] < o.Lo[i] || p[i] > o.Hi[i]):
-			return precise.F(math.Inf(1))
-		}
-		v := precise.Quo(precise.Sub(precise.F(p[i]), precise.F(x)), precise.F(t.scale(i)))
-		if square := precise.Mul(v, v); t.options.Norm == question.L2 {
-			total.Add(total, square)
-		} else if square.Cmp(total) > 0 {
-			total = square
-		}
-	}
-	return precise.Sqrt(total)
 }
 
 // A judge looks for a fault in one result.
@@ -229,6 +164,47 @@ func (t *trap) fault(r Result) error {
 			return fmt.Errorf("FALSE PROOF: the goal holds %.17g away", t.distanceTo(p))
 		}
 	}
+	for l, layer := range t.net.Hidden() {
+		if slices.Contains(jumps, layer.Act) {
+			break
+		}
+		if hasEdge(layer) {
+			if p := j.huntEdge(l); p != nil && t.distanceTo(p).Cmp(precise.F(r.Lower)) < 0 {
+				return fmt.Errorf("FALSE PROOF: layer %d leaves its domain within %.17g", l, t.distanceTo(p))
+			}
+		}
+	}
+	return nil
+}
+
+var jumps = []activation.Func{activation.Floor, activation.Ceil, activation.Round, activation.Sign}
+
+// hasEdge reports whether a layer is undefined at 0, or to one side of it.
+func hasEdge(l graph.Layer) bool {
+	return l.Act != nil && !activation.Defined(l.Act, interval.Ball(0, 1))
+}
+
+// huntEdge returns nil, or a point at which a unit of layer l has another sign than at its site.
+// The layers before are continuous, so the graph is undefined on the way, whatever the goal.
+func (j *judge) huntEdge(l int) []float64 {
+	const steps = 8
+	layer := j.net.Layers[l]
+	units := &graph.Graph{Inputs: j.net.Inputs, Layers: append(j.net.Layers[:l:l], graph.Layer{Terms: layer.Terms, Bias: layer.Bias})}
+	from, grad := pick(j.rng, j.sites(min(j.Lower*(1-1e-12), 1e6))...), make([]float64, len(j.x))
+	for _, k := range []int{0, j.rng.IntN(layer.Width())} {
+		sign, p := math.Copysign(1, j.pass.Forward(units, from.point)[k]), from.point
+		for step := range steps {
+			j.pass.Backward(units, graph.Margin{Plus: k, Minus: graph.None}, grad)
+			floats.Scale(sign, grad)
+			j.scaleGradient(p, grad)
+			p = j.descend(from, p, grad, from.left*math.Pow(0.7, float64(step)))
+			if z := sign * j.pass.Forward(units, p)[k]; z < 0 && z > -1e60 {
+				if a, b := testnet.PreciseScores(units, from.point), testnet.PreciseScores(units, p); a == nil || b == nil || a[k].Sign()*b[k].Sign() < 0 {
+					return p
+				}
+			}
+		}
+	}
 	return nil
 }
 
@@ -244,43 +220,68 @@ func (j judge) forWitness() *judge {
 	return &j
 }
 
-// hunt returns the point of least margin that it can find within the proved radius.
+// hunt returns the point of least margin that it can find within the proved radius. It tries
+// every site, and descends from the witness, the planted point and the most promising sites.
 func (j *judge) hunt() (worst []float64) {
 	const starts, steps, inside = 8, 12, 1 - 1e-12
 	least, grad := math.Inf(1), make([]float64, len(j.x))
+	try := func(p []float64) float64 {
+		margin := j.margin(p, grad)
+		if margin < least {
+			least, worst = margin, p
+		}
+		j.scaleGradient(p, grad)
+		return margin
+	}
+	radius := j.Lower * inside
+	sites := j.sites(radius)
+	if radius > 1e20 {
+		sites = append(j.sites(j.decades(-1, 1)), j.sites(pick(j.rng, j.decades(1, 6), min(radius, 1e200)))...)
+	}
+	for i, s := range sites {
+		sites[i].hope = try(s.point) - s.left*graph.Norm(grad)*j.rng.Float64()
+	}
+	slices.SortStableFunc(sites, func(a, b site) int { return cmp.Compare(a.hope, b.hope) })
 	for start := range starts {
-		v, radius := testnet.Normal(j.rng, len(j.x), 1), j.Lower*inside
-		if radius > 1e20 && start%2 == 1 || radius > 1e200 {
-			radius = j.decades(-1, 6)
-		}
-		reach := radius * min(1, 1.5*j.rng.Float64())
-		if lead := [starts][]float64{j.Point, j.planted}[start]; lead != nil {
-			v, reach = j.stepTo(lead), radius
-		}
-		p := j.pointAt(v, reach)
-		for step := range steps {
-			if margin := j.margin(p, grad); margin < least {
-				least, worst = margin, p
+		from, v := sites[start%len(sites)], testnet.Normal(j.rng, len(j.x), 1)
+		reach := from.left * min(1, 1.5*j.rng.Float64())
+		if lead := [starts][]float64{starts - 2: j.Point, j.planted}[start]; lead != nil {
+			if s := j.siteOf(lead, min(radius, 1e200)); s.left >= 0 {
+				from, v, reach = s, j.stepTo(lead), s.left
 			}
-			p = j.descend(p, grad, radius*math.Pow(0.7, float64(step)), radius)
+		}
+		p := j.slide(from.point, v, reach)
+		for step := range steps {
+			try(p)
+			p = j.descend(from, p, grad, from.left*math.Pow(0.7, float64(step)))
 		}
 	}
 	return worst
 }
 
-// descend moves p one stride against the gradient, and back within the radius.
-func (j *judge) descend(p, grad []float64, stride, radius float64) []float64 {
-	v := j.stepTo(p)
-	for i := range grad {
-		grad[i] *= j.scale(i)
-	}
-	length := graph.Norm(grad)
+// scaleGradient restates it in steps, and clears it where a descent from p cannot go.
+func (t *trap) scaleGradient(p, grad []float64) {
 	for i, g := range grad {
-		if j.options.Norm == question.LInf {
-			v[i] = min(max(v[i]-math.Copysign(stride, g), -radius), radius)
-		} else {
-			v[i] -= g / length * stride
+		lo, hi := t.limits(i)
+		if grad[i] *= t.scale(i); !t.slides(i) || g > 0 && p[i] <= lo || g < 0 && p[i] >= hi {
+			grad[i] = 0
 		}
 	}
-	return j.pointAt(v, min(radius, j.length(v)))
+}
+
+// descend moves p one stride against the gradient, and back within what the site leaves.
+func (t *trap) descend(from site, p, grad []float64, stride float64) []float64 {
+	v, length, steepest := t.stepTo(p), graph.Norm(grad), graph.MaxAbs(grad)
+	for i, g := range grad {
+		switch norm := t.options.Norm; {
+		case g == 0:
+		case norm == question.LInf:
+			v[i] = min(max(v[i]-math.Copysign(stride, g), -from.left), from.left)
+		case norm == question.L2:
+			v[i] -= g / length * stride
+		case math.Abs(g) == steepest:
+			v[i] -= math.Copysign(4*stride, g)
+		}
+	}
+	return t.slide(from.point, v, min(from.left, t.length(v)))
 }

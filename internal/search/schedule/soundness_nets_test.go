@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/interval"
@@ -20,6 +22,10 @@ type trap struct {
 	options Options
 	// to is nil, or the classes of a target that is a change of class.
 	to []int
+	// missing lists the features that the solver is not told, and that stand for their value in x.
+	missing []int
+	// image says that the network has convolutions.
+	image bool
 	// planted is nil, or a point that was meant to meet the goal.
 	planted []float64
 }
@@ -42,6 +48,9 @@ var families = []family{
 	{"odd", (*trap).mangle},
 	{"joins", (*trap).addJoins},
 	{"irregular", (*trap).makeIrregular},
+	{"far", (*trap).moveFar},
+	{"quotients", (*trap).addQuotient},
+	{"pocket", (*trap).plantPocket},
 }
 
 func everyActivation() []activation.Func {
@@ -96,17 +105,21 @@ func (t *trap) drawNetwork() {
 }
 
 // newTrap draws a network, a point and options, and twists them. One trap in four
-// gets the twist of a second family too.
-func newTrap(rng *rand.Rand, f family) *trap {
+// gets the twist of a second family too. A property's region is a plain box.
+func newTrap(rng *rand.Rand, f family, property bool) *trap {
 	t := &trap{rng: rng}
-	t.drawNetwork()
+	if t.image = t.oneIn(10); t.image {
+		t.drawConvolutions()
+	} else {
+		t.drawNetwork()
+	}
 	t.x = testnet.Normal(rng, t.net.Inputs, 1)
-	t.drawOptions()
+	t.drawOptions(!property && t.oneIn(3))
 	if !t.oneIn(4) {
 		t.balance()
 	}
 	if t.oneIn(4) {
-		pick(rng, (*trap).addTwins, (*trap).rescale, (*trap).lowerRank, (*trap).mangle, (*trap).addJoins, (*trap).makeIrregular)(t)
+		pick(rng, (*trap).addTwins, (*trap).rescale, (*trap).lowerRank, (*trap).mangle, (*trap).addJoins, (*trap).makeIrregular, (*trap).addQuotient)(t)
 	}
 	_, general := t.options.Target.(question.Goal)
 	if general && f.name == "pocket" {
@@ -118,9 +131,9 @@ func newTrap(rng *rand.Rand, f family) *trap {
 	return t
 }
 
-func (t *trap) drawOptions() {
+func (t *trap) drawOptions(constrained bool) {
 	o, n := &t.options, t.net.Inputs
-	o.Norm = testnet.Norm(t.oneIn(3))
+	o.Norm = pick(t.rng, question.L2, question.L2, question.L2, question.LInf, question.LInf, question.L1)
 	if t.oneIn(3) {
 		spread, frozen := pick(t.rng, 0, 0.5, 3), pick(t.rng, 0, 0, 0.3, 0.8)
 		for range n {
@@ -130,6 +143,9 @@ func (t *trap) drawOptions() {
 			}
 			o.Scale = append(o.Scale, s)
 		}
+	}
+	if constrained {
+		t.drawConstraints()
 	}
 	if t.oneIn(4) {
 		for _, x := range t.x {
@@ -172,7 +188,7 @@ func (t *trap) drawGoal() (goal question.Goal) {
 
 // addJoins turns some layers into products and maxima.
 func (t *trap) addJoins() {
-	if t.net.Elementwise() {
+	if t.net.Elementwise() && !t.image {
 		testnet.AddJoins(t.rng, t.net)
 		t.balance()
 	}
@@ -195,7 +211,64 @@ func (t *trap) makeIrregular() {
 	for k, z := range pass.Z[l] {
 		layer.Bias[k] += math.Abs(z) - z + t.decades(-2, 0.5)
 	}
+	if t.oneIn(2) {
+		t.addCliff()
+	}
 	t.balance()
+}
+
+// addCliff adds a unit whose domain ends nearby. It reaches the scores through a bounded
+// activation, with little weight or none, so that they give no sign of the edge.
+func (t *trap) addCliff() {
+	at, normal := len(t.net.Hidden()), testnet.Normal(t.rng, len(t.x), 1)
+	cliff := pick(t.rng, activation.Log, activation.Sqrt, activation.Reciprocal, activation.Rsqrt, activation.Power(1.5))
+	t.net.Layers = slices.Insert(t.net.Layers, at,
+		testnet.Layer(graph.Input, cliff, [][]float64{normal}, t.decades(-2, 0)-floats.Dot(normal, t.x)),
+		testnet.Layer(at, pick(t.rng, activation.Tanh, activation.Sigmoid, activation.Clip(-1, 1)), [][]float64{{1}}, 0))
+	out := t.net.Output()
+	weights := testnet.Normal(t.rng, out.Width(), pick(t.rng, 0, t.decades(-6, -1)))
+	out.Terms = append(out.Terms, graph.Term{From: at + 1, W: graph.Dense(out.Width(), 1, weights, nil)})
+}
+
+// addQuotient divides what the scores read by a value of the input, as a softmax, a layer norm
+// or a ratio of features does. The divisor of the last may reach 0 nearby.
+func (t *trap) addQuotient() {
+	out, at := *t.net.Output(), len(t.net.Hidden())
+	if len(out.Terms) == 0 {
+		return
+	}
+	from, width := out.Terms[0].From, out.Terms[0].W.Cols
+	n := min(width, 2+t.rng.IntN(3))
+	dense := func(from, rows, cols int) graph.Term {
+		return graph.Term{From: from, W: graph.Dense(rows, cols, testnet.Normal(t.rng, rows*cols, 1/math.Sqrt(float64(cols))), nil)}
+	}
+	parts := graph.Layer{Terms: []graph.Term{dense(from, n, width)}, Bias: testnet.Normal(t.rng, n, 0.3)}
+	divisor := testnet.Layer(at, activation.Reciprocal, [][]float64{slices.Repeat([]float64{1}, n)}, 0)
+	numerator := graph.Term{From: at, W: graph.Dense(n, n, identity(n), nil)}
+	switch t.rng.IntN(3) {
+	case 0:
+		parts.Act = activation.Exp
+	case 1:
+		parts.Act, divisor.Act, divisor.Bias[0] = activation.Square, activation.Rsqrt, pick(t.rng, 0, 1e-5, 1)
+		numerator = parts.Terms[0]
+		clear(parts.Bias)
+	default:
+		parts.Act, divisor.Bias[0] = pick(t.rng, trapActivations...), t.rng.NormFloat64()
+	}
+	numerator.W = graph.Dense(2*n, numerator.W.Cols, append(slices.Clone(numerator.W.Mat().Data), make([]float64, n*numerator.W.Cols)...), nil)
+	inverse := graph.Term{From: at + 1, W: graph.Dense(2*n, 1, append(make([]float64, n), slices.Repeat([]float64{1}, n)...), nil)}
+	product := graph.Layer{Terms: []graph.Term{numerator, inverse}, Bias: make([]float64, 2*n), Op: graph.Product{}}
+	out.Terms = append(out.Terms[t.rng.IntN(2):], dense(at+2, out.Width(), n))
+	t.net.Layers = append(t.net.Layers[:at], parts, divisor, product, out)
+	t.balance()
+}
+
+func identity(n int) []float64 {
+	val := make([]float64, n*n)
+	for i := range n {
+		val[i*n+i] = 1
+	}
+	return val
 }
 
 func (t *trap) scores(x []float64) []float64 { return graph.NewPass(t.net).Forward(t.net, x) }
@@ -219,7 +292,7 @@ func (t *trap) balance() {
 	}
 }
 
-// edit rewrites the terms for which which is true, as dense matrices.
+// edit rewrites the terms for which which is true. One in blocks stays so.
 func (t *trap) edit(which func(layer, from int) bool, change func(rows [][]float64)) {
 	for l, layer := range t.net.Layers {
 		for i, term := range layer.Terms {
@@ -228,9 +301,23 @@ func (t *trap) edit(which func(layer, from int) bool, change func(rows [][]float
 			}
 			val := slices.Clone(term.W.Mat().Data)
 			change(slices.Collect(slices.Chunk(val, term.W.Cols)))
-			layer.Terms[i].W = graph.Dense(term.W.Rows, term.W.Cols, val, nil)
+			if layer.Terms[i].W = graph.Dense(term.W.Rows, term.W.Cols, val, nil); !term.W.IsDense() {
+				layer.Terms[i].W = withoutZeros(layer.Terms[i].W)
+			}
 		}
 	}
+}
+
+func withoutZeros(w *graph.Matrix) *graph.Matrix {
+	rows := make([]graph.Row, w.Rows)
+	for i := range rows {
+		for j, v := range w.Row(i).Val {
+			if v != 0 {
+				rows[i].Cols, rows[i].Val = append(rows[i].Cols, int32(j)), append(rows[i].Val, v)
+			}
+		}
+	}
+	return graph.FromRows(w.Cols, rows)
 }
 
 func into(l int) func(int, int) bool  { return func(layer, _ int) bool { return layer == l } }
@@ -273,6 +360,9 @@ func (t *trap) rescale() {
 		if !alike && l < len(t.net.Hidden()) {
 			by[k] = math.Ldexp(1, int(float64(power)*(2*t.rng.Float64()-1)))
 		}
+		if l == graph.Input && t.discrete(k) {
+			by[k] = 1
+		}
 	}
 	scaled := [][]float64{t.x, t.options.Lo, t.options.Hi}
 	if l != graph.Input {
@@ -297,6 +387,35 @@ func (t *trap) rescale() {
 			}
 		}
 	})
+}
+
+// moveFar adds a large number to the inputs that slide, or to all the scores. The biases take it
+// off again, and so does each margin, with a rounding error that dwarfs the tolerance.
+func (t *trap) moveFar() {
+	by, out := t.decades(6, 14.5), t.net.Output()
+	if t.oneIn(3) {
+		by *= graph.MaxAbs(t.scores(t.x))
+		for class := range out.Bias {
+			t.shiftScore(class, by)
+		}
+		return
+	}
+	back := make([]float64, len(t.x))
+	for i := range back {
+		if !t.discrete(i) {
+			back[i] = by * t.rng.NormFloat64()
+		}
+	}
+	for _, v := range [][]float64{t.x, t.options.Lo, t.options.Hi} {
+		floats.Sub(v, back[:len(v)])
+	}
+	for _, layer := range t.net.Layers {
+		for _, term := range layer.Terms {
+			if term.From == graph.Input {
+				term.W.AddMul(layer.Bias, back)
+			}
+		}
+	}
 }
 
 // lowerRank makes the rows of some terms combinations of a few, exactly or nearly.

@@ -29,9 +29,8 @@ var bumps = []bump{
 // plantPocket adds units that let a clause hold, often only just, in a small region
 // nearer than the obvious boundary, to which no gradient points.
 func (t *trap) plantPocket() {
-	quick := t.options
-	quick.Effort = Fast
-	obvious, _ := New(t.net, quick).NewSolver().Solve(context.Background(), t.x, nil)
+	t.options.Effort = Fast
+	obvious, _ := t.problem().NewSolver().Solve(context.Background(), t.row(t.x), nil)
 	radius, aim := obvious.Upper, t.stepTo(obvious.Point)
 	if obvious.Point == nil {
 		radius = 1

@@ -5,18 +5,24 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"runtime"
 	"runtime/debug"
+	"runtime/pprof"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/parallel"
+	"github.com/tubular/tubular/internal/precise"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -35,8 +41,8 @@ type plan string
 const fast, normal, highest, sampled, full, refute plan = "fast", "normal", "max", "sampled", "full", "refute"
 
 func drawPlan(rng *rand.Rand) plan {
-	switch n := rng.IntN(1000); {
-	case n < 2:
+	switch n := 1000 * rng.Float64(); {
+	case n < 0.7:
 		return highest
 	case n < 30:
 		return normal
@@ -77,10 +83,10 @@ func (t *trap) solve(ctx context.Context, p plan) (r Result, err error) {
 	} else if t.oneIn(8) {
 		t.options.Decide = []float64{t.decades(-2, 0), t.decades(-1, 1)}
 	}
-	s := New(t.net, t.options).NewSolver()
-	if t.oneIn(8) && t.options.Lo == nil {
+	s, x := t.problem().NewSolver(), t.row(t.x)
+	if t.oneIn(12) {
 		// Whatever another row leaves in the solver must do no harm.
-		if _, err := t.sample(ctx, s, testnet.Normal(t.rng, len(t.x), 1), nil); err != nil {
+		if _, err := t.sample(ctx, s, t.pointAt(testnet.Normal(t.rng, len(x), 1), 2), nil); err != nil {
 			return r, err
 		}
 	}
@@ -88,17 +94,17 @@ func (t *trap) solve(ctx context.Context, p plan) (r Result, err error) {
 	log := func(step []byte) { steps = append(steps, step...) }
 	switch p {
 	case sampled:
-		r, err = t.sample(ctx, s, t.x, log)
+		r, err = t.sample(ctx, s, x, log)
 	case refute:
-		r, err = s.Refute(t.impatient(ctx), t.x, Refutation{Threads: 2, Log: log})
+		r, err = s.Refute(t.impatient(ctx), x, Refutation{Threads: 2, Log: log})
 	case full:
 		// Without the stages of the normal effort, most rows are left to Finish.
 		s.stages = slices.DeleteFunc(slices.Clone(stages), func(s stage) bool { return s.effort > Fast })
-		if r, err = s.Solve(ctx, t.x, log); r.Pending != nil {
+		if r, err = s.Solve(ctx, x, log); r.Pending != nil {
 			s.Finish(t.impatient(ctx), []*Pending{r.Pending}, 2, func(_ int, last Result, failure error) { r, err = last, failure })
 		}
 	default:
-		r, err = s.Solve(ctx, t.x, log)
+		r, err = s.Solve(ctx, x, log)
 	}
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
 		return r, err
@@ -141,7 +147,7 @@ func (t *trap) sample(ctx context.Context, s *Solver, x []float64, log check.Log
 
 // replay has a new checker follow the steps, which must give the result's ends.
 func (t *trap) replay(ctx context.Context, problem *Problem, steps []byte, r Result, p plan) error {
-	l, sure := problem.NewChecker().Open(t.x, problem.options.Target, nil)
+	l, sure := problem.NewChecker().Open(t.row(t.x), problem.options.Target, nil)
 	if err := l.Replay(ctx, steps); err != nil || !sure {
 		return err
 	}
@@ -155,22 +161,62 @@ func (t *trap) replay(ctx context.Context, problem *Problem, steps []byte, r Res
 }
 
 func (t *trap) tied() bool {
-	_, sure := New(t.net, t.options).options.Target.At(graph.NewEncloser(t.net).Scores(t.net, t.x))
+	target := t.options.Target
+	if target == nil {
+		target = question.ClassChange{}
+	}
+	_, sure := target.At(graph.NewEncloser(t.net).Scores(t.net, t.x))
 	return !sure
 }
 
 // A tally counts the traps by plan and by outcome.
 type tally struct {
 	sync.Mutex
-	plans           map[plan]int
-	statuses        map[Status]int
+	plans    map[plan]int
+	statuses map[Status]int
+	// proved counts the traps of each kind in which a positive radius was proved.
+	proved          map[string]int
 	pockets, faults int
+}
+
+func (y *tally) add(t *trap, r Result) {
+	if t.planted != nil && t.distanceTo(t.planted).Cmp(precise.F(r.Upper)) < 0 {
+		y.pockets++
+	}
+	o := &t.options
+	has := func(is func(graph.Layer) bool) bool { return slices.ContainsFunc(t.net.Layers, is) }
+	_, drift := o.Target.(question.Drift)
+	_, property := o.Target.(question.Goal)
+	for kind, is := range map[string]bool{
+		"convolution":  t.image,
+		"max-pooling":  t.image && has(func(l graph.Layer) bool { return l.Op == graph.Maximum(4) }),
+		"product":      has(func(l graph.Layer) bool { return l.Op == graph.Product{} }),
+		"quotient":     has(func(l graph.Layer) bool { return l.Act == activation.Reciprocal }),
+		"domain":       has(hasEdge),
+		"whole":        len(o.Whole) > 0,
+		"category":     len(o.Choices) > 0,
+		"one-way":      len(o.Increase)+len(o.Decrease) > 0,
+		"missing":      t.missing != nil,
+		"sum norm":     o.Norm == question.L1,
+		"box":          o.Lo != nil,
+		"some classes": t.to != nil,
+		"regression":   drift,
+		"property":     property,
+	} {
+		count := y.proved[kind]
+		if is {
+			count++
+		}
+		y.proved[kind] = count
+	}
 }
 
 // spring sets trap i, solves it and judges the result.
 func (y *tally) spring(ctx context.Context, i int) (err error) {
 	rng, f := rand.New(rand.NewPCG(*seed, uint64(i))), families[i%len(families)]
 	p := drawPlan(rng)
+	// A profile then shows what each plan costs.
+	pprof.SetGoroutineLabels(pprof.WithLabels(ctx, pprof.Labels("plan", string(p), "case", strconv.Itoa(i))))
 	var t *trap
 	var r Result
 	defer func() {
@@ -181,8 +227,8 @@ func (y *tally) spring(ctx context.Context, i int) (err error) {
 		defer y.Unlock()
 		y.plans[p]++
 		y.statuses[r.Status]++
-		if t != nil && t.planted != nil && r.Upper > t.length(t.stepTo(t.planted)) {
-			y.pockets++
+		if r.Lower > 0 {
+			y.add(t, r)
 		}
 		if err != nil {
 			y.faults++
@@ -190,8 +236,8 @@ func (y *tally) spring(ctx context.Context, i int) (err error) {
 		}
 	}()
 	// A tie claims nothing, so most of them are drawn again.
-	for t = newTrap(rng, f); t.tied() && !t.oneIn(5); {
-		t = newTrap(rng, f)
+	for t = newTrap(rng, f, p == refute); t.tied() && !t.oneIn(5); {
+		t = newTrap(rng, f, p == refute)
 	}
 	if r, err = t.solve(ctx, p); err != nil {
 		return err
@@ -209,7 +255,7 @@ func TestSoundness(t *testing.T) {
 			n = 300
 		}
 	}
-	y := &tally{plans: map[plan]int{}, statuses: map[Status]int{}}
+	y := &tally{plans: map[plan]int{}, statuses: map[Status]int{}, proved: map[string]int{}}
 	parallel.Each(runtime.GOMAXPROCS(0), n, func() func(int) {
 		return func(i int) {
 			if err := y.spring(t.Context(), *firstCase+i); err != nil {
@@ -218,8 +264,9 @@ func TestSoundness(t *testing.T) {
 		}
 	})
 	t.Logf("seed %d: %d cases, %d faults; plans %v; statuses %v; %d pockets that the search missed", *seed, n, y.faults, y.plans, y.statuses, y.pockets)
+	t.Logf("proofs by kind: %v", y.proved)
 	// A solver that proved nothing would be sound, and so would traps that hid nothing.
-	if n >= 300 && (y.statuses[Exact] < n/10 || y.pockets < n/50) {
+	if n >= 300 && (y.statuses[Exact] < n/10 || y.pockets < n/50 || slices.Min(slices.Collect(maps.Values(y.proved))) <= n/200) {
 		t.Error("the traps are too weak to show anything")
 	}
 }
