@@ -38,7 +38,7 @@ func (p *page) chances(c *phrase.Chances, name string, shard tubular.Shard) {
 
 // flip prints the chance of a flip, and the notes on it that have not been said.
 func (p *page) flip(c *phrase.Chances, said []string) {
-	p.heading("The chance that the class is not %s, as at the centre", c.Flip.ClassName)
+	p.heading("The chance that the class differs from the centre's, which is %s", c.Flip.ClassName)
 	if lines := withoutEmptyColumns([][]string{chanceColumns, c.FlipLevel().Cells()}); len(lines[0]) > 0 {
 		p.table(lines[0], lines[1:])
 	}
