@@ -2,6 +2,7 @@ package tubular_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 
@@ -64,4 +65,16 @@ func ExampleSolver() {
 	// Output:
 	// safe from an error of 0.2 cm: true
 	// safe from an error of 0.2 cm: false
+}
+
+func ExampleOptionError() {
+	model, err := tubular.Load("testdata/zoo/trained/iris-tanh-8.onnx", tubular.ModelOptions{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = tubular.NewSolver(model, nil, tubular.DistanceOptions{Norm: "3"})
+	if bad, ok := errors.AsType[*tubular.OptionError](err); ok {
+		fmt.Println("check the field", bad.Option)
+	}
+	// Output: check the field Norm
 }

@@ -29,7 +29,7 @@ const (
 type Statement struct {
 	ID         string       `json:"id"`
 	Kind       Kind         `json:"kind"`
-	Source     string       `json:"source"` // its number in the paper, or "ours" and its number in docs/paper.md
+	Source     string       `json:"source"` // its number in the paper, or "ours" and its number in docs/extensions.md
 	Summary    string       `json:"summary"`
 	Formula    string       `json:"formula"`
 	Note       string       `json:"note,omitempty"`

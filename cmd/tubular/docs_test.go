@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +33,8 @@ func eachPage(t *testing.T, test func(t *testing.T, path, text string)) {
 }
 
 // TestDocsCommands runs every console block. A page's commands share a folder
-// that holds testdata. A line of three dots stands for any lines of output.
+// that holds testdata. A line of three dots stands for any lines of output,
+// and three dots within a line for any part of it.
 func TestDocsCommands(t *testing.T) {
 	shell := testenv.Program(t, "sh")
 	blocks, prompt := regexp.MustCompile("(?ms)^```console\n(.*?)^```"), regexp.MustCompile(`(?m)^\$ `)
@@ -64,19 +66,52 @@ func outputPattern(shown string) *regexp.Regexp {
 		if line = strings.TrimRight(line, " \n"); strings.TrimSpace(line) == "..." {
 			pattern += `(?:.*\n)*?`
 		} else {
-			pattern += regexp.QuoteMeta(line) + ` *\n`
+			pattern += strings.ReplaceAll(regexp.QuoteMeta(line), `\.\.\.`, `.*`) + ` *\n`
 		}
 	}
 	return regexp.MustCompile(pattern + `\z`)
 }
 
-func TestDocsLinks(t *testing.T) {
-	links := regexp.MustCompile(`\]\(([\w./-]+\.\w+)(?:#[\w-]*)?\)`)
-	eachPage(t, func(t *testing.T, path, text string) {
-		for _, link := range links.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
-				t.Errorf("broken link: %v", err)
+// TestDocsGo holds every go block to be an excerpt of an example that is run.
+func TestDocsGo(t *testing.T) {
+	examples, err := os.ReadFile(filepath.Join(testenv.Root(t), "example_test.go"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks, indent := regexp.MustCompile("(?ms)^```go\n(.*?)^```"), regexp.MustCompile(`(?m)^\t+`)
+	eachPage(t, func(t *testing.T, _, text string) {
+		for _, block := range blocks.FindAllStringSubmatch(text, -1) {
+			excerpt := outputPattern("...\n" + indent.ReplaceAllString(block[1], "") + "...\n")
+			if !excerpt.Match(indent.ReplaceAll(examples, nil)) {
+				t.Errorf("example_test.go does not have:\n%s", block[1])
 			}
 		}
 	})
+}
+
+func TestDocsLinks(t *testing.T) {
+	links := regexp.MustCompile(`\]\(([\w./-]+\.\w+)?(?:#([\w-]+))?\)`)
+	eachPage(t, func(t *testing.T, path, text string) {
+		for _, link := range links.FindAllStringSubmatch(text, -1) {
+			target := path
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			page, err := os.ReadFile(target)
+			if err != nil {
+				t.Errorf("broken link: %v", err)
+			} else if link[2] != "" && !slices.Contains(anchors(string(page)), link[2]) {
+				t.Errorf("broken link: %s has no heading #%s", target, link[2])
+			}
+		}
+	})
+}
+
+// anchors returns the names that GitHub gives to a page's headings.
+func anchors(page string) (names []string) {
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
 }

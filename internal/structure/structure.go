@@ -1,6 +1,6 @@
 // Package structure applies the theorems to one formula or network: it finds the
 // format, rank and lattice data, checks the hypotheses that can be checked, and
-// lists the bounds that apply. docs/paper.md has the statements.
+// lists the bounds that apply. docs/bounds.md has the statements.
 package structure
 
 import (

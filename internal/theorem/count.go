@@ -1,5 +1,5 @@
 // Package theorem evaluates the paper's formulas and our extensions X1 to X9,
-// all stated in docs/paper.md. It checks neither ranges nor hypotheses: package
+// all stated in docs/bounds.md. It checks neither ranges nor hypotheses: package
 // bound does the first for typed inputs, and package theory the second.
 package theorem
 
