@@ -20,7 +20,7 @@ const (
 	maxLayerWork = 1 << 37
 	// An end beyond loosest times a unit's value is narrowed even if the unit is linear
 	// without that, since the slack of later layers grows with it.
-	loosest = 1 << 13
+	loosest = 1 << 17
 	// scalarWork is the cost of handling one coefficient outside a kernel, and vectorWork
 	// that of taking it through a line, in multiplications in Gemm.
 	scalarWork, vectorWork = 16, 6
@@ -36,7 +36,8 @@ func (r *Relaxer) narrowBySubstitution(l int) {
 	}
 	limit := r.work + maxLayerWork
 	if r.costly && r.layers[l].curves[0] != nil && r.layers[l].curves[0].Ramp {
-		r.narrowNearEnds(l, limit)
+		r.narrowEndByEnd(l, limit)
+		return
 	}
 	leading := r.net.Layers[l].Leading()
 	r.batch = r.batch[:0]
@@ -56,29 +57,34 @@ func (r *Relaxer) narrowBySubstitution(l int) {
 	r.narrowBatch(l)
 }
 
-// narrowNearEnds bounds each unit of a layer of ramps on the side of its kink alone. In a deep
+// narrowEndByEnd bounds each unit of a layer of ramps on the side of its kink first. In a deep
 // graph, intervals leave nearly every unit in doubt, and that one end settles most.
-func (r *Relaxer) narrowNearEnds(l int, limit int64) {
+func (r *Relaxer) narrowEndByEnd(l int, limit int64) {
+	linear := func(k int32) bool { _, ok := r.Straight(l, r.z[l][k]); return ok }
+	r.batch = slices.DeleteFunc(append(r.batch[:0], r.layers[l].order...), linear)
+	r.narrowEnds(l, 1, limit)
+	r.batch = slices.DeleteFunc(r.batch, func(k int32) bool {
+		return linear(k) && (r.centre.D[l][k] == 0 || r.z[l][k].Mag() < loosest*(1+math.Abs(r.centre.Z[l][k])))
+	})
+	r.narrowEnds(l, -1, limit)
+}
+
+// narrowEnds narrows one end of each unit in the batch: that on the side of the kink if
+// toward is 1, and the other if it is −1.
+func (r *Relaxer) narrowEnds(l int, toward float64, limit int64) {
 	kink, _ := r.layers[l].curves[0].Kink()
-	centre, slope := r.centre.Z[l], r.centre.D[l]
-	r.batch = r.batch[:0]
-	for _, k := range r.layers[l].order {
-		z := r.z[l][k]
-		if _, linear := r.Straight(l, z); !linear && (slope[k] == 0 || z.Mag() < loosest*(1+math.Abs(centre[k]))) {
-			r.batch = append(r.batch, k)
-		}
-	}
+	sign := func(k int32) float64 { return math.Copysign(1, r.centre.Z[l][k]-kink) * toward }
 	for batch := range slices.Chunk(r.batch, 2*r.batchUnits) {
 		if r.work > limit || r.stopped() {
 			return
 		}
 		r.begin(len(batch))
 		for i, k := range batch {
-			r.seed(i, math.Copysign(1, centre[k]-kink), l, k)
+			r.seed(i, sign(k), l, k)
 		}
 		r.substitute(l)
 		for i, least := range r.minimise(l)[:len(batch)] {
-			if k := batch[i]; math.Signbit(centre[k] - kink) {
+			if k := batch[i]; sign(k) < 0 {
 				r.narrow(l, int(k), math.Inf(-1), -least)
 			} else {
 				r.narrow(l, int(k), least, math.Inf(1))

@@ -43,8 +43,8 @@ func (s *Solver) newRow(l *check.Ledger, eps []float64) *row {
 	r := &row{Question: l.Question(), ledger: l, eps: eps, tried: math.Inf(1), done: Fast - 1}
 	r.moveTo(s)
 	// A row is also solved without its domain, so that a domain never lowers a lower end.
-	// In the maximum norm that cannot help to decide a radius.
-	if r.Region.Lo != nil && len(r.Region.Switches()) == 0 && !r.settled() && (len(eps) == 0 || r.Region.Norm == question.L2) {
+	// In the maximum norm that cannot help to decide a radius, and a costly graph has no time for it.
+	if r.Region.Lo != nil && !r.Plan.Costly() && len(r.Region.Switches()) == 0 && !r.settled() && (len(eps) == 0 || r.Region.Norm == question.L2) {
 		r.whole = &row{ledger: l.DropDomain(), eps: eps, tried: math.Inf(1), relaxed: true}
 		r.whole.Question = r.whole.ledger.Question()
 		r.whole.moveTo(s)

@@ -10,15 +10,15 @@ import (
 const (
 	// The search ends when the radius proved is this near to the best it expects: close
 	// enough to match CROWN's twelve bisections, and less so where passes are costly.
-	radiusTolerance, thoroughTolerance = 0.003, 0.03
+	radiusTolerance, costlyTolerance = 0.003, 0.03
 	// An expectation is trusted this many tolerances from the last radius tried.
 	trustedSteps = 7
 	maxPasses    = 40
-	// A costly graph gets one pass, unless that fails. Passes within a radius that failed
-	// start from its ranges, and are far cheaper: it gets costlyPasses, or more until one succeeds.
-	costlyPasses = 3
+	// Passes within a radius that failed start from its ranges, and are far cheaper. So a costly
+	// graph starts forecastSurplus beyond its forecast, and goes further only for a gain of costlyGain.
+	forecastSurplus, costlyGain = 1.15, 1.5
 	// firstPower guesses how a margin's bound falls with the radius.
-	firstPower = 2
+	firstPower, steepestPower = 2, 20
 	// Beyond farthest, a search that keeps succeeding gives up.
 	farthest = 1e30
 )
@@ -52,7 +52,10 @@ type fall struct {
 func (s *Proposer) Radius(ctx context.Context, l *check.Ledger, q Query) (passes int) {
 	advisor, tolerance := s.Advisor(), radiusTolerance
 	if q.Thorough {
-		advisor.Eigenvalue, tolerance = s.eigenvalue, thoroughTolerance
+		advisor.Eigenvalue = s.eigenvalue
+	}
+	if q.Thorough || s.plan.Costly() {
+		tolerance = costlyTolerance
 	}
 	limit := min(l.Question().Region.Farthest(), farthest)
 	if q.Enough > 0 {
@@ -60,9 +63,6 @@ func (s *Proposer) Radius(ctx context.Context, l *check.Ledger, q Query) (passes
 	}
 	s.begin(l, q.Clauses)
 	proved, _ := s.standing(l, q.Clauses, limit)
-	if s.plan.Costly() && proved > 0 && q.Hint == 0 {
-		return 0
-	}
 	failed, radius := math.Inf(1), min(max(s.firstRadius(ctx, l, q), proved*(1+trustedSteps*tolerance)), limit)
 	for passes < maxPasses && ctx.Err() == nil {
 		passes++
@@ -74,7 +74,7 @@ func (s *Proposer) Radius(ctx context.Context, l *check.Ledger, q Query) (passes
 		if proved < radius {
 			failed = radius
 		}
-		if s.plan.Costly() && proved > 0 && (math.IsInf(failed, 1) || passes >= costlyPasses) {
+		if s.plan.Costly() && math.IsInf(failed, 1) && expected < costlyGain*proved {
 			break
 		}
 		best := min(failed, limit)
@@ -122,17 +122,20 @@ func (s *Proposer) Unproved(l *check.Ledger, clauses []int, radius float64) []in
 	return s.open
 }
 
-// firstRadius is the hint or else half of the limit or, lacking both, of the
-// distance to the linearised boundary.
+// firstRadius is the hint, or a costly graph's forecast. Otherwise it is half of the limit
+// or, lacking one, of the distance to the linearised boundary.
 func (s *Proposer) firstRadius(ctx context.Context, l *check.Ledger, q Query) float64 {
 	if q.Hint > 0 {
 		return q.Hint
 	}
-	if q.Enough > 0 && q.Enough < farthest {
-		if s.plan.Costly() {
-			// The share of the distance that lines prove falls about in proportion to depth.
-			return q.Enough / max(2, float64(len(s.net.Layers))/2)
+	if s.plan.Costly() {
+		root, power := forecastFall(l.Question(), q.Clauses)
+		for _, c := range q.Clauses {
+			s.falls[c].power = power
 		}
+		return forecastSurplus * root
+	}
+	if q.Enough > 0 && q.Enough < farthest {
 		return q.Enough / 2
 	}
 	radius := math.Inf(1)
@@ -157,7 +160,7 @@ func (f *fall) root(radius, bound float64) float64 {
 	}
 	logRadius, logLost := math.Log(radius), math.Log(max(lost, 1e-12))
 	if f.tried && logRadius != f.logRadius {
-		f.power = min(max((logLost-f.logLost)/(logRadius-f.logRadius), 0.02), 20)
+		f.power = min(max((logLost-f.logLost)/(logRadius-f.logRadius), 0.02), steepestPower)
 	}
 	f.logRadius, f.logLost, f.tried = logRadius, logLost, true
 	return radius * math.Exp(min(max(-logLost/f.power, -8), 8))
