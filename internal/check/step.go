@@ -31,23 +31,25 @@ const (
 	kindHalve
 	kindDropDomain
 	kindTilt
+	kindStartCurvedCells
 	kinds
 )
 
 var newStep = [kinds]func() step{
-	kindWitness:    func() step { return new(witness) },
-	kindEverywhere: func() step { return new(everywhere) },
-	kindStart:      func() step { return new(start) },
-	kindTighten:    func() step { return new(tighten) },
-	kindDetach:     func() step { return new(detach) },
-	kindSplit:      func() step { return new(split) },
-	kindRaise:      func() step { return new(raise) },
-	kindBound:      func() step { return new(bound) },
-	kindQuadratic:  func() step { return new(quadraticStep) },
-	kindStartCells: func() step { return new(startCells) },
-	kindHalve:      func() step { return new(halve) },
-	kindDropDomain: func() step { return new(dropDomain) },
-	kindTilt:       func() step { return new(tilt) },
+	kindWitness:          func() step { return new(witness) },
+	kindEverywhere:       func() step { return new(everywhere) },
+	kindStart:            func() step { return new(start) },
+	kindTighten:          func() step { return new(tighten) },
+	kindDetach:           func() step { return new(detach) },
+	kindSplit:            func() step { return new(split) },
+	kindRaise:            func() step { return new(raise) },
+	kindBound:            func() step { return new(bound) },
+	kindQuadratic:        func() step { return new(quadraticStep) },
+	kindStartCells:       func() step { return new(startCells) },
+	kindHalve:            func() step { return new(halve) },
+	kindDropDomain:       func() step { return new(dropDomain) },
+	kindTilt:             func() step { return new(tilt) },
+	kindStartCurvedCells: func() step { return &startCells{curved: true} },
 }
 
 // take applies a step that a search proposes, and logs it.

@@ -97,31 +97,31 @@ var cutAt = Point{0.4921569310, 0.5093187402, 0.4873041957, 0.5137462881, 0.4951
 // Split cuts the axes in turn, one a call. So the cells cut from one box are
 // nested: on every axis, two of them have nested sides or share at most an end,
 // and the deeper has the shorter side. It fails if the side is too thin to cut.
-func (b Box) Split() (lo, hi Box, ok bool) { return b.cut(b.Depth % b.N) }
+func (b Box) Split() (lo, hi Box, ok bool) { return b.Cut(b.Depth % b.N) }
 
-// CutWidest cuts the widest side.
-func (b Box) CutWidest() (lo, hi Box, ok bool) {
-	return b.cutLargest(func(axis int) float64 { return b.X[axis].Hi - b.X[axis].Lo })
+// Widest returns the axis of the widest side.
+func (b Box) Widest() (axis int) {
+	for j, x := range b.X[:b.N] {
+		if x.Hi-x.Lo > b.X[axis].Hi-b.X[axis].Lo {
+			axis = j
+		}
+	}
+	return axis
 }
 
 // CutLongest cuts the side that is longest as a share of that of another box.
 func (b Box) CutLongest(beside Box) (lo, hi Box, ok bool) {
-	own, other := b.Reach(), beside.Reach()
-	return b.cutLargest(func(axis int) float64 { return own[axis] / other[axis] })
-}
-
-func (b Box) cutLargest(size func(axis int) float64) (lo, hi Box, ok bool) {
-	largest := 0
+	own, other, longest := b.Reach(), beside.Reach(), 0
 	for axis := range b.N {
-		if size(axis) > size(largest) {
-			largest = axis
+		if own[axis]/other[axis] > own[longest]/other[longest] {
+			longest = axis
 		}
 	}
-	return b.cut(largest)
+	return b.Cut(longest)
 }
 
-// cut divides the box across one axis. It fails if the side is too thin to cut.
-func (b Box) cut(axis int) (lo, hi Box, ok bool) {
+// Cut divides the box across one axis. It fails if the side is too thin to cut.
+func (b Box) Cut(axis int) (lo, hi Box, ok bool) {
 	x, t := b.X[axis], cutAt[axis]
 	at := float64(x.Lo*(1-t)) + float64(x.Hi*t)
 	b.Depth++

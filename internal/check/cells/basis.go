@@ -51,9 +51,27 @@ func NewBasis(f *graph.Frame) *Basis {
 	case n <= MaxDirections:
 		return &Basis{}
 	}
-	c := &Basis{basis: rowBasis(f)}
-	if c.basis == nil {
-		return nil
+	if rows := rowBasis(f); rows != nil {
+		return basisOf(f, rows)
+	}
+	return nil
+}
+
+// Along returns the basis with the given rows, of which nothing is assumed. It returns c
+// itself unless the frame has at most four free inputs, and the rows are a square of that size.
+func (c *Basis) Along(f *graph.Frame, rows [][]float64) *Basis {
+	n := f.Step.Inputs
+	misfit := func(row []float64) bool { return len(row) != n || !(graph.MaxAbs(row) <= 2) }
+	if n > MaxDirections || len(rows) != n || slices.ContainsFunc(rows, misfit) {
+		return c
+	}
+	return basisOf(f, rows)
+}
+
+func basisOf(f *graph.Frame, rows [][]float64) *Basis {
+	c := &Basis{}
+	for _, row := range rows {
+		c.basis = append(c.basis, slices.Clone(row))
 	}
 	for _, a := range c.basis {
 		// Gershgorin's bound on the largest eigenvalue of basis·basisᵀ.

@@ -25,15 +25,20 @@ type Geometry struct {
 	Stretch float64
 	// Field has one output for each margin of each clause, as a function of the point.
 	Field *graph.Graph
+	// Root is the first cell.
+	Root subdivide.Box
+	// A Flat cover uses no curvature, and cuts each cell across its widest side.
+	Flat bool
 }
 
-// A Cover holds cells, numbered from 0, that together hold every step of a region.
-// No bad step is shorter than the bound of its cell.
+// A Cover holds cells, numbered from 0, that together hold every bad step of a region.
+// None is shorter than the bound of its cell.
 type Cover struct {
 	Geometry
 	goal  question.Goal
 	cells []cell
 	enc   subdivide.Encloser
+	boxes [2]subdivide.Box
 	jets  []subdivide.Jet
 	// lower is the least bound, or NaN if that has to be found again.
 	lower float64
@@ -46,7 +51,7 @@ type cell struct {
 
 // NewCover returns one cell for the steps within a radius, or nil if they are too
 // far or the goal does not suit.
-func (c *Basis) NewCover(q question.Question, radius float64) *Cover {
+func (c *Basis) NewCover(q question.Question, radius float64, curved bool) *Cover {
 	margins := slices.Concat(q.Goal...)
 	if q.Region.Lattice != nil || q.Region.Norm == question.L1 {
 		return nil
@@ -54,23 +59,22 @@ func (c *Basis) NewCover(q question.Question, radius float64) *Cover {
 	if len(margins) == 0 || len(margins) > maxMargins || slices.ContainsFunc(q.Goal, func(c question.Clause) bool { return len(c) == 0 }) {
 		return nil
 	}
-	g := Geometry{Region: q.Region.Within(radius), Basis: c.basis, Norm: q.Region.Norm, Stretch: 1, Field: q.Net}
-	var root subdivide.Box
+	g := Geometry{Region: q.Region.Within(radius), Basis: c.basis, Norm: q.Region.Norm, Stretch: 1, Field: q.Net, Flat: !curved}
 	if c.basis == nil {
-		root.N = q.Net.Inputs
-		for j := range root.N {
-			root.X[j].Lo, root.X[j].Hi = g.Region.Side(j)
+		g.Root.N = q.Net.Inputs
+		for j := range g.Root.N {
+			g.Root.X[j].Lo, g.Root.X[j].Hi = g.Region.Side(j)
 		}
 	} else {
 		g.Norm = question.L2
-		g.Field, root, g.Stretch = c.reduce(q.Net, g.Region)
+		g.Field, g.Root, g.Stretch = c.reduce(q.Net, g.Region)
 	}
-	if slices.ContainsFunc(root.X[:], func(side interval.I) bool { return !(side.Mag() < 0x1p500) }) {
+	if slices.ContainsFunc(g.Root.X[:], func(side interval.I) bool { return !(side.Mag() < 0x1p500) }) {
 		return nil
 	}
 	g.Field = subdivide.WithMargins(g.Field, margins...)
 	return &Cover{
-		Geometry: g, goal: q.Goal, cells: []cell{{box: root}},
+		Geometry: g, goal: q.Goal, cells: []cell{{box: g.Root}},
 		enc: subdivide.Network(g.Field).NewEncloser(), jets: make([]subdivide.Jet, 2*len(margins)),
 	}
 }
@@ -123,40 +127,74 @@ type Advisor func(Query) Multipliers
 // A Half describes one part of a cell that was cut.
 type Half struct {
 	Cell  int
+	Box   subdivide.Box
 	Bound float64
 	// Blurred is set if every margin of unknown sign is lost in its rounding.
 	Blurred bool
 }
 
-// Halve cuts a cell across its widest side. The lower half keeps its number.
-func (c *Cover) Halve(id int, advise Advisor) (halves [2]Half, ok bool) {
-	if id < 0 || id >= len(c.cells) {
+// Halve cuts a cell across an axis. The lower half keeps its number.
+func (c *Cover) Halve(id, axis int, advise Advisor) (halves [2]Half, ok bool) {
+	if id < 0 || id >= len(c.cells) || axis < 0 || axis >= c.Field.Inputs {
 		return halves, false
 	}
 	whole := c.cells[id]
-	lo, hi, ok := whole.box.CutWidest()
+	if c.Flat {
+		axis = whole.box.Widest()
+	}
+	lo, hi, ok := whole.box.Cut(axis)
 	if !ok {
 		return halves, false
 	}
-	boxes := []subdivide.Box{lo, hi}
+	boxes := append(c.boxes[:0], lo, hi)
 	c.enc.Enclose(boxes, c.jets)
 	c.cells, c.lower = append(c.cells, cell{}), math.NaN()
 	for i, id := range [2]int{id, len(c.cells) - 1} {
-		jets, least := c.jets[i*len(c.jets)/2:][:len(c.jets)/2], math.Inf(1)
-		halves[i] = Half{Cell: id, Blurred: blurred(jets)}
-		for clause, margins := range c.goal {
-			q := Query{i, clause, boxes[i], jets[:len(margins)], whole.bound}
-			if jets = jets[len(margins):]; !slices.ContainsFunc(q.Margins, func(j subdivide.Jet) bool { return j.Value.Lo > 0 }) {
-				least = min(least, c.bound(&q, advise(q)))
-			}
-		}
-		c.cells[id], halves[i].Bound = cell{boxes[i], least}, least
+		jets := c.jets[i*len(c.jets)/2:][:len(c.jets)/2]
+		c.cells[id] = c.narrow(Query{Half: i, Box: boxes[i], Known: whole.bound}, jets, advise)
+		halves[i] = Half{id, c.cells[id].box, c.cells[id].bound, blurred(jets)}
 	}
 	return halves, true
 }
 
-// bound returns a lower bound on the length of a step in the box at which the clause holds.
-func (c *Cover) bound(q *Query, m Multipliers) float64 {
+// narrow returns a cell that holds every bad step of the query's box within the region's radius.
+func (c *Cover) narrow(q Query, jets []subdivide.Jet, advise Advisor) cell {
+	kept, found := cell{q.Box, math.Inf(1)}, false
+	for clause, margins := range c.goal {
+		q.Clause, q.Margins, jets = clause, jets[:len(margins)], jets[len(margins):]
+		if excluded(q.Margins) {
+			continue
+		}
+		part := cell{box: q.Box}
+		if m := advise(q); c.Curved(q.Margins) {
+			var l lagrangian
+			if l.set(&q.Box, &q.Margins[0], m.S); !l.confine(&part.box, interval.Up(c.Stretch*c.Region.Radius)) {
+				continue
+			}
+			part.bound = max(q.Known, c.Unreduce(l.distance()))
+		} else {
+			part.bound = c.flatBound(&q, m)
+		}
+		if found {
+			part = cell{kept.box.Hull(part.box), min(kept.bound, part.bound)}
+		}
+		kept, found = part, true
+	}
+	return kept
+}
+
+// excluded reports whether one of a clause's margins is positive throughout its box.
+func excluded(margins []subdivide.Jet) bool {
+	for i := range margins {
+		if margins[i].Value.Lo > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// flatBound returns a lower bound on the length of a step in the box at which the clause holds.
+func (c *Cover) flatBound(q *Query, m Multipliers) float64 {
 	cut := NewHalfspace(q.Box, &q.Margins[m.First])
 	if m.Share > 0 {
 		cut = cut.Mix(NewHalfspace(q.Box, &q.Margins[m.Second]), m.Share, q.Box)
@@ -169,6 +207,11 @@ func (c *Cover) bound(q *Query, m Multipliers) float64 {
 		return bound
 	}
 	return q.Known
+}
+
+// Curved reports whether a clause with these jets is bounded with its curvature, and not by a halfspace.
+func (g *Geometry) Curved(margins []subdivide.Jet) bool {
+	return !g.Flat && len(margins) == 1 && margins[0].Smooth && g.Region.Norm == question.L2 && (g.Basis == nil || g.Region.Lo == nil)
 }
 
 // Unreduce turns a lower bound on the norm of a point into one on its steps.

@@ -10,9 +10,9 @@ import (
 	"github.com/tubular/tubular/internal/subdivide"
 )
 
-// round reports whether the region is a Euclidean ball, whose image in u is one
+// round reports whether a region is a Euclidean ball, whose image in u is one
 // too. Other regions are kept from a cell by a separating plane λ·u = const.
-func (s *search) round() bool { return s.Region.Norm == question.L2 && s.Region.Lo == nil }
+func round(r question.Region) bool { return r.Norm == question.L2 && r.Lo == nil }
 
 // separate searches, by the ellipsoid method, for a plane that proves a larger
 // radius than the one known. Each success raises the aim by a part of what is
@@ -109,7 +109,7 @@ func (s *search) pull(v []float64, u subdivide.Point) []float64 {
 // lift returns a short step that seems to make the clause hold, given that the
 // point p behind the cut does, or else nil.
 func (s *search) lift(p subdivide.Point, cut halfspace, clause int) []float64 {
-	if s.round() {
+	if round(s.Region) {
 		return s.pull(s.v, p)
 	}
 	const halvings = 32

@@ -4,6 +4,7 @@ package subdivision
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/tubular/tubular/internal/check"
@@ -13,10 +14,6 @@ import (
 	"github.com/tubular/tubular/internal/search/queue"
 	"github.com/tubular/tubular/internal/subdivide"
 )
-
-// cellGap is the relative width at which a bracket is left alone: within the
-// tolerance of an exact distance, with room for the witness.
-const cellGap = 0.4 * question.Tolerance
 
 // A Result is what subdivision found.
 type Result struct {
@@ -36,12 +33,25 @@ type search struct {
 	w, v  []float64
 	pass  *graph.Pass
 	upper float64
+	// halves holds, for each half of the cell in hand, the jets of the clause with the least bound.
+	halves [2]struct {
+		bound   float64
+		margins []subdivide.Jet
+	}
+}
+
+// An openCell may hold a nearer crossing. It is to be cut across the axis.
+type openCell struct {
+	cell, axis int
+	bound      float64
+	blurred    bool
 }
 
 // Run halves cells within a finite radius until none is left that could hold a nearer
 // crossing than the best one met. The work is in units of about one multiplication.
 func Run(ctx context.Context, l *check.Ledger, radius, work float64) Result {
-	g, q := l.StartCells(radius), l.Question()
+	q := l.Question()
+	g := l.StartCells(radius, principalAxes(l.Frame, q.Region.Within(radius)))
 	if g == nil {
 		return Result{Work: work}
 	}
@@ -50,19 +60,20 @@ func Run(ctx context.Context, l *check.Ledger, radius, work float64) Result {
 		w: make([]float64, q.Net.Inputs), v: make([]float64, q.Net.Inputs), pass: graph.NewPass(g.Field),
 	}
 	cost := 2 * cellCost(g.Field)
-	var open queue.Queue[cells.Half]
-	for open.Push(0, cells.Half{}); open.Len() > 0 && s.Work > 0 && ctx.Err() == nil; s.Work -= cost {
+	var open queue.Queue[openCell]
+	for open.Push(0, openCell{axis: g.Root.Widest()}); open.Len() > 0 && s.Work > 0 && ctx.Err() == nil; s.Work -= cost {
 		nearest := open.Pop()
-		if nearest.Blurred || nearest.Bound >= s.enough() {
+		if nearest.blurred || nearest.bound >= s.enough() {
 			break
 		}
-		halves, ok := l.Halve(nearest.Cell, s.advise)
+		s.halves[0].bound, s.halves[1].bound = math.Inf(1), math.Inf(1)
+		halves, ok := l.Halve(nearest.cell, nearest.axis, s.advise)
 		if !ok {
 			break
 		}
-		for _, half := range halves {
+		for i, half := range halves {
 			if half.Bound < s.enough() {
-				open.Push(half.Bound, half)
+				open.Push(half.Bound, openCell{half.Cell, worstAxis(&half.Box, s.halves[i].margins), half.Bound, half.Blurred})
 			}
 		}
 	}
@@ -81,9 +92,30 @@ func (s *search) enough() float64 { return s.upper * (1 - cellGap) }
 
 // advise chooses multipliers, and records any crossing that the jets reveal.
 func (s *search) advise(q cells.Query) cells.Multipliers {
+	choose := s.adviseFlat
+	if s.Curved(q.Margins) {
+		choose = s.adviseCurved
+	}
+	m, bound := choose(q)
+	if half := &s.halves[q.Half]; bound <= half.bound {
+		half.bound, half.margins = bound, q.Margins
+	}
+	return m
+}
+
+func (s *search) adviseCurved(q cells.Query) (m cells.Multipliers, bound float64) {
+	var l lagrangian
+	l.set(&q.Box, &q.Margins[0])
+	if bound, m.S = l.best(s.enough() * s.Stretch); s.Unreduce(bound) < s.enough() && l.mayCross(&q.Margins[0], s.enough()*s.Stretch) {
+		s.propose(q, newHalfspace(q.Box, &q.Margins[0]))
+	}
+	return m, s.Unreduce(bound)
+}
+
+func (s *search) adviseFlat(q cells.Query) (cells.Multipliers, float64) {
 	cut, m, bound := deepestCut(q.Box, q.Margins, s.Norm)
 	bound = max(q.Known, s.Unreduce(bound))
-	if s.Basis != nil && bound < s.enough() && !s.round() {
+	if s.Basis != nil && bound < s.enough() && !round(s.Region) {
 		if m.Lambda, m.T = s.separate(q.Box, cut, bound); m.T > bound {
 			_, m.Mu = cut.lowest(q.Box, m.Lambda)
 			m.Scale, bound = s.extreme(s.pull(s.w, m.Lambda), m.T), m.T
@@ -92,7 +124,7 @@ func (s *search) advise(q cells.Query) cells.Multipliers {
 	if bound < s.enough() {
 		s.propose(q, cut)
 	}
-	return m
+	return m, bound
 }
 
 // propose looks in the cell for a step at which the clause holds, by the upper linear
