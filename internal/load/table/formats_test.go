@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/tubular/tubular/internal/testenv"
@@ -87,6 +89,51 @@ func TestDamagedParquetIsRefused(t *testing.T) {
 		damaged[i] ^= 0x55
 		if got, err := readAll(bytes.NewReader(damaged), o); err == nil && len(got.Rows) != 2 {
 			t.Errorf("byte %d: %d rows", i, len(got.Rows))
+		}
+	}
+}
+
+func TestParquetPagesThatClaimTooMuchAreRefused(t *testing.T) {
+	type row struct {
+		X float64 `parquet:"x,zstd,dict"`
+	}
+	var b bytes.Buffer
+	rows := make([]row, 40)
+	for i := range rows {
+		rows[i].X = math.Sqrt(float64(i))
+	}
+	if err := parquet.Write(&b, rows); err != nil {
+		t.Fatal(err)
+	}
+	file, err := parquet.OpenFile(bytes.NewReader(b.Bytes()), int64(b.Len()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	chunk := file.Metadata().RowGroups[0].Columns[0].MetaData
+	const huge = math.MaxInt32
+	for want, c := range map[string]struct {
+		at    int64
+		forge func(*format.PageHeader)
+	}{
+		"claims to take":      {chunk.DataPageOffset, func(h *format.PageHeader) { h.CompressedPageSize = huge }},
+		"claims to unpack":    {chunk.DictionaryPageOffset, func(h *format.PageHeader) { h.UncompressedPageSize = huge }},
+		"2147483647 values":   {chunk.DictionaryPageOffset, func(h *format.PageHeader) { h.DictionaryPageHeader.V.NumValues = huge }},
+		"values, for 40 rows": {chunk.DataPageOffset, func(h *format.PageHeader) { h.DataPageHeaderV2.V.NumValues, h.CompressedPageSize = huge, 1 }},
+	} {
+		forged := slices.Clone(b.Bytes())
+		var header format.PageHeader
+		err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(b.Bytes()[c.at:])).Decode(&header)
+		c.forge(&header)
+		encoded, failure := thrift.Marshal(new(thrift.CompactProtocol), &header)
+		if err != nil || failure != nil {
+			t.Fatal(err, failure)
+		}
+		copy(forged[c.at:], encoded)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err = readAll(bytes.NewReader(forged), Options{Shape: []int{1}})
+		if runtime.ReadMemStats(&after); !strings.Contains(fmt.Sprint(err), want) || after.TotalAlloc-before.TotalAlloc > 16<<20 {
+			t.Errorf("got %v, having allocated %d bytes; want %q", err, after.TotalAlloc-before.TotalAlloc, want)
 		}
 	}
 }

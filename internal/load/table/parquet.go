@@ -38,6 +38,13 @@ func openParquet(in source) (*parquetFile, error) {
 	for _, c := range file.Root().Columns() {
 		p.names = append(p.names, strings.TrimSpace(c.Name()))
 		p.columns = append(p.columns, newParquetColumn(c, halves[c.Name()]))
+		for _, group := range file.Metadata().RowGroups {
+			if c.Leaf() && !c.Repeated() {
+				if err := checkPages(content, &group.Columns[c.Index()].MetaData, p.rows); err != nil {
+					return nil, fmt.Errorf("damaged Parquet file: column %s: %w", quote(c.Name()), err)
+				}
+			}
+		}
 	}
 	var pandas struct {
 		Index []json.RawMessage `json:"index_columns"` // names, or the description of a range
