@@ -62,6 +62,15 @@ func TestNoRowIsDroppedOrAddedInSilence(t *testing.T) {
 	}
 }
 
+func TestHeaderOfFourNumbersIsDoubted(t *testing.T) {
+	for header, want := range map[string]string{"0,1,0,1": "whole numbers", "1.5,3,6,12": "by one factor"} {
+		got, err := readAll(strings.NewReader(header+"\n"+measurements(20, "#.5,", "")), Options{Shape: []int{4}})
+		if err != nil || !strings.Contains(strings.Join(got.Notes, ""), want) {
+			t.Errorf("%s: notes %q, error %v", header, got.Notes, err)
+		}
+	}
+}
+
 func TestEmptyLineInOneColumnIsNoted(t *testing.T) {
 	for _, text := range []string{"x\n1\n\n2\n", "x\n1\n\"\"\n2\n"} {
 		got, err := readAll(strings.NewReader(text), Options{Shape: []int{1}})

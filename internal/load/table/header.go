@@ -163,6 +163,8 @@ func headerDoubt(first record, below []record) string {
 	switch {
 	case len(first.cells) > 2 && countsUp(len(first.cells), first.cell), evenlySpaced(x):
 		return "its numbers are evenly spaced"
+	case evenlySpaced(logarithms(x)):
+		return "its numbers grow by one factor"
 	case len(x) >= longRun && rises(first) && !slices.ContainsFunc(below, rises):
 		return "its numbers alone are in order"
 	case farFromTheRest(first, below):
@@ -202,6 +204,13 @@ func evenlySpaced(x []float64) bool {
 	return len(x) >= least
 }
 
+func logarithms(x []float64) (logs []float64) {
+	for _, v := range x {
+		logs = append(logs, math.Log(v))
+	}
+	return logs
+}
+
 // farFromTheRest reports whether, in most columns, the first line lies further
 // outside the range of the others than that range is wide.
 func farFromTheRest(first record, below []record) bool {
@@ -219,13 +228,13 @@ func farFromTheRest(first record, below []record) bool {
 	return len(below) >= enough && 2*len(far) > first.count(isNumber)
 }
 
-// aloneWhole reports whether the first line is distinct whole numbers, written
-// without a decimal mark, and the lines below make that unlikely for a row.
+// aloneWhole reports whether the first line is whole numbers, at least half of them distinct,
+// written without a decimal mark, and the lines below make that unlikely for a row.
 func aloneWhole(first record, below []record) bool {
 	const unlikely = 1e-3
 	bare := func(cell string) bool { return isWhole(cell) && !strings.ContainsAny(cell, ".eE") }
 	x := first.numbers()
-	if first.count(bare) < len(x) || 2*len(slices.Compact(slices.Sorted(slices.Values(x)))) <= len(x) {
+	if first.count(bare) < len(x) || 2*len(slices.Compact(slices.Sorted(slices.Values(x)))) < max(len(x), 3) {
 		return false
 	}
 	chance := 1.0
