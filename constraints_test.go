@@ -86,7 +86,7 @@ func dummyCases() (cases []dummyCase) {
 }
 
 func (c dummyCase) options() DistanceOptions {
-	o := DistanceOptions{Norm: map[float64]Norm{1: NormSum, 2: NormEuclidean, math.Inf(1): NormMax}[c.norm], Effort: EffortMax, Witnesses: true}
+	o := DistanceOptions{Norm: map[float64]Norm{1: NormSum, 2: NormEuclidean, math.Inf(1): NormMax}[c.norm], Witnesses: true}
 	o.Scale, o.OneHot, o.Rows.End = dummyUnits, dummySets, 1
 	if c.whole {
 		o.Integer = []string{"a", "b"}
@@ -141,15 +141,19 @@ func (c dummyCase) enumerate(d dummyModel, x []float64, reach float64) float64 {
 }
 
 func TestEveryCombinationOfConstraintsAgreesWithEnumeration(t *testing.T) {
-	const reach, slack = 2, 1e-9
-	rng := rand.New(rand.NewPCG(15, 1))
+	const reach, slack, optimal = 2, 1e-9, 1 + 2e-6
+	rng := rand.New(rand.NewPCG(15, 3))
 	matched, switched := 0, 0
 	for _, c := range dummyCases() {
 		d, x := newDummyModel(t, rng), dummyRow(float64(rng.IntN(3)-1), float64(rng.IntN(3)-1), rng.IntN(3), rng.IntN(3))
 		data := &Data{Columns: dummyColumns, Rows: [][]float64{x, dummyRow(-2, -2, 0, 0), dummyRow(2, 2, 0, 0)}}
-		r, want := must(Distance(t.Context(), d.Model, data, c.options())).Rows[0], c.enumerate(d, x, reach)
+		o, want := c.options(), c.enumerate(d, x, reach)
+		r := must(Distance(t.Context(), d.Model, data, o)).Rows[0]
+		if o.Effort = EffortMax; float64(r.Upper) > want*optimal {
+			r = must(Distance(t.Context(), d.Model, data, o)).Rows[0]
+		}
 		upper := float64(r.Upper)
-		if r.Lower > want*(1+slack) || c.whole && want <= reach && upper < want*(1-slack) {
+		if r.Lower > want*(1+slack) || upper > want*optimal || c.whole && want <= reach && upper < want*(1-slack) {
 			t.Errorf("%+v: %s from %v to %v, but enumeration gives %v", c, r.Status, r.Lower, upper, want)
 		}
 		if w := r.Witness; r.Upper.Finite() && (w == nil || d.approves(w.Point) == d.approves(x) || !(math.Abs(c.distance(x, w.Point)-w.Distance) <= slack*(1+w.Distance))) {

@@ -106,15 +106,21 @@ func (d *Decision) Run(ctx context.Context, q Query) (left int64, hopeful bool) 
 
 // Widen raises the ledger's radii as far as it can. It tries ever
 // larger radii, each proved afresh, since ranges hold for one radius only; the cost rises
-// so steeply that the last dominates. Nothing is tried while a radius is 0. It returns
+// so steeply that the last dominates. Nothing is tried while a radius is 0, but on a lattice. It returns
 // the work that is left.
 func (p *Problem) Widen(ctx context.Context, l *check.Ledger, q Query) (left int64) {
 	stride, left := stride{step: firstStep}, q.Budget
 	for range maxAttempts {
 		lower := l.Lower()
 		top := min(q.Upper*closeEnough, l.Question().Region.Farthest(), farthest)
+		lattice := l.Question().Region.Lattice != nil
+		// Categories that cost nothing may keep the radius at 0 until they are split.
+		opening := lattice && lower == 0 && top == farthest
+		if opening {
+			top = openingRadius
+		}
 		// Splits of whole numbers and categories prove radii by themselves, so one tree serves.
-		direct := l.Question().Region.Lattice != nil && top < farthest
+		direct := lattice && top < farthest
 		if !((0 < lower || direct) && lower < top) || !stride.affordable(left) || ctx.Err() != nil {
 			break
 		}
@@ -136,7 +142,9 @@ func (p *Problem) Widen(ctx context.Context, l *check.Ledger, q Query) (left int
 		if left -= setUp + t.work; !t.closed() && t.root != nil {
 			left -= p.with(l, t, (*worker).suggestWeakest)
 		}
-		if q.Upper = t.Upper; direct && !t.refuted() {
+		if q.Upper = t.Upper; opening && l.Lower() > 0 {
+			stride.step = longestStep
+		} else if direct && !t.refuted() {
 			break
 		} else if direct {
 			continue

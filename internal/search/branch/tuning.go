@@ -72,6 +72,8 @@ const (
 	nearly      = 0.01
 	farthest    = 1e100
 	maxAttempts = 100
+	// With no end known, the first radius is one step, as the scale measures it.
+	openingRadius = 1.0
 	// Steps between radii are in logs.
 	firstStep, longestStep, shortestStep = 0.1, 0.2, 5e-4
 	// Each attempt should cost about growth times the last one, and is given up
