@@ -183,7 +183,7 @@ func (b *batch) lower() (*Model, reading) {
 	l.assemble(r, m)
 	if slices.ContainsFunc(r.scores, l.partial) {
 		m.Warnings = append(m.Warnings, "the model takes a logarithm, root or quotient that may be undefined. "+
-			"A proved radius stops where it is, and a row at which it is undefined counts as a tie")
+			"A proved radius stops where it is, and a row at which it is undefined has no class. `Domain` can keep the search inside")
 	}
 	if r.saturates {
 		m.Warnings = append(m.Warnings, fmt.Sprintf("the class is chosen among values that saturate: where two round to the same %v, "+
@@ -204,7 +204,7 @@ func (b *batch) read(l *lowering, outputs []*tensor) reading {
 		badOption("`ReadAs` or `Within` is needed: the model is a regressor, and has no classes. An audit or a distance takes a tolerance with `Within`. Or cut its output with `ReadAs: score` and `Threshold`")
 	}
 	r := l.readOutputs(b.graph.outputs, outputs, b.rows, o.SmallestWins)
-	return l.applyRule(r, o, b.samples(r))
+	return l.applyRule(r, o, b.samples(l, r))
 }
 
 // endsIn reports whether the last node that computes is the operator.

@@ -28,25 +28,6 @@ func (b *batch) evaluate(points [][]float64) []*tensor {
 	return b.run(&machine{arithmetic: plain{}, budget: b.source.budget()}, func(row, i int) scalar { return b.given(points[row], i) })
 }
 
-// sampleScales cover the units that features come in. Those that settle most come first.
-var sampleScales = []float64{1, 30, 3, 1e3, 0.3, 10, 1e5, 0.01}
-
-// samples yields what a reading reads, at random points where it does not overflow.
-func (b *batch) samples(r reading) samples {
-	return func(yield func([]scalar) bool) {
-		const most, work = 64, 1 << 16 // batches, and features in all of them
-		rng := rand.New(rand.NewPCG(3, 4))
-		for i := range max(len(sampleScales), min(most, work/b.features)) {
-			outputs := b.evaluate(b.randomRows(rng, sampleScales[i%len(sampleScales)]))
-			for row := range b.rows {
-				if output := r.row(outputs, row, b.rows); allNumbers(output) && !yield(output) {
-					return
-				}
-			}
-		}
-	}
-}
-
 // check refuses unless the networks explain what a plain evaluation of the graph
 // gives. This guards against faults in the lowering; it is not what makes the lowering sound.
 func (b *batch) check(m *Model, r reading) {

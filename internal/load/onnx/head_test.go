@@ -140,12 +140,18 @@ func TestSingleOutputsInDoubtAreRefused(t *testing.T) {
 }
 
 // Read as a logit, such a probability would put class 1 wherever it is not 0.
-func TestProbabilityOfARareClassIsNoLogit(t *testing.T) {
+func TestUnprovedProbabilitiesAreNoLogits(t *testing.T) {
 	d := newDraft(-1, 2)
 	ramp := func(z string) string { return d.node("Sub", d.node("Relu", z), d.node("Relu", d.with("Sub", z, 1))) }
 	x, y := d.column("x", 0), d.column("x", 1)
 	rare := d.node("Add", d.with("Mul", ramp(x), 0.25), d.with("Mul", ramp(d.with("Sub", y, 1e7)), 0.75))
 	d.refused(t, "at every point tried", rare)
+	for _, ends := range [][2]float64{{0.2, 0.4}, {0.6, 1}, {0.48, 0.52}} {
+		d.refused(t, "`ReadAs` is needed", d.with("Add", d.with("Mul", ramp(x), ends[1]-ends[0]), ends[0]))
+	}
+	positive := newDraft(-1, 40)
+	z := positive.reduce("ReduceSum", positive.node("Log", "x"))
+	positive.refused(t, "at every point tried", positive.node("Sub", positive.node("Relu", z), positive.node("Relu", positive.with("Sub", z, 1))))
 }
 
 func TestMeaningsOfSingleOutputs(t *testing.T) {
@@ -168,11 +174,15 @@ func TestMeaningsOfSingleOutputs(t *testing.T) {
 		"log of a mean":     {d.node("Log", d.reduce("ReduceMean", s)), LogProbability},
 		"σ less its cutoff": {d.with("Sub", d.node("Sigmoid", z), 0.001), Logit},
 		"tanh":              {d.node("Tanh", z), Logit},
+		"pocket":            {d.from(1, d.with("Mul", d.chain(d.reduce("ReduceSumSquare", d.with("Sub", d.with("Mul", "x", 50), 900)), "Neg", "Exp"), 1.1)), Logit},
+		"slab":              {d.from(1, d.node("Sub", d.node("Tanh", d.with("Sub", z, 499)), d.node("Tanh", d.with("Sub", z, 501)))), Logit},
 		"narrow dip":        {d.from(0.5, d.chain(d.with("Pow", d.with("Sub", z, 77), 2), "Neg", "Exp")), Logit},
 	} {
-		if m := d.load(t, test.output); m.Meaning != test.want {
-			t.Errorf("%s is read as a %s", name, m.Meaning)
-		}
+		t.Run(name, func(t *testing.T) {
+			if m := d.load(t, test.output); m.Meaning != test.want {
+				t.Errorf("it is read as a %s", m.Meaning)
+			}
+		})
 	}
 }
 

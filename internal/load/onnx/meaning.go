@@ -2,8 +2,8 @@ package onnx
 
 import (
 	"fmt"
-	"iter"
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/internal/numeric/activation"
 )
@@ -46,9 +46,6 @@ func (l *lowering) meaningOf(a scalar) Meaning {
 	return Logit
 }
 
-// samples yields the output at random points of many sizes.
-type samples = iter.Seq[[]scalar]
-
 // doubt returns why the elements from first to last may not be logits, or "".
 func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
 	s, several := l.hull(r.values[first:last+1]), last > first
@@ -64,7 +61,7 @@ func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
 		return fmt.Sprintf("never changes sign, as it runs from %.3g to %.3g", snapped(s.Lo, noise*size), snapped(s.Hi, noise*size))
 	case s.Lo < 0 && s.Lo >= -leeway && s.Hi >= 1-noise && s.Hi <= 1+leeway:
 		return "runs from just below 0 to 1"
-	case looksLikeProbability(sampled, first, last):
+	case l.looksLikeProbability(r, sampled, first, last):
 		return "stays between 0 and 1 at every point tried, but is not proved to"
 	}
 	return ""
@@ -77,21 +74,18 @@ func snapped(x, noise float64) float64 {
 	return x
 }
 
-// looksLikeProbability reports whether the samples stay in [0, 1], and either are seen
-// well to each side of ½ or come down to 0, as those of a rare class do. A margin that
-// is flat but for a narrow dip does neither.
-func looksLikeProbability(sampled samples, first, last int) bool {
-	const aside = 0.05
-	lo, hi := math.Inf(1), math.Inf(-1)
+// looksLikeProbability reports whether no sample leaves [0, 1]. However little of that range
+// they cover, nothing then shows the output to be a logit.
+func (l *lowering) looksLikeProbability(r reading, sampled samples, first, last int) bool {
+	for _, value := range r.values[first : last+1] {
+		l.formFor(value) // some samples are placed by its units
+	}
 	for output := range sampled {
-		for _, y := range output[first : last+1] {
-			if y.x < -noise || y.x > 1+leeway {
-				return false
-			}
-			lo, hi = min(lo, y.x), max(hi, y.x)
+		if slices.ContainsFunc(output[first:last+1], func(y scalar) bool { return y.x < -noise || y.x > 1+leeway }) {
+			return false
 		}
 	}
-	return lo < 0.5-aside && hi > 0.5+aside || lo <= leeway*hi
+	return true
 }
 
 // complementary reports whether two outputs are probabilities that sum to 1 at every sample.
