@@ -27,7 +27,7 @@ func (r *rowCheck) row(ctx context.Context, checker *check.Checker, row *Row) er
 	if err := cmp.Or(wellFormed(row), r.class(l, sure, row)); err != nil {
 		return err
 	}
-	if row.Status != StatusTie && row.Status != StatusNotRun {
+	if row.Status.proves() {
 		if err := r.replay(ctx, row.Row, l); err != nil {
 			return err
 		}
@@ -56,6 +56,7 @@ func wellFormed(row *Row) error {
 		StatusNoWitness:  !witnessed,
 		StatusNoBoundary: !witnessed && row.Lower == math.MaxFloat64,
 		StatusTie:        !witnessed && row.Lower == 0,
+		StatusUndefined:  !witnessed && row.Lower == 0,
 		StatusNotRun:     !witnessed && row.Lower == 0,
 	}
 	switch {
@@ -76,14 +77,15 @@ func (r *rowCheck) class(l *check.Ledger, sure bool, row *Row) error {
 		leader = 0
 	}
 	_, clear := r.search.Target.At(wide)
-	unproved := row.Status == StatusTie || row.Status == StatusNotRun
 	switch {
-	case !unproved && (!sure || row.Class != leader):
+	case row.Status.proves() && (!sure || row.Class != leader):
 		return refuse("its class %d is not proved", row.Class)
 	case row.Class != leader && (r.drift != nil || row.Class < 0 || row.Class >= len(wide) || wide[row.Class].Hi < wide[leader].Lo):
 		return refuse("its class is %d, not %d", leader, row.Class)
 	case row.Status == StatusTie && clear:
 		return refuse("it is no tie")
+	case row.Status == StatusUndefined && graph.Bounded(wide):
+		return refuse("the model is defined there")
 	case row.Status == StatusNotRun && !r.partial:
 		return refuse("it is listed as not run, but the result is not partial")
 	}

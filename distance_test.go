@@ -1,14 +1,23 @@
 package tubular
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"math"
+	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/load/onnx"
 	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/testmodel"
 	"github.com/tubular/tubular/internal/testnet"
 )
@@ -201,5 +210,67 @@ func TestStoppedRunSoonGivesUpClassifying(t *testing.T) {
 	}
 	if !r.Partial || len(r.Skipped) == 0 || r.Summary.Requirements[0].Counts != (Counts{Undecided: 2, Total: 2}) {
 		t.Errorf("skipped %v, summary %+v", r.Skipped, r.Summary)
+	}
+}
+
+func parseNetwork(t *testing.T, net *graph.Graph) *Model {
+	var file bytes.Buffer
+	if err := onnx.Write(&file, net, onnx.Float32); err != nil {
+		t.Fatal(err)
+	}
+	return must(ParseModel("network.onnx", file.Bytes(), ModelOptions{}))
+}
+
+// Training leaves a few large singular values in each layer. The product of the layers' norms
+// is then some 10³⁰, though the scores stay small.
+func TestDeepNetworkHasNoFalseTie(t *testing.T) {
+	const depth, width = 30, 48
+	rng := rand.New(rand.NewPCG(11, 30))
+	net := testnet.Random(rng, activation.ReLU, math.Sqrt2, append(slices.Repeat([]int{width}, depth+1), 10)...)
+	data := &Data{Rows: converted(make([]int, 8), func(int) []float64 { return testnet.Normal(rng, width, 1) })}
+	pass := graph.NewPass(net)
+	for l := range net.Layers {
+		w := slices.Clone(net.Layers[l].Terms[0].W.Mat().Data)
+		for range 3 {
+			direction := testnet.Normal(rng, width, 1.0/width)
+			for row := range slices.Chunk(w, width) {
+				floats.AddScaled(row, 4*rng.NormFloat64(), direction)
+			}
+		}
+		net.Layers[l].Terms[0].W = graph.Dense(len(w)/width, width, w, nil)
+		pass.Forward(net, data.Rows[0])
+		floats.Scale(5/graph.MaxAbs(pass.Z[l]), w)
+		net.Layers[l].Terms[0].W = graph.Dense(len(w)/width, width, w, nil)
+	}
+	for _, r := range must(Distance(t.Context(), parseNetwork(t, net), data, DistanceOptions{Effort: EffortFast})).Rows {
+		if r.Class != testnet.PreciseClass(net, data.Rows[r.Row]) || !(r.Lower > 0) || r.RoundingSensitive {
+			t.Errorf("row %d: %+v", r.Row, r)
+		}
+	}
+}
+
+func TestUndefinedRowIsNoTie(t *testing.T) {
+	m := parseNetwork(t, &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.Log, [][]float64{{1}}, 0), testnet.Layer(0, nil, [][]float64{{0}, {1}}, 0, 0),
+	}})
+	data := &Data{Rows: [][]float64{{-1}, {0}, {1}, {2}}, Truth: []int{0, 1, 0, 1}}
+	certificate := filepath.Join(t.TempDir(), "proofs")
+	r := must(Audit(t.Context(), m, data, AuditOptions{DistanceOptions: DistanceOptions{Certificate: certificate}}))
+	for i, want := range []Status{StatusUndefined, StatusUndefined, StatusTie, StatusExact} {
+		if row := r.Rows[i]; row.Status != want || want == StatusUndefined && (row.RoundingSensitive || *row.Correct) {
+			t.Errorf("got %+v, want %s", row, want)
+		}
+	}
+	if !strings.Contains(strings.Join(r.Summary.Warnings, ""), "nothing is proved of them: 0, 1") {
+		t.Errorf("the warnings are %q", r.Summary.Warnings)
+	}
+	stored := must(ReadResult(strings.NewReader(testmodel.Timeless(t, r)))).(*AuditResult)
+	o := CheckOptions{Certificates: []string{certificate}}
+	if verdict := must(Check(t.Context(), stored, m, data, o)); !verdict.Valid {
+		t.Errorf("the result fails its check: %+v", verdict)
+	}
+	stored.Rows[2].Status, stored.Rows[2].Correct = StatusUndefined, new(false)
+	if verdict := must(Check(t.Context(), stored, m, data, o)); !strings.Contains(fmt.Sprintf("%+v", verdict), "the model is defined there") {
+		t.Errorf("a tie passes for undefined: %+v", verdict)
 	}
 }

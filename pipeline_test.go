@@ -139,3 +139,32 @@ func TestASwitchLeadsToAValueThatTheModelOnlyTestsAgainst(t *testing.T) {
 		t.Errorf("with one value: %v", err)
 	}
 }
+
+func TestCensusModelsAreAuditedFromTheirTables(t *testing.T) {
+	categories := []string{"workclass", "marital", "occupation", "relationship", "race", "sex"}
+	whole := Constraints{Integer: []string{"age", "education_num", "capital_*", "hours"}}
+	whole.Ranges = []ColumnRange{{Columns: "capital_*", Range: Range{Hi: math.Inf(1)}}}
+	text := whole
+	text.Switch = converted(categories, func(name string) Switch { return Switch{Columns: name, Cost: 1} })
+	dummies := text
+	dummies.OneHot = converted(categories, func(name string) OneHot { return OneHot{Columns: []string{name + "_*"}} })
+	for name, c := range map[string]struct {
+		table string
+		Constraints
+	}{
+		"pipeline": {"adult.csv", text}, "dummies": {"adult-dummies.parquet", dummies},
+		"layernorm": {"adult-dummies.csv", dummies}, "log1p": {"adult-numeric.csv", whole},
+	} {
+		m := must(Load(testenv.Shared(t, "tables/adult-"+name+".onnx"), ModelOptions{ClassNames: []string{"<=50K", ">50K"}}))
+		data := must(LoadData(testenv.Shared(t, "tables/"+c.table), m, DataOptions{}))
+		o := DistanceOptions{Effort: EffortFast, Rows: RowRange{End: 3}, Metric: Metric{ScaleBy: "std"}, Constraints: c.Constraints, Witnesses: true}
+		for _, r := range must(Audit(t.Context(), m, data, AuditOptions{DistanceOptions: o})).Rows {
+			if !(r.Lower > 0) || r.Witness == nil {
+				t.Fatalf("%s: %+v", name, r)
+			}
+			if there := must(Predict(t.Context(), m, &Data{Rows: [][]float64{r.Witness.Point}}, PredictOptions{})); there.Rows[0].Class == r.Class {
+				t.Errorf("%s: the witness of row %d has its class", name, r.Row)
+			}
+		}
+	}
+}

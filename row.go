@@ -10,8 +10,12 @@ const (
 	StatusNoWitness  Status = "no_witness"  // no point of another class was found
 	StatusNoBoundary Status = "no_boundary" // there is proved to be none; Lower is the largest float
 	StatusTie        Status = "tie"         // the row's own class cannot be proved; Lower is 0
+	StatusUndefined  Status = "undefined"   // the model is undefined at the row, or overflows; Lower is 0, and Class means nothing
 	StatusNotRun     Status = "not_run"     // time ran out; Lower is 0
 )
+
+// proves reports whether a row of this status has a proved class.
+func (s Status) proves() bool { return s != StatusTie && s != StatusUndefined && s != StatusNotRun }
 
 // A Row is the distance from one input to the decision boundary.
 type Row struct {
@@ -67,10 +71,12 @@ type Witness struct {
 
 // consistent reports whether a stored row's keys agree. Its class must be one of names.
 func (r *Row) consistent(names []string) bool {
-	unproved := r.Status == StatusTie || r.Status == StatusNotRun
-	return r.ClassName == names[r.Class] && r.Lower >= 0 && Limit(r.Lower) <= r.Upper && (!unproved || r.Lower == 0) &&
-		(r.Truth == nil) == (r.Correct == nil) && (r.Truth == nil || *r.Correct == (*r.Truth == r.Class))
+	return r.ClassName == names[r.Class] && r.Lower >= 0 && Limit(r.Lower) <= r.Upper && (r.Status.proves() || r.Lower == 0) &&
+		(r.Truth == nil) == (r.Correct == nil) && (r.Truth == nil || *r.Correct == r.has(*r.Truth))
 }
+
+// has reports whether the model gives the row that class.
+func (r *Row) has(class int) bool { return r.Class == class && r.Status != StatusUndefined }
 
 // wrong reports whether the row is known to be misclassified.
 func (r *Row) wrong() bool { return r.Correct != nil && !*r.Correct }

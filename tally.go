@@ -63,7 +63,7 @@ func newTally(r *AuditResult) *tally {
 func (t *tally) add(row *Row) {
 	o := outcome{
 		lower: row.Lower, upper: float64(row.Upper), wrong: row.wrong(),
-		measured: row.Status != StatusNotRun && !row.inTarget(), boundless: row.Status == StatusNoBoundary,
+		measured: row.Status != StatusNotRun && row.Status != StatusUndefined && !row.inTarget(), boundless: row.Status == StatusNoBoundary,
 	}
 	t.all.add(o)
 	t.classes[*cmp.Or(row.Truth, &row.Class)].add(o)
@@ -77,7 +77,7 @@ func (t *tally) add(row *Row) {
 		t.counts.NotRun++
 	default:
 	}
-	if slices.Contains(t.result.Options.To, row.ClassName) {
+	if row.Status != StatusUndefined && slices.Contains(t.result.Options.To, row.ClassName) {
 		t.counts.InTarget++
 	}
 	if o.measured && !o.wrong && !o.boundless {

@@ -12,7 +12,7 @@ import (
 
 // rowDoubts collects, row by row, what the rows of a run give reason to doubt.
 type rowDoubts struct {
-	sensitive                        []string // the numbers of those rows
+	sensitive, undefined             []string // the numbers of those rows
 	fractional, notWhole, outOfRange columnDoubt
 	// unlabelled counts the rows without a label, in each of the first two classes.
 	unlabelled [2]int
@@ -45,6 +45,10 @@ func (d *columnDoubt) warning(does, remedy string) []string {
 }
 
 func (d *rowDoubts) add(row *Row) {
+	if row.Status == StatusUndefined {
+		d.undefined = append(d.undefined, strconv.Itoa(row.Row))
+		return
+	}
 	if row.RoundingSensitive {
 		d.sensitive = append(d.sensitive, strconv.Itoa(row.Row))
 	}
@@ -75,6 +79,10 @@ func (d *rowDoubts) warnings(subject SubjectInfo) (warnings []string) {
 	if d.nearChance(len(subject.ClassNames)) {
 		warnings = append(warnings, "accuracy is near chance. Check that the data is scaled as it was in training, "+
 			"and that its columns and labels are in the model's order")
+	}
+	if d.undefined != nil {
+		warnings = append(warnings, "the model is undefined at some rows, or overflows there, so they have no class and nothing is proved of them: "+
+			message.Abridged(d.undefined))
 	}
 	if d.sensitive != nil {
 		warnings = append(warnings, "some rows are so near the boundary that rounding in the model's own type "+

@@ -40,7 +40,7 @@ func arithmetic(m *Model) attack.Arithmetic {
 func (j *rowJob) label(r *Row, i int) {
 	r.Row, r.ID = i, dataset.ID(j.data, i)
 	if j.data.Truth != nil {
-		r.Truth, r.Correct = new(j.data.Truth[i]), new(j.data.Truth[i] == r.Class)
+		r.Truth, r.Correct = new(j.data.Truth[i]), new(r.has(j.data.Truth[i]))
 	}
 }
 
@@ -80,8 +80,10 @@ func (w *rowWorker) bracket(ctx context.Context, x []float64, found schedule.Res
 	r := Row{Class: found.Class, Status: Status(found.Status), Lower: found.Lower, Upper: Limit(found.Upper)}
 	size := w.space.Size(x, w.options.Center)
 	r.Condition = condition(size, &r)
-	w.explain(&r, x, found)
-	if err == nil && w.rays != nil && r.Status != StatusTie && w.space.Continuous(x) {
+	if r.Status != StatusUndefined {
+		w.explain(&r, x, found)
+	}
+	if err == nil && w.rays != nil && r.Status.proves() && w.space.Continuous(x) {
 		r.WeakCondition, err = w.weakCondition(ctx, x, size.Mid(), &r)
 	}
 	return r, err

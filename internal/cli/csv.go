@@ -81,11 +81,19 @@ func writeRows[Row any](w io.Writer, columns []csvColumn[Row], rows []Row) (err 
 
 type rowColumn = csvColumn[tubular.Row]
 
+// ifDefined leaves a cell empty where the model gives the row no class.
+func ifDefined(r *tubular.Row, cell string) string {
+	if r.Status == tubular.StatusUndefined {
+		return ""
+	}
+	return cell
+}
+
 func rowColumns(set *tubular.RowSet, o *tubular.DistanceOptions) []rowColumn {
 	columns := []rowColumn{
 		{"row", func(r *tubular.Row) string { return strconv.Itoa(r.Row) }},
-		{"class", func(r *tubular.Row) string { return strconv.Itoa(r.Class) }},
-		{"class_name", func(r *tubular.Row) string { return textCell(r.ClassName) }},
+		{"class", func(r *tubular.Row) string { return ifDefined(r, strconv.Itoa(r.Class)) }},
+		{"class_name", func(r *tubular.Row) string { return ifDefined(r, textCell(r.ClassName)) }},
 		{"status", func(r *tubular.Row) string { return string(r.Status) }},
 		{"lower", func(r *tubular.Row) string { return phrase.Exactly(r.Lower) }},
 		{"upper", func(r *tubular.Row) string { return limitCell(r.Upper) }},

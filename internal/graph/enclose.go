@@ -2,6 +2,7 @@ package graph
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/interval"
@@ -93,6 +94,11 @@ func Leader(scores []interval.I) (class int, ok bool) {
 		}
 	}
 	return class, true
+}
+
+// Bounded reports whether every score is finite. One is not where the graph may be undefined, or overflows.
+func Bounded(scores []interval.I) bool {
+	return !slices.ContainsFunc(scores, func(s interval.I) bool { return !finite(s.Mag()) })
 }
 
 // Gamma bounds the relative rounding of the layer's sum, with a few operations

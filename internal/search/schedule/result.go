@@ -19,6 +19,7 @@ const (
 	NoWitness  Status = "no_witness"
 	NoBoundary Status = "no_boundary"
 	Tie        Status = "tie"
+	Undefined  Status = "undefined"
 )
 
 const (

@@ -92,6 +92,9 @@ func (s *Solver) Decide(ctx context.Context, x, eps []float64, log check.Log) (R
 	if !ok {
 		result := describe(ledger)
 		result.Status, result.Upper = Tie, math.Inf(1)
+		if _, scores := ledger.Centre(); !graph.Bounded(scores) {
+			result.Status = Undefined
+		}
 		return result, nil
 	}
 	r := s.newRow(ledger, eps)

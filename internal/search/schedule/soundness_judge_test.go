@@ -145,14 +145,15 @@ func adversary(net *graph.Graph, pass *graph.Pass, p []float64, side float64) *g
 // fault returns what is wrong with the result, if anything can be found.
 func (t *trap) fault(r Result) error {
 	j := &judge{t, r, t.goal(r.Class), graph.NewPass(t.net)}
+	unproved := r.Status == Tie || r.Status == Undefined
 	switch {
 	case !(0 <= r.Lower && r.Lower <= r.Upper && r.Lower <= math.MaxFloat64):
 		return errors.New("the ends are out of order")
 	case (r.Point == nil) != math.IsInf(r.Upper, 1):
 		return errors.New("the upper end and the witness disagree")
-	case r.Status == Exact && r.Upper > r.Lower*(1+1e-6), r.Status == Tie && r.Lower != 0:
+	case r.Status == Exact && r.Upper > r.Lower*(1+1e-6), unproved && r.Lower != 0:
 		return errors.New("the status is wrong")
-	case r.Status == Tie && r.Point == nil:
+	case unproved && r.Point == nil:
 		return nil
 	case r.Point != nil && t.distanceTo(r.Point).Cmp(precise.F(r.Upper)) > 0:
 		return fmt.Errorf("the witness is %.17g away", t.distanceTo(r.Point))

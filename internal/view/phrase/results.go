@@ -248,6 +248,9 @@ func Answer(a tubular.RowAnswer) []string {
 	if a.Status == tubular.StatusNotRun {
 		distance = "not run"
 	}
+	if a.Status == tubular.StatusUndefined {
+		class, distance = "none", "undefined"
+	}
 	return []string{class, distance}
 }
 

@@ -32,6 +32,9 @@ func WordsFor(s tubular.SubjectInfo) Words {
 // Predicted names a row's class, or gives a regressor's first few outputs there.
 func Predicted(r *tubular.Row) string {
 	const most = 3
+	if r.Status == tubular.StatusUndefined {
+		return "none"
+	}
 	if r.Outputs == nil {
 		return r.ClassName
 	}

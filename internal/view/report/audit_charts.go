@@ -61,7 +61,7 @@ func wrong(r *tubular.Row) bool { return r.Correct != nil && !*r.Correct }
 
 // measured reports whether a row was run, and is not already of a class sought.
 func measured(r *tubular.Row) bool {
-	return r.Status != tubular.StatusNotRun && (r.NearestClass == nil || *r.NearestClass != r.Class)
+	return r.Status != tubular.StatusNotRun && r.Status != tubular.StatusUndefined && (r.NearestClass == nil || *r.NearestClass != r.Class)
 }
 
 func (a *audit) accuracy() {
