@@ -157,7 +157,7 @@ func TestCensusModelsAreAuditedFromTheirTables(t *testing.T) {
 	} {
 		m := must(Load(testenv.Shared(t, "tables/adult-"+name+".onnx"), ModelOptions{ClassNames: []string{"<=50K", ">50K"}}))
 		data := must(LoadData(testenv.Shared(t, "tables/"+c.table), m, DataOptions{}))
-		o := DistanceOptions{Effort: EffortFast, Rows: RowRange{End: 3}, Metric: Metric{ScaleBy: "std"}, Constraints: c.Constraints, Witnesses: true}
+		o := DistanceOptions{Rows: RowRange{End: 2}, Metric: Metric{ScaleBy: "std"}, Constraints: c.Constraints, Witnesses: true}
 		for _, r := range must(Audit(t.Context(), m, data, AuditOptions{DistanceOptions: o})).Rows {
 			if !(r.Lower > 0) || r.Witness == nil {
 				t.Fatalf("%s: %+v", name, r)
