@@ -39,6 +39,9 @@ type layerPlan struct {
 	partial bool
 	// feedsHidden says that another hidden layer reads this one.
 	feedsHidden bool
+	// copies says that the layer multiplies plain copies of activations' outputs, as attention
+	// does, and copied that such a layer reads this one. Each is then bounded once, at its source.
+	copies, copied bool
 	// terms holds those that read a layer.
 	terms []graph.Term
 	// input is the term that reads the step, or nil, and reduced is the same in
@@ -86,6 +89,7 @@ func NewPlan(f *graph.Frame) *Plan {
 			}
 		}
 		p.planPool(l)
+		p.planCopies(l)
 		lp.order = layer.UnitsByBlock(nil)
 	}
 	return p
@@ -116,6 +120,20 @@ func (p *Plan) planActivation(l int) {
 	}
 	lp.curves = [2]*Curve{newCurve(act, 1), newCurve(act, -1)}
 	lp.concavity = sync.OnceValue(func() [2][]float64 { return newConcavity(act) })
+}
+
+func (p *Plan) planCopies(l int) {
+	layers, lp, entries := p.frame.Step.Layers, &p.layers[l], 0
+	for _, t := range layers[l].Terms {
+		if entries += t.W.Entries(); t.From == graph.Input || layers[t.From].Op != nil {
+			return
+		}
+	}
+	if lp.copies = layers[l].Op == (graph.Product{}) && entries <= layers[l].Width(); lp.copies {
+		for _, t := range lp.terms {
+			p.layers[t.From].copied = true
+		}
+	}
 }
 
 func (p *Plan) planInput(l int, w *graph.Matrix) {

@@ -178,8 +178,11 @@ func (r *Relaxer) Ranges(net *graph.Graph, region question.Region, known Ranges,
 		if !r.narrowLayer(l) || r.stopped() {
 			return r.z, !r.stopped()
 		}
-		// Where intervals have cut a range short, the slopes that suit it are
-		// steeper, and in a deep network they often do worse.
+		// Where intervals have cut a range short, the slopes that suit it are steeper, and in a deep
+		// network they often do worse. But a wider range may leave a domain, or tilt a product's planes.
+		if r.layers[l].partial || net.Layers[l].Op == (graph.Product{}) {
+			copy(r.substituted, r.z[l])
+		}
 		if r.askSlopes(l, r.substituted); !slices.Equal(r.substituted, r.z[l]) {
 			r.evalSpans(l, r.z[l])
 		}

@@ -18,6 +18,9 @@ const (
 	// maxLayerWork caps the substitution for one layer's ranges, at about ten
 	// seconds. Units beyond it keep what intervals gave them.
 	maxLayerWork = 1 << 37
+	// Attention has a smooth unit for each pair of scores. Such a layer is also left to
+	// intervals if, after trialWork, substitution has not cut their widths to enoughGain.
+	trialWork, enoughGain = 1 << 31, 0.85
 	// An end beyond loosest times a unit's value is narrowed even if the unit is linear
 	// without that, since the slack of later layers grows with it.
 	loosest = 1 << 17
@@ -27,22 +30,23 @@ const (
 )
 
 // narrowBySubstitution narrows the ranges of layer l by substituting back to the
-// step. It skips units on which σ is known to be linear: their lines are exact.
+// step. It skips units on which σ is known to be linear, whose lines are exact, unless
+// their ranges are copied.
 func (r *Relaxer) narrowBySubstitution(l int) {
 	lp := &r.layers[l]
 	r.substituted = append(r.substituted[:0], r.z[l]...)
-	if len(lp.terms) == 0 && (lp.input == nil || r.support.byIntervals() && !r.cut.active) {
+	if lp.copies || len(lp.terms) == 0 && (lp.input == nil || r.support.byIntervals() && !r.cut.active) {
 		return
 	}
-	limit := r.work + maxLayerWork
-	if r.costly && r.layers[l].curves[0] != nil && r.layers[l].curves[0].Ramp {
+	limit, trial := r.work+maxLayerWork, r.work+trialWork
+	if r.costly && !lp.copied && lp.curves[0] != nil && lp.curves[0].Ramp {
 		r.narrowEndByEnd(l, limit)
 		return
 	}
 	leading := r.net.Layers[l].Leading()
 	r.batch = r.batch[:0]
-	for _, k := range lp.order {
-		if _, linear := r.Linear(l, int(k), r.z[l]); linear {
+	for i, k := range lp.order {
+		if _, linear := r.Linear(l, int(k), r.z[l]); linear && !lp.copied {
 			continue
 		}
 		n := len(r.batch)
@@ -51,10 +55,25 @@ func (r *Relaxer) narrowBySubstitution(l int) {
 			if r.work > limit || r.stopped() {
 				return
 			}
+			if r.work > trial {
+				if trial = limit; !r.gains(l, lp.order[:i]) {
+					return
+				}
+			}
 		}
 		r.batch = append(r.batch, k)
 	}
 	r.narrowBatch(l)
+}
+
+// gains reports whether substitution was worth its cost for these units of layer l. At a kink
+// any gain is, as it may make a unit linear.
+func (r *Relaxer) gains(l int, units []int32) bool {
+	var before, after float64
+	for _, k := range units {
+		before, after = before+2*r.lines.rad[k], after+r.substituted[k].Width()
+	}
+	return r.net.Elementwise() || r.layers[l].copied || !r.net.Layers[l].Smooth() || !(after > enoughGain*before)
 }
 
 // narrowEndByEnd bounds each unit of a layer of ramps on the side of its kink first. In a deep

@@ -62,9 +62,22 @@ func (s *Proposer) leastArea(dst []float64, l int, over []relax.Span) {
 			overMaximum(dst[n:], over, k, layer.Outputs())
 		}
 	default:
-		for k, d := range s.d {
-			dst[k], dst[n+k] = d, -d
+		productSlopes(dst, over)
+	}
+}
+
+// productSlopes sets the planes under x·y and under −x·y. All between McCormick's two leave the
+// same volume. These give y the least slope, so that its own looseness counts for least.
+func productSlopes(dst []float64, over []relax.Span) {
+	n, m := len(over), len(over)/2
+	for k, x := range over[:m] {
+		y, nearest, tilt := over[m+k], min(max(x.Lo, 0), x.Hi), 0.0
+		if x.Lo < x.Hi {
+			tilt = ((x.Lo - nearest) + (x.Hi - nearest)) / (x.Hi - x.Lo) * (y.Hi/2 - y.Lo/2)
 		}
+		middle := y.Lo/2 + y.Hi/2
+		dst[k], dst[m+k] = middle-tilt, nearest
+		dst[n+k], dst[n+m+k] = -middle-tilt, -nearest
 	}
 }
 
