@@ -135,16 +135,18 @@ func (s *Search) restart(p *plan) {
 	}
 }
 
-// costliness returns by how much to cut the restarts. A sparse weight costs several
-// times a dense one, so on convolutions they would take most of a row's time.
+// costliness returns by how much to cut the restarts. On convolutions, and on dense layers
+// that outgrow the cache, they would take much of a row's time.
 func (s *Search) costliness() int {
-	sparse := 0
+	cost := 0
 	for _, layer := range s.net.Layers {
 		for _, t := range layer.Terms {
-			if !t.W.IsDense() {
-				sparse += t.W.Entries()
+			if t.W.IsDense() {
+				cost += t.W.Entries() / sparseCost
+			} else {
+				cost += t.W.Entries()
 			}
 		}
 	}
-	return min(1+sparse/cheapWeights, maxCostliness)
+	return min(1+cost/cheapWeights, maxCostliness)
 }

@@ -125,16 +125,18 @@ func (sp *space) store(v []float64, x vec) {
 
 // thin zeroes each c[k] whose product with norms[k] is a negligible share of the largest.
 func thin(c, norms []float64, negligible float64) {
-	top := 0.0
-	for k, a := range c {
-		if a = math.Abs(a) * norms[k]; a > top {
-			top = a
-		}
+	// Magnitudes order as their bits do, and choosing between integers takes no branch.
+	size := func(k int) uint64 { return math.Float64bits(c[k]*norms[k]) &^ (1 << 63) }
+	top := uint64(0)
+	for k := range c {
+		top = max(top, size(k))
 	}
-	top *= negligible
+	top = math.Float64bits(math.Float64frombits(top) * negligible)
 	for k, a := range c {
-		if math.Abs(a)*norms[k] < top {
-			c[k] = 0
+		bits := math.Float64bits(a)
+		if size(k) < top {
+			bits = 0
 		}
+		c[k] = math.Float64frombits(bits)
 	}
 }

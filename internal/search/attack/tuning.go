@@ -51,8 +51,8 @@ const (
 	restartSpread, spreads, roundsPerSpread, nearBestEvery, towardBest = 0.2, 5, 3, 4, 0.6
 	// A restart that ends between these shares of a known length brings no news.
 	sameBelow, sameAbove = 0.995, 1.02
-	// Restarts are cut once for every cheapWeights sparse weights.
-	cheapWeights, maxCostliness = 50_000, 4
+	// Restarts are cut once for every cheapWeights sparse weights. One costs sparseCost dense ones.
+	cheapWeights, sparseCost, maxCostliness = 50_000, 8, 4
 )
 
 // The walk downhill.

@@ -59,6 +59,10 @@ func (j *job) steer(i int, radius, goal float64) float64 {
 		now := sample{radius: radius, scope: j.scope.Radius, value: math.NaN()}
 		if j.place(i, radius, nearest && round == 0) {
 			if round == 0 && radius == goal && j.cost < cheapCheck && j.perWeight*j.weight() < 1 && j.attempt(i, radius, guessedEigenvalue) {
+				if j.perWeight == 0 {
+					// The guess held, so the weaker clauses may have quick certificates.
+					j.perWeight = guessedEigenvalue / j.weight()
+				}
 				break
 			}
 			now.mu, now.value = j.anchor.mu, j.tunedEigenvalue(round > 0, aim)
