@@ -226,7 +226,6 @@ func (f *boxFlag) add(s string, parseEnd func(string) (float64, error)) error {
 // A domainFlag is a box whose ends may be infinite.
 type domainFlag tubular.Box
 
-func (f *domainFlag) Type() string   { return (*boxFlag)(f).Type() }
 func (f *domainFlag) String() string { return (*boxFlag)(f).String() }
 
 func (f *domainFlag) Set(s string) error {

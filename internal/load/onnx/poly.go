@@ -235,14 +235,10 @@ func (p *poly) value() ball {
 
 // sign is 1 or −1 for a constant that is proved to have that sign, and otherwise 0.
 func (p *poly) sign() int {
-	switch {
-	case p.degree > 0:
-	case p.value().interval().Lo > 0:
-		return 1
-	case p.value().interval().Hi < 0:
-		return -1
+	if p.degree > 0 {
+		return 0
 	}
-	return 0
+	return p.value().interval().Sign()
 }
 
 // float returns the value of p if that is exactly a float64.

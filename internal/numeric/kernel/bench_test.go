@@ -52,12 +52,12 @@ func BenchmarkGemm(b *testing.B) {
 	}
 }
 
-func BenchmarkPacked(b *testing.B) {
-	b.Run("float64", benchmarkPacked[float64])
-	b.Run("float32", benchmarkPacked[float32])
+func BenchmarkGemmBatches(b *testing.B) {
+	b.Run("float64", benchmarkGemmBatches[float64])
+	b.Run("float32", benchmarkGemmBatches[float32])
 }
 
-func benchmarkPacked[T Float](b *testing.B) {
+func benchmarkGemmBatches[T Float](b *testing.B) {
 	for _, s := range [][3]int{
 		{16, 16, 64}, {128, 16, 64}, {128, 64, 16}, {128, 32, 256}, {16, 50, 50}, {128, 50, 50}, {16, 200, 200}, {128, 200, 200},
 		{16, 1024, 1024}, {128, 1024, 1024}, {512, 1024, 1024}, {16, 3000, 3000}, {256, 3000, 3000},
@@ -65,15 +65,7 @@ func benchmarkPacked[T Float](b *testing.B) {
 		m, k, n := s[0], s[1], s[2]
 		b.Run(fmt.Sprintf("%dx%dx%d", m, k, n), func(b *testing.B) {
 			x, y, z := Convert[T](randomMat(m, k)), Convert[T](randomMat(k, n)), NewMatrix[T](m, n)
-			var packed Packed[T]
-			var packedBy *set
-			measure(b, "packed", 2*m*k*n, "GFLOP/s", func() {
-				if packedBy != active {
-					packedBy = active
-					packed.Set(false, y)
-				}
-				GemmPacked(1, x, &packed, 0, z)
-			})
+			measure(b, "product", 2*m*k*n, "GFLOP/s", func() { Gemm(false, false, 1, x, y, 0, z) })
 		})
 	}
 }

@@ -47,7 +47,6 @@ func Syrk(alpha float64, a Mat, beta float64, c Mat) {
 type product[T Float] struct {
 	*routines[T]
 	a, b, c       Matrix[T]
-	ready         *Packed[T] // if not nil, it stands for op(b)
 	transB, lower bool
 	corner        []T // room for one tile, if lower
 	mode          mode
@@ -108,8 +107,6 @@ func (p *product[T]) scale(beta T) {
 
 func (p *product[T]) run() {
 	switch m := p.c.Rows; {
-	case p.ready != nil:
-		p.prepacked()
 	case !p.transB && (m <= directRows || m <= directStrips*p.tileRows && len(p.b.Data) <= cachedSize):
 		p.direct()
 	case p.transB && m <= swappedRows && m < p.c.Cols:

@@ -65,13 +65,11 @@ func TestGemm(t *testing.T) { inBoth(t, testGemm[float64], testGemm[float32]) }
 
 func testGemm[T Float](t *testing.T) {
 	rng := newRand()
-	var packed Packed[T]
 	for i, shape := range productShapes(routinesFor[T](math.MaxInt).tiling) {
 		m, n, k := shape[0], shape[1], shape[2]
 		for _, trans := range []int{i % 2, 2 + i/2%2} {
 			transA, transB := trans&1 != 0, trans&2 != 0
 			a, b := operandFor[T](m, k, transA, integers(rng)), operandFor[T](k, n, transB, integers(rng))
-			packed.Set(transB, b.Matrix)
 			for _, s := range [][2]float64{scalings[rng.IntN(4)], scalings[4+rng.IntN(4)]} {
 				alpha, beta, start := T(s[0]), T(s[1]), newFenced[T](m, n, integers(rng))
 				want := start.clone()
@@ -82,10 +80,6 @@ func testGemm[T Float](t *testing.T) {
 				got := start.clone()
 				Gemm(transA, transB, alpha, a.Matrix, b.Matrix, beta, got.Matrix)
 				got.expect(t, want, fmt.Sprint(shape, transA, transB, s))
-				if !transA {
-					GemmPacked(alpha, a.Matrix, &packed, beta, start.Matrix)
-					start.expect(t, want, fmt.Sprint("packed ", shape, transB, s))
-				}
 			}
 		}
 	}
@@ -105,7 +99,8 @@ func testEveryPathGivesTheSameBits[T Float](t *testing.T) {
 	direct, swapped, packed := c.clone(), c.clone(), c.clone()
 	Gemm(false, false, -1, a.Matrix, b.Matrix, 1, direct.Matrix)
 	Gemm(false, true, -1, a.Matrix, bt, 1, swapped.Matrix)
-	GemmPacked(-1, a.Matrix, Pack(false, b.Matrix), 1, packed.Matrix)
+	p := product[T]{routines: routinesFor[T](productSize(m, k, n)), a: a.Matrix, b: b.Matrix, c: packed.Matrix, mode: subtract}
+	p.packed()
 	swapped.expect(t, direct, "swapped")
 	packed.expect(t, direct, "packed")
 }

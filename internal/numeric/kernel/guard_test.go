@@ -13,7 +13,7 @@ import (
 
 // beforeGuard returns a maker of matrices that end where readable memory does.
 func beforeGuard[T Float](t *testing.T) func(r, c int) Matrix[T] {
-	size := 4 * os.Getpagesize()
+	size := 8 * os.Getpagesize()
 	memory, err := unix.Mmap(-1, 0, 2*size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
 		t.Fatal(err)
@@ -38,7 +38,7 @@ func testNothingIsReadPastTheEnd[T Float](t *testing.T) {
 		m, k := 1+n%9, 1+n%7
 		Gemm(false, false, 1, a(m, k), b(k, n), 1, c(m, n))
 		Gemm(true, true, 1, a(k, m), b(n, k), 1, c(m, n))
-		GemmPacked(1, a(m, k), Pack(false, b(k, n)), 1, c(m, n))
+		Gemm(false, false, 1, a(m+48, k), b(k, n), 1, c(m+48, n))
 		x, y := a(1, n).Data, c(1, n).Data
 		Axpy(Dot(x, y)+AbsSum(x), x, y)
 		MulVec(c(1, m).Data, b(m, n), x)

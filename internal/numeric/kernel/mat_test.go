@@ -117,8 +117,6 @@ func TestMisusePanics(t *testing.T) {
 		"view":           {func() { square.View(1, 1, 1, 2) }, badView},
 		"Gemm":           {func() { Gemm(false, true, 1, square, wide, 0, square) }, badShape},
 		"Gemm storage":   {func() { Gemm(false, false, 1, square, square, 0, short) }, badMat},
-		"GemmPacked":     {func() { GemmPacked(1, square, Pack(true, wide), 0, square) }, badShape},
-		"Pack storage":   {func() { Pack(false, short) }, badMat},
 		"Syrk":           {func() { Syrk(1, square, 0, wide) }, badShape},
 		"Cholesky":       {func() { Cholesky(wide) }, badShape},
 		"SolveLT":        {func() { SolveLT(square, wide) }, badShape},
@@ -146,10 +144,7 @@ func TestNoAllocation(t *testing.T) {
 	rng := newRand()
 	a, l := positiveDefinite(n, rng), NewMat(n, n)
 	b, c := newFenced[float64](n, n, rng.NormFloat64).Matrix, NewMat(n, n)
-	var packed Packed[float64]
 	work := func() {
-		packed.Set(true, b)
-		GemmPacked(1, b, &packed, 0, c)
 		Gemm(true, true, 0.5, b.View(0, 0, n, 9), b, 2, c.View(0, 0, 9, n))
 		Gemm(false, false, 1, b, b, 0, c)
 		Syrk(1, b, 0, c)

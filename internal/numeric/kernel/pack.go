@@ -57,7 +57,6 @@ func transposeGo[T Float](dst, src Matrix[T]) {
 // A blocking cuts a matrix into nearly equal blocks that stay in the cache.
 type blocking struct {
 	height, width int // of a block; the width is a number of whole panels
-	padded        int // the matrix's width, rounded up to whole panels
 }
 
 func (t *tiling) blocksOf(rows, cols int) blocking {
@@ -66,7 +65,6 @@ func (t *tiling) blocksOf(rows, cols int) blocking {
 	return blocking{
 		height: evenBlock(rows, quotient(t.blockDepth*t.blockPanels, across)),
 		width:  across * t.panelWidth,
-		padded: panels * t.panelWidth,
 	}
 }
 
