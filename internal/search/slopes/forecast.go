@@ -3,6 +3,7 @@ package slopes
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/kernel"
@@ -18,15 +19,17 @@ const (
 	shortStep = 0x1p-30
 )
 
-// A forecast guesses what a pass would prove, from a few gradients at the centre. It takes all
-// units of a layer to have ranges of one width, which the step and the gaps between the earlier
-// layers' lines widen in proportion to those gradients.
+// A forecast guesses what a pass would prove, from a few gradients at the centre. It takes the
+// ranges of a layer to be as wide as their units' weights, times one factor. The step and the gaps
+// between the earlier layers' lines raise that factor, in proportion to those gradients.
 type forecast struct {
 	net     *graph.Graph
 	pass    *graph.Pass
 	descent Descent
-	layers  []sensitivity
-	grad    []float64
+	// layers has the sensitivity of each for a unit of size 1, and sizes that of every unit.
+	layers []sensitivity
+	sizes  [][]float64
+	grad   []float64
 	// gaps has the mean of each layer, at the last radius tried.
 	gaps, z, h []float64
 }
@@ -46,16 +49,20 @@ func (s *sensitivity) loss(radius float64, gaps []float64) float64 {
 // the radius with which their bound falls there.
 func forecastFall(q question.Question, clauses []int) (root, power float64) {
 	net := q.Net
-	f := forecast{net: net, pass: graph.NewPass(net), grad: make([]float64, net.Inputs), gaps: make([]float64, len(net.Layers))}
+	f := forecast{net: net, pass: graph.NewPass(net), sizes: net.PerUnit(), grad: make([]float64, net.Inputs), gaps: make([]float64, len(net.Layers))}
 	f.descent.Reset(q.Region.Within(shortStep), net.Inputs)
 	scores := f.pass.Forward(net, f.grad)
 	rng := rand.New(rand.NewPCG(1, 2))
 	for l, layer := range net.Hidden() {
-		units := make([]graph.Margin, probedUnits)
+		for _, t := range layer.Terms {
+			t.W.AddAbs(f.sizes[l], slices.Repeat([]float64{1}, t.W.Cols))
+		}
+		units, size := make([]graph.Margin, probedUnits), kernel.Tiny
 		for i := range units {
 			units[i] = graph.Margin{Plus: rng.IntN(layer.Width()), Minus: graph.None}
+			size += f.sizes[l][units[i].Plus]
 		}
-		f.layers = append(f.layers, f.probe(l, units...))
+		f.layers = append(f.layers, f.probe(l, 1/size, units...))
 	}
 	// The clause whose widest margin is narrowest is taken to give way first.
 	weakest, lead := graph.Margin{Plus: graph.None, Minus: graph.None}, math.Inf(1)
@@ -70,7 +77,7 @@ func forecastFall(q question.Question, clauses []int) (root, power float64) {
 			weakest, lead = widest, most
 		}
 	}
-	margin := f.probe(len(net.Layers)-1, weakest)
+	margin := f.probe(len(net.Layers)-1, 1, weakest)
 	loss := func(radius float64) float64 {
 		f.widen(radius)
 		return margin.loss(radius, f.gaps)
@@ -81,15 +88,15 @@ func forecastFall(q question.Question, clauses []int) (root, power float64) {
 			root = next
 		}
 	}
-	if power = math.Log(loss(forecastSurplus*root)/loss(root)) / math.Log(forecastSurplus); !(power > 1) {
+	if power = math.Log(loss(forecastShare*root)/loss(root)) / math.Log(forecastShare); !(power > 1) {
 		power = 1
 	}
 	return root, min(power, steepestPower)
 }
 
-// probe returns the mean sensitivity of some margins on the units of layer top.
-func (f *forecast) probe(top int, margins ...graph.Margin) sensitivity {
-	s, share := sensitivity{gaps: make([]float64, top)}, 1/float64(len(margins))
+// probe adds up a share of the sensitivities of some margins on the units of layer top.
+func (f *forecast) probe(top int, share float64, margins ...graph.Margin) sensitivity {
+	s := sensitivity{gaps: make([]float64, top)}
 	for _, m := range margins {
 		f.pass.Backward(&graph.Graph{Inputs: f.net.Inputs, Layers: f.net.Layers[:top+1]}, m, f.grad)
 		s.step += share * f.descent.Drop(f.grad) / shortStep
@@ -107,7 +114,7 @@ func (f *forecast) widen(radius float64) {
 		n, outputs := layer.Width(), layer.Outputs()
 		f.z, f.h = resize(f.z, 2*n), resize(f.h, 2*n)
 		for k, z := range f.pass.Z[l] {
-			f.z[k], f.z[n+k] = z-reach, z+reach
+			f.z[k], f.z[n+k] = z-reach*f.sizes[l][k], z+reach*f.sizes[l][k]
 		}
 		layer.Eval(f.h[:n], nil, f.z[:n])
 		layer.Eval(f.h[n:], nil, f.z[n:])

@@ -52,7 +52,7 @@ func TestACostlyGraphTakesOnePassIfItsForecastHolds(t *testing.T) {
 		testnet.Layer(0, nil, [][]float64{slices.Repeat([]float64{1.0 / units}, units), make([]float64, units)}, 0, 0.5),
 	}}
 	l, s := open(question.Question{Net: net, Region: question.Region{Norm: question.LInf}, Goal: testnet.FirstLoses()})
-	if passes := s.Radius(t.Context(), l, Query{Clauses: []int{0}}); !s.plan.Costly() || passes != 1 || l.Lower() < 0.499 || l.Lower() > 0.5 {
+	if passes := s.Radius(t.Context(), l, Query{Clauses: []int{0}}); !s.plan.Costly() || passes != 1 || l.Lower() < 0.49*forecastShare || l.Lower() > 0.5 {
 		t.Errorf("costly: %v; %d passes prove %v", s.plan.Costly(), passes, l.Lower())
 	}
 }

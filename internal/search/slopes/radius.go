@@ -14,9 +14,9 @@ const (
 	// An expectation is trusted this many tolerances from the last radius tried.
 	trustedSteps = 7
 	maxPasses    = 40
-	// Passes within a radius that failed start from its ranges, and are far cheaper. So a costly
-	// graph starts forecastSurplus beyond its forecast, and goes further only for a gain of costlyGain.
-	forecastSurplus, costlyGain = 1.15, 1.5
+	// A costly graph starts at forecastShare of its forecast, which for ResNet-20 is up to a third too
+	// large. Passes within a radius that failed are cheap, but a wider one must promise costlyGain.
+	forecastShare, costlyGain = 0.75, 1.5
 	// firstPower guesses how a margin's bound falls with the radius.
 	firstPower, steepestPower = 2, 20
 	// Beyond farthest, a search that keeps succeeding gives up.
@@ -133,7 +133,7 @@ func (s *Proposer) firstRadius(ctx context.Context, l *check.Ledger, q Query) fl
 		for _, c := range q.Clauses {
 			s.falls[c].power = power
 		}
-		return forecastSurplus * root
+		return forecastShare * root
 	}
 	if q.Enough > 0 && q.Enough < farthest {
 		return q.Enough / 2
