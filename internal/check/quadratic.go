@@ -27,19 +27,25 @@ type quadraticStep struct {
 func (s *quadraticStep) code(c *codec, l *Ledger) {
 	codeNames(c, l, &s.id, nil)
 	number(c, &s.clause, 0, len(l.proved))
-	if c.flag(&s.confine); c.reading {
-		s.cert = new(quadratic.Certificate)
+	c.flag(&s.confine)
+	codeCertificate(c, l, &s.cert)
+}
+
+func codeCertificate(c *codec, l *Ledger, to **quadratic.Certificate) {
+	if c.reading {
+		*to = new(quadratic.Certificate)
 	}
-	c.float(&s.cert.Mu)
-	c.float(&s.cert.Slack)
-	for _, part := range []*[]float64{&s.cert.Multiplier, &s.cert.Anchor, &s.cert.Curvature, &s.cert.Slope, &s.cert.Penalty} {
+	cert := *to
+	c.float(&cert.Mu)
+	c.float(&cert.Slack)
+	for _, part := range []*[]float64{&cert.Multiplier, &cert.Anchor, &cert.Curvature, &cert.Slope, &cert.Penalty} {
 		c.floats(part, l.question.Net.Units())
 	}
 }
 
 func (s *quadraticStep) apply(l *Ledger) bool {
 	q := &l.question
-	if q.Region.Norm != question.L2 || len(q.Region.Switches()) > 0 || len(q.Goal[s.clause]) == 0 || !quadratic.Serves(l.Frame) {
+	if !IsBall(q.Region) || len(q.Goal[s.clause]) == 0 || !quadratic.Serves(l.Frame) {
 		return false
 	}
 	sub, _ := l.subdomain(s.id)
@@ -55,12 +61,7 @@ func (s *quadraticStep) apply(l *Ledger) bool {
 	if s.bound = l.quadratic.Check(q.Net, q.Goal[s.clause][0], s.cert, scope); math.IsInf(s.bound, -1) {
 		return false
 	}
-	sub = sub.raised(func(i int) float64 {
-		if i != at {
-			return 0
-		}
-		return quadratic.Distance(s.bound)
-	})
+	sub = sub.raisedAt(at, quadratic.Distance(s.bound))
 	if s.confine && len(sub.clauses) == 1 && sub.clauses[0].clause == s.clause {
 		if l.quadratic.Confine(scope) {
 			sub.ranges, sub.cuts = l.share(l.z), nil
@@ -71,3 +72,75 @@ func (s *quadraticStep) apply(l *Ledger) bool {
 	l.put(s.id, sub)
 	return true
 }
+
+// raisedAt is raised, for the clause at one place in the list.
+func (s subdomain) raisedAt(at int, radius float64) subdomain {
+	return s.raised(func(i int) float64 {
+		if i != at {
+			return 0
+		}
+		return radius
+	})
+}
+
+// A Folding proposes a quadratic certificate for the units that bend in a subdomain.
+type Folding struct {
+	Clause, Margin int
+	*quadratic.Certificate
+	// Axes is empty to bound the subdomain's Euclidean ball. Otherwise it gives the shape of
+	// an ellipsoid about its steps that are no longer than Radius, in any norm.
+	Axes   []float64
+	Radius float64
+}
+
+// Folded checks a certificate on the graph as it is within a subdomain. It returns a radius
+// that the clause's bad steps there cannot fall below, or 0. See docs/proofs/fold.md.
+func (l *Ledger) Folded(id Subdomain, f Folding) (radius float64) {
+	s := &folded{id: id, Folding: f}
+	l.take(kindFolded, s)
+	return s.proved
+}
+
+type folded struct {
+	id Subdomain
+	Folding
+	proved float64
+}
+
+func (s *folded) code(c *codec, l *Ledger) {
+	codeNames(c, l, &s.id, nil)
+	number(c, &s.Clause, 0, len(l.proved))
+	number(c, &s.Margin, 0, len(l.question.Goal[s.Clause]))
+	codeCertificate(c, l, &s.Certificate)
+	list(c, &s.Axes, 8, c.float)
+	c.radius(&s.Radius)
+}
+
+func (s *folded) apply(l *Ledger) bool {
+	sub, _ := l.subdomain(s.id)
+	q, at, ball := &l.question, sub.find(s.Clause), len(s.Axes) == 0
+	if at < 0 || !validRadius(s.Radius) || ball && !IsBall(q.Region) || !ball && len(s.Axes) != q.Net.Inputs {
+		return false
+	}
+	e := quadratic.Ball(q.Net.Inputs, sub.region.Radius)
+	if !ball {
+		box := sub.region.Within(s.Radius).Boxed(q.Net.Inputs)
+		e = quadratic.Around(box.Lo, box.Hi, s.Axes)
+	}
+	radius := quadratic.Distance(quadratic.CheckFolded(q.Net, q.Goal[s.Clause][s.Margin], sub.copyRanges(l.z), e, s.Certificate))
+	switch {
+	case ball:
+	case !(radius > e.Radius):
+		return false
+	case s.Radius < sub.region.Radius:
+		radius = s.Radius
+	default:
+		radius = math.Inf(1)
+	}
+	s.proved = radius
+	l.put(s.id, sub.raisedAt(at, radius))
+	return radius > sub.clauses[at].radius
+}
+
+// IsBall reports whether the length of every step of a region is its Euclidean norm.
+func IsBall(r question.Region) bool { return r.Norm == question.L2 && len(r.Switches()) == 0 }

@@ -32,6 +32,7 @@ const (
 	kindDropDomain
 	kindTilt
 	kindStartCurvedCells
+	kindFolded
 	kinds
 )
 
@@ -50,6 +51,7 @@ var newStep = [kinds]func() step{
 	kindDropDomain:       func() step { return new(dropDomain) },
 	kindTilt:             func() step { return new(tilt) },
 	kindStartCurvedCells: func() step { return &startCells{curved: true} },
+	kindFolded:           func() step { return new(folded) },
 }
 
 // take applies a step that a search proposes, and logs it.

@@ -43,6 +43,15 @@ type Frame struct {
 // for each input: nil is all ones, and 0 freezes a feature.
 func NewFrame(n *Graph, scale []float64) *Frame {
 	f := NewPlainFrame(n, scale)
+	if f.B.Rows <= maxGramOrder {
+		f.span()
+	}
+	return f
+}
+
+// NewWideFrame is NewFrame without a scale, and with a row space of any order.
+func NewWideFrame(n *Graph) *Frame {
+	f := NewPlainFrame(n, nil)
 	f.span()
 	return f
 }
@@ -195,7 +204,7 @@ func stack(parts []*Matrix, rows, cols int) *Matrix {
 // span sets A and G.
 func (f *Frame) span() {
 	rows, cols := f.B.Rows, f.B.Cols
-	if rows == 0 || cols == 0 || rows > maxGramOrder || rows*cols > maxDenseValues {
+	if rows == 0 || cols == 0 || rows*cols > maxDenseValues {
 		return
 	}
 	f.A = f.B.Mat()

@@ -11,6 +11,7 @@ import (
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/parallel"
+	"github.com/tubular/tubular/internal/search/batch"
 )
 
 // A Query says what a search may spend, and what is known.
@@ -31,8 +32,8 @@ type Query struct {
 // A Problem holds the set-up that all searches on one graph share. It is safe for concurrent use.
 type Problem struct {
 	*check.Problem
-	weights32 func() *weights[float32]
-	weights64 func() *weights[float64]
+	weights32 func() *batch.Weights[float32]
+	weights64 func() *batch.Weights[float64]
 	workers   sync.Pool
 }
 
@@ -40,8 +41,8 @@ type Problem struct {
 func New(p *check.Problem) *Problem {
 	b := &Problem{
 		Problem:   p,
-		weights32: sync.OnceValue(func() *weights[float32] { return newWeights[float32](p.Frame) }),
-		weights64: sync.OnceValue(func() *weights[float64] { return newWeights[float64](p.Frame) }),
+		weights32: sync.OnceValue(func() *batch.Weights[float32] { return batch.NewWeights[float32](p.Frame) }),
+		weights64: sync.OnceValue(func() *batch.Weights[float64] { return batch.NewWeights[float64](p.Frame) }),
 	}
 	b.workers.New = func() any { return b.newWorker() }
 	return b

@@ -25,9 +25,8 @@ func lanesOf(tasks []*task) []*lane {
 	return lanes
 }
 
-// settle tunes the nodes' bounds and narrows their ranges in turn, for as long as that
-// pays. It returns those that are still open then, each with its best split.
-func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
+// begin makes a task of each node that is open, and tunes its bound.
+func (w *worker) begin(ctx context.Context, nodes []*node) []*task {
 	w.taken = 0
 	var tasks []*task
 	for _, n := range nodes {
@@ -44,6 +43,13 @@ func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
 		}
 	}
 	w.tune(lanesOf(tasks), nodeSteps, stall)
+	return tasks
+}
+
+// settle tunes the nodes' bounds and narrows their ranges in turn, for as long as that
+// pays. It returns those that are still open then, each with its best split.
+func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
+	tasks := w.begin(ctx, nodes)
 	for _, t := range tasks {
 		if t.parent < 0 {
 			w.tree.divided(t.parent, t.lane.bound)
@@ -63,6 +69,8 @@ func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
 	for _, t := range tasks {
 		if w.ledger.IsOpen(t.id) {
 			t.m, t.mix, t.probe = slices.Clone(t.lane.best), slices.Clone(t.lane.bestMix), slices.Clone(t.lane.probe.position())
+			t.curved = t.curved && t.wantsCurvature()
+			t.due = t.curved
 			t.parent, open = t.lane.bound, append(open, t.node)
 		}
 	}

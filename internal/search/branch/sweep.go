@@ -5,6 +5,7 @@ import (
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/search/batch"
 )
 
 // A sweeper takes lanes of one root and one top layer through the graph together.
@@ -18,9 +19,9 @@ type sweeper interface {
 // negligible is the size below which a coefficient is dropped, before it turns subnormal in float32.
 const negligible = 1e-18
 
-type batch[T kernel.Float] struct {
-	*weights[T]
-	workspace[T]
+type sweep[T kernel.Float] struct {
+	*batch.Weights[T]
+	batch.Workspace[T]
 	frame *graph.Frame
 	// units holds the lanes' values for each layer, and step those for the step or, in the
 	// row space, for the rows of B.
@@ -29,21 +30,16 @@ type batch[T kernel.Float] struct {
 	vector, sum []T
 }
 
-func newBatch[T kernel.Float](f *graph.Frame, w *weights[T]) *batch[T] {
-	return &batch[T]{weights: w, frame: f, units: make([]kernel.Matrix[T], len(f.Step.Layers))}
+func newSweep[T kernel.Float](f *graph.Frame, w *batch.Weights[T]) *sweep[T] {
+	return &sweep[T]{Weights: w, frame: f, units: make([]kernel.Matrix[T], len(f.Step.Layers))}
 }
 
-func zero[T kernel.Float](m *kernel.Matrix[T], rows, cols int) {
-	m.Resize(rows, cols)
-	clear(m.Data)
-}
-
-func (b *batch[T]) backward(lanes []*lane) {
+func (b *sweep[T]) backward(lanes []*lane) {
 	r, top, width := lanes[0].root, lanes[0].top, len(lanes)
 	for l := range top + 1 {
-		zero(&b.units[l], r.Net.Layers[l].Width(), width)
+		batch.Zero(&b.units[l], r.Net.Layers[l].Width(), width)
 	}
-	zero(&b.step, len(lanes[0].probe.gradient), width)
+	batch.Zero(&b.step, len(lanes[0].probe.gradient), width)
 	for c, n := range lanes {
 		n.centre = 0
 		for i, m := range n.margins {
@@ -60,17 +56,17 @@ func (b *batch[T]) backward(lanes []*lane) {
 		for i, t := range layer.Terms {
 			switch {
 			case t.From != graph.Input:
-				b.addMul(b.units[t.From], b.weights.backward[l][i], z)
+				b.AddMul(b.units[t.From], b.Backward[l][i], z)
 			case r.byGram:
 				copy(b.step.Data[b.frame.Offset[l]*width:], z.Data)
 			default:
-				b.addMul(b.step, b.weights.backward[l][i], z)
+				b.AddMul(b.step, b.Backward[l][i], z)
 			}
 		}
 	}
 	if r.byGram {
-		zero(&b.image, b.step.Rows, width)
-		b.addMul(b.image, b.gram, b.step)
+		batch.Zero(&b.image, b.step.Rows, width)
+		b.AddMul(b.image, b.Gram, b.step)
 	}
 	for c, n := range lanes {
 		if readColumn(n.probe.gradient, b.step, c); r.byGram {
@@ -86,14 +82,14 @@ func readColumn[T kernel.Float](dst []float64, m kernel.Matrix[T], c int) {
 }
 
 // through turns the coefficients of layer l's outputs into those of its pre-activations.
-func (b *batch[T]) through(lanes []*lane, l int) {
+func (b *sweep[T]) through(lanes []*lane, l int) {
 	r, z := lanes[0].root, b.units[l]
 	outputs := r.Net.Layers[l].Outputs() * z.Cols
 	for at := outputs; at < len(z.Data); at += outputs {
 		copy(z.Data[at:], z.Data[:outputs])
 	}
 	b.addToCentres(lanes, z, r.offset[l])
-	scaleRows(z, r.slope[l])
+	batch.ScaleRows(z, r.slope[l])
 	for c, n := range lanes {
 		for i := r.first[l]; i < r.first[l+1]; i++ {
 			x := &z.Data[int(r.units[i].unit)*z.Cols+c]
@@ -105,22 +101,8 @@ func (b *batch[T]) through(lanes []*lane, l int) {
 	}
 }
 
-func scaleRows[T kernel.Float](m kernel.Matrix[T], by []float64) {
-	for k, s := range by {
-		switch row := m.Data[k*m.Cols:][:m.Cols]; s {
-		case 1:
-		case 0:
-			clear(row)
-		default:
-			for c := range row {
-				row[c] *= T(s)
-			}
-		}
-	}
-}
-
 // addToCentres adds the product of each lane's column with v to its centre.
-func (b *batch[T]) addToCentres(lanes []*lane, m kernel.Matrix[T], v []float64) {
+func (b *sweep[T]) addToCentres(lanes []*lane, m kernel.Matrix[T], v []float64) {
 	b.vector, b.sum = b.vector[:0], append(b.sum[:0], m.Data[:m.Cols]...)
 	for _, x := range v {
 		b.vector = append(b.vector, T(x))
@@ -131,7 +113,7 @@ func (b *batch[T]) addToCentres(lanes []*lane, m kernel.Matrix[T], v []float64) 
 	}
 }
 
-func (b *batch[T]) forward(lanes []*lane) {
+func (b *sweep[T]) forward(lanes []*lane) {
 	r, top, width := lanes[0].root, lanes[0].top, len(lanes)
 	b.step.Resize(len(lanes[0].probe.gradient), width)
 	for c, n := range lanes {
@@ -149,11 +131,11 @@ func (b *batch[T]) forward(lanes []*lane) {
 		for i, t := range layer.Terms {
 			switch {
 			case t.From != graph.Input:
-				b.addMul(*z, b.weights.forward[l][i], b.units[t.From])
+				b.AddMul(*z, b.Forward[l][i], b.units[t.From])
 			case r.byGram:
 				kernel.Axpy(1, b.step.Data[b.frame.Offset[l]*width:][:len(z.Data)], z.Data)
 			default:
-				b.addMul(*z, b.weights.forward[l][i], b.step)
+				b.AddMul(*z, b.Forward[l][i], b.step)
 			}
 		}
 		if l < top {
@@ -178,9 +160,9 @@ func fillRows[T kernel.Float](m kernel.Matrix[T], with []float64) {
 }
 
 // relaxed turns the pre-activations of layer l into its outputs, with lines for activations.
-func (b *batch[T]) relaxed(lanes []*lane, l int) {
+func (b *sweep[T]) relaxed(lanes []*lane, l int) {
 	r, z := lanes[0].root, b.units[l]
-	scaleRows(z, r.slope[l])
+	batch.ScaleRows(z, r.slope[l])
 	for k, offset := range r.offset[l] {
 		for c := 0; offset != 0 && c < z.Cols; c++ {
 			z.Data[k*z.Cols+c] += T(offset)

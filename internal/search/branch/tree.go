@@ -29,6 +29,8 @@ type node struct {
 	split split
 	// parent is the bound that it had before it was split, or 0.
 	parent float64
+	// curved says that it is worth a quadratic certificate, and due that it is yet to get one.
+	curved, due bool
 }
 
 // A tree holds the open subdomains of one cover. Several workers may grow it at once.
@@ -45,11 +47,11 @@ type tree struct {
 	mu   sync.Mutex
 	wake sync.Cond
 	Query
-	// fresh nodes are yet to be bounded, and stuck ones cannot be split. The others are in
-	// the queue or, while memory is short, on the stack.
-	fresh, stuck, stack []*node
-	queue               queue.Queue[*node]
-	busy, nodes         int
+	// fresh nodes are yet to be bounded, due ones await a quadratic certificate, and stuck ones
+	// cannot be split. The others are in the queue or, while memory is short, on the stack.
+	fresh, due, stuck, stack []*node
+	queue                    queue.Queue[*node]
+	busy, nodes              int
 	// work is what the tree has taken, and until where it stops for now.
 	work, until int64
 	// closing is how far until moves on if the weakest node gets close.
@@ -65,7 +67,9 @@ func newTree(radius float64) *tree {
 	return t
 }
 
-func (t *tree) open() int { return len(t.fresh) + len(t.stuck) + len(t.stack) + t.queue.Len() }
+func (t *tree) open() int {
+	return len(t.fresh) + len(t.due) + len(t.stuck) + len(t.stack) + t.queue.Len()
+}
 
 // closed reports whether the tree was planted, and has no subdomain left.
 func (t *tree) closed() bool { return t.root != nil && t.open() == 0 }
@@ -89,6 +93,12 @@ func (w *worker) grow(ctx context.Context) {
 		began += spent
 		if nodes = w.tree.exchange(ctx, nodes, spent, w.ledger.Bytes()); nodes == nil {
 			return
+		}
+		if n := nodes[0]; n.due {
+			if n.due = false; !w.curve(ctx, n) {
+				nodes = nodes[:0]
+			}
+			continue
 		}
 		for _, n := range nodes {
 			if n.split.score > 0 {
@@ -122,6 +132,8 @@ func (t *tree) exchange(ctx context.Context, open []*node, work int64, ledgerByt
 	short := ledgerBytes+t.open()*(128+24*len(t.units)+8*t.Net.Inputs) > t.Memory
 	for _, n := range open {
 		switch {
+		case n.due:
+			t.due = append(t.due, n)
 		case n.split.score == 0:
 			t.stuck = append(t.stuck, n)
 		case short:
@@ -152,6 +164,10 @@ func (t *tree) blocked() bool {
 
 // take returns a batch. It is a small part of the queue, so that the order still counts.
 func (t *tree) take() (nodes []*node) {
+	if len(t.due) > 0 {
+		nodes, t.due = []*node{t.due[0]}, t.due[1:]
+		return nodes
+	}
 	for _, list := range []*[]*node{&t.fresh, &t.stack} {
 		if rest := max(len(*list)-maxLanes/2, 0); rest < len(*list) {
 			nodes, *list = slices.Clone((*list)[rest:]), (*list)[:rest]

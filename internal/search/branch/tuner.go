@@ -6,6 +6,7 @@ import (
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/check/relax"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/search/lowrank"
 	"github.com/tubular/tubular/internal/search/slopes"
 )
 
@@ -17,6 +18,7 @@ type worker struct {
 	// single and double are the sweepers in float32 and float64. They are made on first use.
 	single, double sweeper
 	work           int64
+	lowrank        *lowrank.Search // made on first use
 
 	ledger *check.Ledger
 	tree   *tree
@@ -66,12 +68,12 @@ func (w *worker) inFloat32() bool {
 func (w *worker) sweeper() sweeper {
 	if !w.inFloat32() {
 		if w.double == nil {
-			w.double = newBatch(w.Frame, w.weights64())
+			w.double = newSweep(w.Frame, w.weights64())
 		}
 		return w.double
 	}
 	if w.single == nil {
-		w.single = newBatch(w.Frame, w.weights32())
+		w.single = newSweep(w.Frame, w.weights32())
 	}
 	return w.single
 }

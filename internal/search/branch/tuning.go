@@ -81,6 +81,19 @@ const (
 	growth, patience = 3, 12
 )
 
+// Quadratic certificates.
+const (
+	// A subdomain gets none if fewSplits like its best should close it. Its halves get theirs
+	// only if its own left at most the share nearMiss of the linear bound's shortfall.
+	fewSplits, nearMiss = 2, 0.2
+	// Curve tries at most maxLeaps radii. The first is firstLeap times the lower end, and none is
+	// under leastLeap times. Each may spend 1/leapSetUp of the budget on its ranges.
+	maxLeaps, firstLeap, leastLeap, leapSetUp = 4, 2, 1.02, 10
+	// A radius under closeLeap of that of the ranges is worth new ranges. They reach beyond it
+	// by the share leapBeyond of the way to the old, in logs.
+	closeLeap, leapBeyond = 0.9, 0.3
+)
+
 // Attacks from open subdomains take attackShare of the work, in runs of attackSteps.
 const attackShare, attackSteps = 0.05, 20
 

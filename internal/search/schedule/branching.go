@@ -23,6 +23,10 @@ func (r *row) branchFully(ctx context.Context) {
 	r.branchFor(ctx, branch.Query{Budget: max(branch.Budget(r.Net), briefPasses*r.passWork), Memory: rowMemory})
 }
 
+func (r *row) curve(ctx context.Context) {
+	r.branch.Curve(ctx, r.ledger, branch.Query{Budget: curveBudget, Upper: r.upper()})
+}
+
 // branchFor widens the bracket or, if there are radii to decide, attempts the least that is
 // open, and then the next. It reports whether more work might still help.
 func (r *row) branchFor(ctx context.Context, q branch.Query) (hopeful bool) {

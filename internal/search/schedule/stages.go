@@ -44,6 +44,7 @@ var stages = []stage{
 	{name: "many restarts", effort: Max, run: attackUpTo(attack.Max)},
 	{name: "more cells", effort: Max, serves: (*row).fewDirections, run: subdivideFor(maxCellWork)},
 	{name: "anchored again", effort: Max, serves: (*row).newWitness, cost: (*row).quadraticCost, limit: maxCheckCost, run: (*row).anchored},
+	{name: "low rank", effort: Max, serves: (*row).wantsRadius, run: (*row).curve},
 	{name: "free dual", effort: Max, serves: (*row).wholeBall, cost: (*row).quadraticCost, limit: maxCheckCost, run: (*row).free},
 	{name: "tilt again", effort: Max, serves: (*row).boxedBall, cost: (*row).quadraticCost, limit: maxCheckCost, run: tiltAt(Max)},
 	{name: "branching", effort: Max, serves: (*row).branchesNow, run: (*row).branchFully},
@@ -69,6 +70,9 @@ func (r *row) newWitness() bool {
 func (r *row) fewDirections() bool {
 	return r.Region.Lattice == nil && r.Region.Norm != question.L1 && r.Basis() != nil
 }
+
+// wantsRadius is false where there are radii to decide: branching tries certificates for those.
+func (r *row) wantsRadius() bool { return len(r.eps) == 0 && r.lower() > 0 && r.Net.Elementwise() }
 
 func (r *row) pooled() bool { return r.Region.Norm == question.L2 && r.Plan.Fits() && r.lower() > 0 }
 

@@ -70,6 +70,7 @@ func needs() []need {
 		{"many restarts", Max, recipe{act: gaussian, gain: 1.5, sizes: []int{3000, 8, 4}, seed: 202}, ""},
 		{"more cells", Max, planar, "cells"},
 		{"anchored again", Max, twoMinima, "restarts"},
+		{"low rank", Max, recipe{act: tanh, gain: 2, sizes: []int{300, 40, 30, 3}, norm: question.LInf}, ""},
 		{"free dual", Max, recipe{act: tanh, gain: 2, sizes: []int{2500, 10, 6, 2}, seed: 1}, ""},
 		{"tilt again", Max, image, ""},
 		{"branching", Max, kinked, "brief branching"},

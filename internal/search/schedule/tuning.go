@@ -10,6 +10,8 @@ const (
 	// freeBudget is the work of the free dual on one row. Beyond cachedCheckCost its
 	// matrices outgrow the cache and work is half as fast, so it gets half.
 	freeBudget, cachedCheckCost = 4e10, 1e8
+	// curveBudget allows certificates for all rivals of a graph with 2,000 units that bend.
+	curveBudget = 1.5e11
 	// The budgets of subdivision close every row of the benchmark's models of few inputs.
 	normalCellWork, maxCellWork = 2e9, 6e9
 	// maxThoroughPass is the most that a plain pass may cost, if thorough ones are to follow.

@@ -1,15 +1,15 @@
-package branch
+// Package batch multiplies a graph's matrices with many vectors at once, in either float
+// type. A batch is a matrix with a row for each unit and a column for each lane, so a
+// convolution's windows are gathered and scattered a whole row at a time.
+package batch
 
 import (
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/kernel"
 )
 
-// A batch of vectors is a matrix with a row for each unit and a column for each lane, so
-// a convolution's windows are gathered and scattered a whole row at a time.
-
-// An operator is a matrix, or its transpose, in the type that batches use.
-type operator[T kernel.Float] struct {
+// An Operator is a matrix, or its transpose, in the type that batches use.
+type Operator[T kernel.Float] struct {
 	dense  bool
 	blocks []block[T]
 }
@@ -20,12 +20,12 @@ type block[T kernel.Float] struct {
 	w        kernel.Matrix[T]
 }
 
-func newOperator[T kernel.Float](m *graph.Matrix, transposed bool) operator[T] {
+func newOperator[T kernel.Float](m *graph.Matrix, transposed bool) Operator[T] {
 	type storage struct {
 		first      *float64
 		rows, cols int
 	}
-	o, made := operator[T]{dense: m.IsDense()}, map[storage]kernel.Matrix[T]{}
+	o, made := Operator[T]{dense: m.IsDense()}, map[storage]kernel.Matrix[T]{}
 	for _, b := range m.Blocks {
 		if len(b.Rows)*len(b.Cols) == 0 {
 			continue
@@ -55,11 +55,11 @@ func convert[T kernel.Float](w kernel.Mat, transposed bool) kernel.Matrix[T] {
 	return out
 }
 
-// A workspace holds the rows that a block reads and writes.
-type workspace[T kernel.Float] struct{ in, out kernel.Matrix[T] }
+// A Workspace holds the rows that a block reads and writes.
+type Workspace[T kernel.Float] struct{ in, out kernel.Matrix[T] }
 
-// addMul adds o·x to y.
-func (m *workspace[T]) addMul(y kernel.Matrix[T], o operator[T], x kernel.Matrix[T]) {
+// AddMul adds o·x to y.
+func (m *Workspace[T]) AddMul(y kernel.Matrix[T], o Operator[T], x kernel.Matrix[T]) {
 	// Below this many entries, a block is quicker row by row.
 	const small = 24
 	for i := range o.blocks {
@@ -95,24 +95,47 @@ func gather[T kernel.Float](dst *kernel.Matrix[T], x kernel.Matrix[T], rows []in
 	}
 }
 
-// weights holds a frame's matrices in one type. It is immutable.
-type weights[T kernel.Float] struct {
-	// forward and backward have an operator for each term of each layer.
-	forward, backward [][]operator[T]
-	gram              operator[T]
+// Weights holds a frame's matrices in one type. It is immutable.
+type Weights[T kernel.Float] struct {
+	// Forward and Backward have an operator for each term of each layer.
+	Forward, Backward [][]Operator[T]
+	// Gram is the frame's G, if that is reduced.
+	Gram Operator[T]
 }
 
-func newWeights[T kernel.Float](f *graph.Frame) *weights[T] {
-	w := &weights[T]{}
+// NewWeights converts a frame's matrices.
+func NewWeights[T kernel.Float](f *graph.Frame) *Weights[T] {
+	w := &Weights[T]{}
 	for _, layer := range f.Step.Layers {
-		var forward, backward []operator[T]
+		var forward, backward []Operator[T]
 		for _, t := range layer.Terms {
 			forward, backward = append(forward, newOperator[T](t.W, false)), append(backward, newOperator[T](t.W, true))
 		}
-		w.forward, w.backward = append(w.forward, forward), append(w.backward, backward)
+		w.Forward, w.Backward = append(w.Forward, forward), append(w.Backward, backward)
 	}
 	if f.Reduced {
-		w.gram = newOperator[T](graph.Dense(f.G.Rows, f.G.Cols, f.G.Data, nil), false)
+		w.Gram = newOperator[T](graph.Dense(f.G.Rows, f.G.Cols, f.G.Data, nil), false)
 	}
 	return w
+}
+
+// Zero makes m a batch of zeros.
+func Zero[T kernel.Float](m *kernel.Matrix[T], rows, cols int) {
+	m.Resize(rows, cols)
+	clear(m.Data)
+}
+
+// ScaleRows multiplies each row of m by its number.
+func ScaleRows[T kernel.Float](m kernel.Matrix[T], by []float64) {
+	for k, s := range by {
+		switch row := m.Data[k*m.Cols:][:m.Cols]; s {
+		case 1:
+		case 0:
+			clear(row)
+		default:
+			for c := range row {
+				row[c] *= T(s)
+			}
+		}
+	}
 }
