@@ -61,10 +61,8 @@ func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
 		return fmt.Sprintf("never changes sign, as it runs from %.3g to %.3g", snapped(s.Lo, noise*size), snapped(s.Hi, noise*size))
 	case s.Lo < 0 && s.Lo >= -leeway && s.Hi >= 1-noise && s.Hi <= 1+leeway:
 		return "runs from just below 0 to 1"
-	case l.looksLikeProbability(r, sampled, first, last):
-		return "stays between 0 and 1 at every point tried, but is not proved to"
 	}
-	return ""
+	return l.doubtOfSamples(r.values[first:last+1], first, sampled)
 }
 
 func snapped(x, noise float64) float64 {
@@ -74,18 +72,24 @@ func snapped(x, noise float64) float64 {
 	return x
 }
 
-// looksLikeProbability reports whether no sample leaves [0, 1]. However little of that range
-// they cover, nothing then shows the output to be a logit.
-func (l *lowering) looksLikeProbability(r reading, sampled samples, first, last int) bool {
-	for _, value := range r.values[first : last+1] {
+// doubtOfSamples returns "" once a sample of the values, which start at element first, leaves [0, 1].
+// However little of that range they cover, nothing else shows them to be logits.
+func (l *lowering) doubtOfSamples(values []scalar, first int, sampled samples) string {
+	for _, value := range values {
 		l.formFor(value) // some samples are placed by its units
 	}
+	seen := false
 	for output := range sampled {
-		if slices.ContainsFunc(output[first:last+1], func(y scalar) bool { return y.x < -noise || y.x > 1+leeway }) {
-			return false
+		if slices.ContainsFunc(output[first:][:len(values)], func(y scalar) bool { return y.x < -noise || y.x > 1+leeway }) {
+			return ""
 		}
+		seen = true
 	}
-	return true
+	if seen {
+		return "stays between 0 and 1 at every point tried, but is not proved to"
+	}
+	l.assemble(reading{scores: values, own: values}, &Model{}) // refuses what no option could mend
+	return "is undefined or infinite at every point tried"
 }
 
 // complementary reports whether two outputs are probabilities that sum to 1 at every sample.
