@@ -73,6 +73,15 @@ func (p *Problem) grow(ctx context.Context, l *check.Ledger, t *tree, work int64
 	})
 }
 
+// finish goes on with a tree that is nearly closed, up to that much work in all. One that is
+// left open seldom proves anything.
+func (p *Problem) finish(ctx context.Context, l *check.Ledger, t *tree, most int64) {
+	for before := int64(-1); before < t.work && t.work < most && 0 < t.open() && t.open()*nearlyClosed <= t.nodes; {
+		before = t.work
+		p.grow(ctx, l, t, t.work/8)
+	}
+}
+
 // A Decision is an attempt to prove one radius, which can be taken up again. Its ledger must
 // not begin another cover in between.
 type Decision struct {
@@ -140,6 +149,9 @@ func (p *Problem) Widen(ctx context.Context, l *check.Ledger, q Query) (left int
 		}
 		t.closing = min(4*allowed, left-setUp)
 		p.grow(ctx, l, t, min(allowed, left-setUp))
+		if !direct {
+			p.finish(ctx, l, t, left-setUp+q.Budget/overdraft)
+		}
 		if left -= setUp + t.work; !t.closed() && t.root != nil {
 			left -= p.with(l, t, (*worker).suggestWeakest)
 		}

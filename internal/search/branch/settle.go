@@ -42,7 +42,7 @@ func (w *worker) begin(ctx context.Context, nodes []*node) []*task {
 			tasks = append(tasks, t)
 		}
 	}
-	w.tune(lanesOf(tasks), nodeSteps, stall)
+	w.tune(lanesOf(tasks), w.tree.steps(), stall)
 	return tasks
 }
 
@@ -116,7 +116,7 @@ func (w *worker) retune(tasks []*task) []*task {
 	for _, t := range tasks {
 		w.enter(t.lane, t.id)
 	}
-	w.tune(lanesOf(tasks), nodeSteps, stall)
+	w.tune(lanesOf(tasks), w.tree.steps(), stall)
 	gained := func(t *task) bool { return t.lane.bound > (1-progress)*t.before || t.lane.bound > 0 }
 	// If the lines explain little of the shortfall, the multipliers are at fault.
 	w.tune(lanesOf(slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {

@@ -19,7 +19,7 @@ func (l *stride) affordable(left int64) bool { return left > l.setUp+l.tree+l.tr
 func (l *stride) passed(setUp, tree, left int64) {
 	factor := 1.0
 	if l.tree > 0 {
-		room := 0.75 * float64(left-setUp) / float64(tree)
+		room := plannedShare * float64(left-setUp) / float64(tree)
 		aim := max(growth, float64(setUp)/float64(tree))
 		switch {
 		case room < 2*aim:

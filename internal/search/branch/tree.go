@@ -71,6 +71,15 @@ func (t *tree) open() int {
 	return len(t.fresh) + len(t.due) + len(t.stuck) + len(t.stack) + t.queue.Len()
 }
 
+// steps is how many the tuner takes for a subdomain. Narrowing gains more than they do,
+// and a tree that widens a radius always narrows.
+func (t *tree) steps() int {
+	if t.partial && !t.byInputs {
+		return briefSteps
+	}
+	return nodeSteps
+}
+
 // closed reports whether the tree was planted, and has no subdomain left.
 func (t *tree) closed() bool { return t.root != nil && t.open() == 0 }
 

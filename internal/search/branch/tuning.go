@@ -25,6 +25,8 @@ const (
 	// It takes this many steps for one end of a range, for a subdomain, for one whose
 	// lines are already good, and for one that cannot be split.
 	rangeSteps, nodeSteps, carefulSteps, lastSteps = 4, 40, 50, 500
+	// briefSteps stands for nodeSteps where every subdomain is narrowed.
+	briefSteps = 6
 	// A subdomain's tuning stops early if window steps close less than stall of its shortfall.
 	window, stall = 4, 0.02
 	// maxLanes are tuned together: two vectors of float32.
@@ -79,6 +81,9 @@ const (
 	// Each attempt should cost about growth times the last one, and is given up
 	// at patience times.
 	growth, patience = 3, 12
+	// The last attempt is planned for this share of the work that is left. While at most 1/nearlyClosed
+	// of its subdomains are open, it may go on for 1/overdraft of the budget beyond.
+	plannedShare, nearlyClosed, overdraft = 0.85, 3, 2
 )
 
 // Quadratic certificates.
