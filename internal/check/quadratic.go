@@ -109,7 +109,9 @@ type folded struct {
 
 func (s *folded) code(c *codec, l *Ledger) {
 	codeNames(c, l, &s.id, nil)
-	number(c, &s.Clause, 0, len(l.proved))
+	if number(c, &s.Clause, 0, len(l.proved)); c.err != nil {
+		return
+	}
 	number(c, &s.Margin, 0, len(l.question.Goal[s.Clause]))
 	codeCertificate(c, l, &s.Certificate)
 	list(c, &s.Axes, 8, c.float)

@@ -29,9 +29,9 @@ func Ball(inputs int, radius float64) Ellipsoid {
 func Around(lo, hi, axes []float64) Ellipsoid {
 	e, corner := Ellipsoid{Axes: axes}, make([]float64, len(axes))
 	for j, axis := range axes {
-		centre := lo[j]/2 + hi[j]/2
-		corner[j] = interval.Up(interval.Up(max(math.Abs(hi[j]-centre), math.Abs(lo[j]-centre))) / math.Abs(axis))
-		e.Centre, e.reach = append(e.Centre, centre), append(e.reach, max(math.Abs(lo[j]), math.Abs(hi[j]), math.Abs(centre)))
+		side := interval.I{Lo: lo[j], Hi: hi[j]}
+		corner[j] = interval.Up(side.Rad() / math.Abs(axis))
+		e.Centre, e.reach = append(e.Centre, side.Mid()), append(e.reach, side.Mag())
 	}
 	e.Radius = graph.Norm(corner)
 	return e
@@ -79,11 +79,10 @@ func CheckFolded(net *graph.Graph, g graph.Margin, z [][]interval.I, e Ellipsoid
 type folder struct {
 	net *graph.Graph
 	Ellipsoid
-	gamma float64
 	// kept lists each hidden layer's units that bend.
 	kept [][]int
 	// Another unit's output is within gap of slope·z + offset, and any unit's pre-activation
-	// within noise of its stored sum. Both include the rounding of a substitution.
+	// within noise of its stored sum. The noise also pays for all rounding in a substitution.
 	slope, offset, gap, noise [][]float64
 	// largest bounds every value that a coefficient multiplies.
 	largest float64
@@ -92,18 +91,17 @@ type folder struct {
 // newFolder draws the lines, and measures the errors of step 2.
 func newFolder(net *graph.Graph, z [][]interval.I, e Ellipsoid) *folder {
 	f := &folder{
-		net: net, Ellipsoid: e, gamma: interval.Gamma(2*(net.Units()+net.Classes()) + net.Inputs + 16),
+		net: net, Ellipsoid: e, largest: graph.MaxAbs(e.reach),
 		kept: make([][]int, len(net.Hidden())), slope: net.PerUnit(), offset: net.PerUnit(), gap: net.PerUnit(), noise: net.PerUnit(),
-		largest: max(graph.MaxAbs(e.reach), e.Radius),
 	}
-	size := net.PerUnit()
+	size, gamma := net.PerUnit(), interval.Gamma(5*(net.Inputs+net.Units()+net.Classes())+3)
 	for l := range net.Layers {
 		layer, noise := &net.Layers[l], f.noise[l]
 		for _, t := range layer.Terms {
 			t.W.AddAbs(noise, t.Source(e.reach, size))
 		}
 		for k, b := range layer.Bias {
-			noise[k] = f.gamma*(noise[k]+math.Abs(b)) + kernel.Tiny
+			noise[k] = gamma*(noise[k]+math.Abs(b)) + kernel.Tiny
 		}
 		for k, r := range layer.BiasRad {
 			noise[k] += r
@@ -121,8 +119,7 @@ func newFolder(net *graph.Graph, z [][]interval.I, e Ellipsoid) *folder {
 				continue
 			}
 			offset := layer.Act.Enclose(0, interval.Point(at.Lo)).Sub(interval.Point(at.Lo).Scale(slope))
-			f.slope[l][k], f.offset[l][k] = slope, offset.Lo
-			f.gap[l][k] = (offset.Hi - offset.Lo) + layer.Dev + f.gamma*(offset.Mag()+math.Abs(slope)*at.Mag()) + kernel.Tiny
+			f.slope[l][k], f.offset[l][k], f.gap[l][k] = slope, offset.Lo, offset.Width()+layer.Dev
 		}
 	}
 	return f
@@ -207,7 +204,7 @@ func (f *folder) substitute(out *graph.Layer, weights, coefficients []kernel.Mat
 		row, to := coefficients[0].Row(i), weights[0].Row(first+i)
 		bias[i] += kernel.Dot(row, f.Centre)
 		for j, x := range row {
-			rad[i], to[j] = rad[i]+2*f.gamma*math.Abs(x)*f.reach[j], x*f.Axes[j]
+			to[j] = x * f.Axes[j]
 		}
 		rad[i] = 2*rad[i] + 0x1p-800
 	}

@@ -3,12 +3,14 @@ package quadratic
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/precise"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -77,19 +79,94 @@ func TestFoldedGraphEnclosesTheMargin(t *testing.T) {
 	}
 }
 
-// The radii of folded weights must reach the bias of the units that read them.
-func TestFoldKeepsTheRadiiOfStraightUnits(t *testing.T) {
-	for name, loosen := range map[string]func(*graph.Layer){
-		"weight":     func(l *graph.Layer) { testnet.Loosen(&l.Terms[0], 0.25) },
-		"bias":       func(l *graph.Layer) { l.BiasRad = []float64{0.25} },
-		"activation": func(l *graph.Layer) { l.Dev = 0.25 },
+// A path is a graph with one unit in each layer, and its ranges. All its units are straight.
+type path struct {
+	*graph.Graph
+	z [][]interval.I
+}
+
+// then adds the unit act(w·h + b) with the range from lo to hi. Without an activation, it is the score.
+func (p path) then(act activation.Func, w, b, lo, hi float64) path {
+	net := &graph.Graph{Inputs: 1}
+	if p.Graph != nil {
+		net.Layers = slices.Clone(p.Layers)
+	}
+	net.Layers = append(net.Layers, testnet.Layer(len(net.Layers)-1, act, [][]float64{{w}}, b))
+	return path{net, append(slices.Clip(p.z), []interval.I{{Lo: lo, Hi: hi}})}
+}
+
+func (p path) score(w, b float64) path { return p.then(nil, w, b, 0, 0) }
+
+// Each case needs an allowance that the others do not. The input runs from 0 to hi, and the folded
+// equation is evaluated exactly there, so that no enclosure's own rounding can hide a loss.
+func TestFoldPaysForEveryError(t *testing.T) {
+	var start path
+	line, zero := activation.Identity, activation.Clip(0, 0)
+	loosely := func(p path, loosen func(l []graph.Layer)) path { loosen(p.Layers); return p }
+	long := start
+	for i := range 100 {
+		long = long.then(line, min(float64(i), 1), 0x1p-54, 0, 0x1p-47)
+	}
+	for name, c := range map[string]struct {
+		path
+		hi float64
+		// The true score exceeds that of the stored graph by the product of these.
+		by [2]float64
+	}{
+		"a product of weights": {path: start.then(line, 0.1, 0, 0, 0.2).score(0.3, 0), hi: 1},
+		"a sum of biases":      {path: start.then(line, 0, 0x1p-60, 0, 0x1p-60).score(1, 1), hi: 1},
+		"a long sum":           {path: long.score(1, 1), hi: 1},
+		"a line from afar":     {path: start.then(activation.LeakyReLU(0.3), 0, -1, -1e20, -1).score(1, 0), hi: 1},
+		"a lost coefficient":   {path: start.then(line, 0x1p-540, 0, 0, 0x1p-400).score(0x1p-540, 0), hi: 0x1p140},
+		"a lost radius": {loosely(start.then(line, 0, 0, 0, 0x1p-1074).score(0x1p900, 0), func(l []graph.Layer) {
+			testnet.Loosen(&l[0].Terms[0], 0x1p-1060)
+		}), 0x1p-20, [2]float64{0x1p-180, 1}},
+		"a loose weight": {loosely(start.then(line, 0, 0, 0, 1).score(2, 0), func(l []graph.Layer) {
+			testnet.Loosen(&l[0].Terms[0], 0.25)
+		}), 1, [2]float64{0.25, 2}},
+		"a loose bias, whose product rounds down": {loosely(start.then(zero, 0, 0, 1, 1).then(line, 0, 0, 0, 0x1p-60).score(0.7, 0), func(l []graph.Layer) {
+			l[1].BiasRad = []float64{0x1p-60 * 0.1}
+		}), 1, [2]float64{0x1p-60 * 0.1, 0.7}},
+		"a loose activation": {loosely(start.then(zero, 0, 1, 1, 1).score(2, 0), func(l []graph.Layer) {
+			l[0].Dev = 0.25
+		}), 1, [2]float64{0.25, 2}},
+		"a loose weight on a loose activation": {loosely(start.then(zero, 0, 1, 1, 1).score(0, 0), func(l []graph.Layer) {
+			l[0].Dev = 0.25
+			testnet.Loosen(&l[1].Terms[0], 2)
+		}), 1, [2]float64{0.25, 2}},
 	} {
-		net := testnet.Margin(activation.ReLU, [][]float64{{1}}, []float64{5}, []float64{2}, 0)
-		loosen(&net.Layers[0])
-		lo, hi := []float64{-1}, []float64{1}
-		folded := newFolder(net, rangesOn(net, lo, hi), Around(lo, hi, hi)).fold(graph.Margin{Plus: 0, Minus: 1})
-		if rad := folded.Output().BiasRad[0]; rad < 0.5 {
-			t.Errorf("a loose %s can move the margin by 0.5, but its radius is %v", name, rad)
+		e := Around([]float64{0}, []float64{c.hi}, []float64{c.hi / 2})
+		out := newFolder(c.Graph, c.z, e).fold(graph.Margin{Plus: 0, Minus: graph.None})
+		miss := precise.Sub(testnet.PreciseScores(c.Graph, []float64{c.hi})[0], testnet.PreciseScores(out, []float64{1})[0])
+		miss = precise.Add(miss, precise.Mul(precise.F(c.by[0]), precise.F(c.by[1])))
+		if rad := out.Output().BiasRad[0]; out.Units() > 0 || miss.Sign() == 0 || !precise.Within(miss, -rad, rad) {
+			t.Errorf("%s: the folded score errs by %.3g, and its radius is %v", name, miss, rad)
 		}
+	}
+}
+
+// A value that is huge would magnify the underflow of its coefficient. The last unit bends.
+func TestFoldRefusesHugeValues(t *testing.T) {
+	var start path
+	for _, size := range []float64{0x1p100, 0x1p200} {
+		for name, c := range map[string]struct {
+			path
+			hi float64
+		}{
+			"input":          {start.then(activation.ReLU, 0, -1, -1, -1), size},
+			"pre-activation": {start.then(activation.ReLU, 0, -size, -size, -size), 1},
+			"output":         {start.then(activation.Clip(size, 2*size), 0, 0, 0, 0), 1},
+		} {
+			p, e := c.then(activation.Tanh, 0, 0, -1, 1).score(1, 0), Around([]float64{0}, []float64{c.hi}, []float64{c.hi})
+			if bound := CheckFolded(p.Graph, graph.Margin{Plus: 0, Minus: graph.None}, p.z, e, NewCertificate(2)); math.IsInf(bound, -1) != (size > hugeValue) {
+				t.Errorf("an %s of %v gives the bound %v", name, size, bound)
+			}
+		}
+	}
+}
+
+func TestEllipsoidHoldsABoxFarSmallerThanItsAxes(t *testing.T) {
+	if e := Around([]float64{0}, []float64{0x1p-1000}, []float64{0x1p100}); !(e.Radius > 0) {
+		t.Errorf("the radius is %v", e.Radius)
 	}
 }
