@@ -15,7 +15,10 @@ import (
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/question"
+	"github.com/tubular/tubular/internal/search/batch"
+	"github.com/tubular/tubular/internal/search/lowrank"
 	"github.com/tubular/tubular/internal/search/schedule"
+	"github.com/tubular/tubular/internal/search/slopes"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -75,8 +78,23 @@ var proofs = sync.OnceValue(func() (all []proof) {
 		})
 		all = append(all, p)
 	}
-	return all
+	return append(all, all[0].folded(), all[2].folded())
 })
+
+// folded returns a proof for the same row by folded certificates, which the normal effort does not
+// need. Its cover reaches beyond the boundary, so only their check stands in the way of a false radius.
+func (p proof) folded() proof {
+	ctx := context.Background()
+	p.steps = nil
+	l, _ := p.NewChecker().Open(make([]float64, p.Frame.Net.Inputs), p.target, func(step []byte) { p.steps = append(p.steps, slices.Clone(step)) })
+	l.Start(ctx, 1.2*p.Upper, l.Question().Goal.All(), slopes.New(p.Problem).Advisor())
+	search := lowrank.New(p.Frame, batch.NewWeights[float32](p.Frame))
+	for _, clause := range l.Clauses(nil, check.Root) {
+		search.Enter(l, check.Root)
+		search.Raise(ctx, lowrank.Task{Clause: clause, Least: p.Upper / 2, Most: 1.2 * p.Upper})
+	}
+	return p
+}
 
 // replay reports whether the data are steps, and fails if they prove anything false.
 func (p *proof) replay(t *testing.T, data []byte) bool {
@@ -105,7 +123,7 @@ func corrupt(rng *rand.Rand, steps, foreign [][]byte) [][]byte {
 		}
 	default:
 		// A real number of ordinary size shows itself by its exponent.
-		for at := rng.IntN(min(len(step), []int{3, len(step)}[rng.IntN(2)]) + 1); at+8 <= len(step); at++ {
+		for at := []int{rng.IntN(4), rng.IntN(len(step) + 1), max(len(step)-8, 0)}[rng.IntN(3)]; at+8 <= len(step); at++ {
 			if x := math.Float64frombits(binary.LittleEndian.Uint64(step[at:])); math.Abs(x) > 1e-6 && math.Abs(x) < 1e3 {
 				x = []float64{1.01 * x, 1.5 * x, 4 * x, x / 2, -x, 0, 5e-324, 1e150, 1e308, -1e308, math.Inf(1), math.NaN()}[rng.IntN(12)]
 				binary.LittleEndian.PutUint64(step[at:], math.Float64bits(x))
@@ -120,8 +138,8 @@ func TestCorruptedProofsProveNothingFalse(t *testing.T) {
 	const rounds = 200
 	rng, kinds := rand.New(rand.NewPCG(2, 2)), map[byte]bool{}
 	for i, p := range proofs() {
-		if p.Upper > 1.001*p.Lower || !p.replay(t, slices.Concat(p.steps...)) {
-			t.Errorf("proof %d, from %v to %v, is not tight or cannot be replayed", i, p.Lower, p.Upper)
+		if p.Upper > 1.001*p.Lower || len(p.steps) < 2 || !p.replay(t, slices.Concat(p.steps...)) {
+			t.Errorf("proof %d, from %v to %v, is not tight, is too short or cannot be replayed", i, p.Lower, p.Upper)
 		}
 		for _, step := range p.steps {
 			kinds[step[0]/2] = true
@@ -140,7 +158,7 @@ func TestCorruptedProofsProveNothingFalse(t *testing.T) {
 			t.Errorf("proof %d: %d of %d corrupted logs were well formed", i, taken, rounds)
 		}
 	}
-	if len(kinds) < 11 {
+	if len(kinds) < 12 {
 		t.Errorf("the logs have only the kinds %v", kinds)
 	}
 }

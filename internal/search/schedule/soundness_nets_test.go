@@ -28,6 +28,8 @@ type trap struct {
 	image bool
 	// planted is nil, or a point that was meant to meet the goal.
 	planted []float64
+	// folded says that the solver proved something by a folded certificate.
+	folded bool
 }
 
 // A family turns an ordinary random network into a trap.

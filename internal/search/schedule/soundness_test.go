@@ -37,8 +37,9 @@ type plan string
 
 // sampled runs a random choice of the stages of all efforts, each cut short. Late
 // stages thus meet rows that earlier ones would have closed, at little cost.
-// full and refute are cut short too, and run on two threads.
-const fast, normal, highest, sampled, full, refute plan = "fast", "normal", "max", "sampled", "full", "refute"
+// full and refute are cut short too, and run on two threads. folding follows the fast
+// effort with the low-rank search, which proves next to nothing when it is cut short.
+const fast, normal, highest, sampled, full, refute, folding plan = "fast", "normal", "max", "sampled", "full", "refute", "folding"
 
 func drawPlan(rng *rand.Rand) plan {
 	switch n := 1000 * rng.Float64(); {
@@ -50,8 +51,10 @@ func drawPlan(rng *rand.Rand) plan {
 		return full
 	case n < 140:
 		return refute
-	case n < 280:
+	case n < 180:
 		return fast
+	case n < 400:
+		return folding
 	}
 	return sampled
 }
@@ -76,11 +79,14 @@ func (c *impatient) Err() error {
 	return nil
 }
 
+// foldedStep is the first byte of a step of kind 14, as docs/certificates.md has it.
+const foldedStep = 2 * 14
+
 // solve carries out a plan, and then holds the result against a replay of its log.
 func (t *trap) solve(ctx context.Context, p plan) (r Result, err error) {
-	if t.options.Effort = map[plan]Effort{fast: Fast, highest: Max, full: Full}[p]; p == refute {
+	if t.options.Effort = map[plan]Effort{fast: Fast, highest: Max, full: Full, folding: Max}[p]; p == refute {
 		t.enclose()
-	} else if t.oneIn(8) {
+	} else if t.oneIn(8) && p != folding {
 		t.options.Decide = []float64{t.decades(-2, 0), t.decades(-1, 1)}
 	}
 	s, x := t.problem().NewSolver(), t.row(t.x)
@@ -91,7 +97,7 @@ func (t *trap) solve(ctx context.Context, p plan) (r Result, err error) {
 		}
 	}
 	var steps []byte
-	log := func(step []byte) { steps = append(steps, step...) }
+	log := func(step []byte) { steps, t.folded = append(steps, step...), t.folded || step[0] == foldedStep }
 	switch p {
 	case sampled:
 		r, err = t.sample(ctx, s, x, log)
@@ -103,6 +109,9 @@ func (t *trap) solve(ctx context.Context, p plan) (r Result, err error) {
 		if r, err = s.Solve(ctx, x, log); r.Pending != nil {
 			s.Finish(t.impatient(ctx), []*Pending{r.Pending}, 2, func(_ int, last Result, failure error) { r, err = last, failure })
 		}
+	case folding:
+		s.stages = slices.DeleteFunc(slices.Clone(stages), func(s stage) bool { return s.effort > Fast && s.name != "low rank" })
+		fallthrough
 	default:
 		r, err = s.Solve(ctx, x, log)
 	}
@@ -202,6 +211,8 @@ func (y *tally) add(t *trap, r Result) {
 		"some classes": t.to != nil,
 		"regression":   drift,
 		"property":     property,
+		"folded ball":  t.folded && o.Norm == question.L2,
+		"folded box":   t.folded && o.Norm != question.L2,
 	} {
 		count := y.proved[kind]
 		if is {
