@@ -16,13 +16,14 @@ import (
 // rampSum opens a cover for the margin 1 − Σ max(v, 0) of four inputs. Its distance is ¼ in the
 // maximum norm, ½ in the Euclidean and 1 in the sum norm. The clause's first margin always holds.
 // Two straight units come first. They cancel, which the level lines of the cover cannot see.
-func rampSum(t *testing.T, space question.Space, centre []float64, radius float64) *Ledger {
+func rampSum(t *testing.T, space question.Space, centre []float64, radius float64, weightRadii ...float64) *Ledger {
 	rows, bias := [][]float64{{0, 0, 0, 1}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}, []float64{5, 5}
 	for _, x := range centre {
 		bias = append(bias, -x)
 	}
-	net := testnet.Margin(activation.ReLU, rows, bias, []float64{1, -1, -1, -1, -1, -1}, 1)
-	goal := question.Goal{{{Plus: 1, Minus: graph.None, Offset: interval.Point(-1)}, {Plus: 0, Minus: 1}}}
+	net := testnet.Margin(activation.ReLU, rows, bias, []float64{1, -1, -1, -1, -1, -1}, 2)
+	testnet.Loosen(&net.Layers[0].Terms[0], weightRadii...)
+	goal := question.Goal{{{Plus: 1, Minus: graph.None, Offset: interval.Point(-1)}, {Plus: 0, Minus: 1, Offset: interval.Point(-1)}}}
 	l, _ := NewProblem(net, space).NewChecker().Open(centre, goal, nil)
 	l.Start(t.Context(), radius, goal.All(), relax.Advisor{})
 	return l
@@ -75,6 +76,18 @@ func TestFoldingProvesTheDistanceAndNoMore(t *testing.T) {
 		if got := l.Folded(Root, c.Folding); got > c.want || got < 0.999*c.want || l.Lower() != max(before, min(got, c.within)) {
 			t.Errorf("%s: proved %v, not %v, and the ledger went from %v to %v", name, got, c.want, before, l.Lower())
 		}
+	}
+}
+
+// Each ramp may be steeper by a thousandth, which counts for more the longer the step.
+func TestFoldingPaysForLooseWeights(t *testing.T) {
+	radii, f := make([]float64, 6*4), bestFolding(1, 0)
+	for j := range 4 {
+		radii[(2+j)*4+j] = 0.001
+	}
+	f.Axes = nil
+	if got := rampSum(t, question.Space{}, make([]float64, 4), 0.6, radii...).Folded(Root, f); got > 0.5/1.001 || got < 0.4 {
+		t.Errorf("proved %v", got)
 	}
 }
 

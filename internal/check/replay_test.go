@@ -63,6 +63,7 @@ var proofs = sync.OnceValue(func() (all []proof) {
 		{testnet.Random(rng, activation.ReLU, 1.5, 5, 5, 4, 3), schedule.Options{}},
 		{joined, schedule.Options{Space: question.Space{Norm: question.LInf}}},
 		{testnet.Random(rng, activation.Gaussian, 1.5, 3, 12, 12, 2), schedule.Options{Space: question.Space{Scale: []float64{9, 13, 11}, Whole: []int{0, 1, 2}}}},
+		{testnet.Random(rng, activation.Tanh, 1.5, 3, 6, 2), schedule.Options{Space: question.Space{Norm: question.LInf}}},
 	} {
 		problem := schedule.New(c.net, c.Options)
 		p := proof{Problem: problem.Problem, target: question.ClassChange{}}
@@ -78,7 +79,7 @@ var proofs = sync.OnceValue(func() (all []proof) {
 		})
 		all = append(all, p)
 	}
-	return append(all, all[0].folded(), all[2].folded())
+	return append(all, all[0].folded(), all[len(all)-1].folded())
 })
 
 // folded returns a proof for the same row by folded certificates, which the normal effort does not

@@ -24,18 +24,21 @@ func TestCoverKeepsEveryBadStep(t *testing.T) {
 		net := testnet.Random(rng, []activation.Func{activation.Tanh, activation.GELU, activation.Gaussian}[trial%3], float64(1+trial%2), n, 5, 3)
 		frame := graph.NewFrame(net, nil)
 		q := question.Question{Net: net, Goal: question.Goal{{{Plus: 0, Minus: 1}}, {{Plus: 0, Minus: 2}}}}
+		q.Region.Norm = testnet.Norm(trial%7 == 6)
 		var axes [][]float64
 		for range n * (trial / MaxDirections % 2) {
-			axes = append(axes, testnet.Normal(rng, n, 0.5))
+			axes = append(axes, testnet.Normal(rng, n, 0.9))
 		}
 		c := NewBasis(frame).Along(frame, axes).NewCover(q, radius, trial%5 > 0)
 		for range 150 {
-			c.Halve(rng.IntN(len(c.cells)), rng.IntN(n), func(Query) Multipliers { return Multipliers{S: math.Exp(2 * rng.NormFloat64())} })
+			c.Halve(rng.IntN(len(c.cells)), rng.IntN(n), func(Query) Multipliers {
+				return Multipliers{S: math.Copysign(math.Exp(2*rng.NormFloat64()), rng.Float64()-0.1)}
+			})
 		}
 		pass := graph.NewPass(net)
 		for range 500 {
 			v := testnet.Normal(rng, n, 0.7)
-			if s := pass.Forward(net, v); graph.Norm(v) > radius || s[0] > max(s[1], s[2]) {
+			if s := pass.Forward(net, v); q.Region.Length(v) > radius || s[0] > max(s[1], s[2]) {
 				continue
 			}
 			var u subdivide.Point
@@ -43,7 +46,7 @@ func TestCoverKeepsEveryBadStep(t *testing.T) {
 			for k, axis := range c.Basis {
 				u[k] = kernel.Dot(axis, v)
 			}
-			holds := func(c cell) bool { return c.box.Holds(subdivide.PointBox(n, u)) && c.bound <= graph.Norm(v) }
+			holds := func(c cell) bool { return c.box.Holds(subdivide.PointBox(n, u)) && c.bound <= q.Region.Length(v) }
 			if bad++; !slices.ContainsFunc(c.cells, holds) {
 				t.Fatalf("trial %d: the bad step %v is lost", trial, v)
 			}
@@ -67,8 +70,14 @@ func TestLagrangianOfQuadratics(t *testing.T) {
 				jet.Hess[b][a] = jet.Hess[a][b]
 			}
 		}
+		// A mixed derivative may be known no better than to lie between 0 and its value.
+		given := jet
+		if trial%3 == 0 && n > 1 {
+			given.Hess[0][1] = jet.Hess[0][1].Hull(interval.I{})
+			given.Hess[1][0] = given.Hess[0][1]
+		}
 		var l lagrangian
-		l.set(&box, &jet, math.Exp(rng.NormFloat64()))
+		l.set(&box, &given, math.Exp(rng.NormFloat64()))
 		for range 50 {
 			var v, d subdivide.Point
 			g := jet.At.Lo

@@ -97,9 +97,20 @@ func (p path) then(act activation.Func, w, b, lo, hi float64) path {
 
 func (p path) score(w, b float64) path { return p.then(nil, w, b, 0, 0) }
 
+// A vague activation encloses its values far less sharply than it could.
+type vague struct{ activation.Func }
+
+func (v vague) Enclose(order int, z interval.I) interval.I {
+	if order > 0 {
+		return v.Func.Enclose(order, z)
+	}
+	return v.Func.Enclose(0, z).Add(interval.Within(0.25))
+}
+
 // Each case needs an allowance that the others do not. The input runs from 0 to hi, and the folded
 // equation is evaluated exactly there, so that no enclosure's own rounding can hide a loss.
 func TestFoldPaysForEveryError(t *testing.T) {
+	const odd = 1 + 0x1p-52
 	var start path
 	line, zero := activation.Identity, activation.Clip(0, 0)
 	loosely := func(p path, loosen func(l []graph.Layer)) path { loosen(p.Layers); return p }
@@ -116,7 +127,7 @@ func TestFoldPaysForEveryError(t *testing.T) {
 		"a product of weights": {path: start.then(line, 0.1, 0, 0, 0.2).score(0.3, 0), hi: 1},
 		"a sum of biases":      {path: start.then(line, 0, 0x1p-60, 0, 0x1p-60).score(1, 1), hi: 1},
 		"a long sum":           {path: long.score(1, 1), hi: 1},
-		"a line from afar":     {path: start.then(activation.LeakyReLU(0.3), 0, -1, -1e20, -1).score(1, 0), hi: 1},
+		"a wide enclosure":     {path: start.then(vague{line}, 1, 0, 0, 1).score(1, 0), hi: 1},
 		"a lost coefficient":   {path: start.then(line, 0x1p-540, 0, 0, 0x1p-400).score(0x1p-540, 0), hi: 0x1p140},
 		"a lost radius": {loosely(start.then(line, 0, 0, 0, 0x1p-1074).score(0x1p900, 0), func(l []graph.Layer) {
 			testnet.Loosen(&l[0].Terms[0], 0x1p-1060)
@@ -124,9 +135,12 @@ func TestFoldPaysForEveryError(t *testing.T) {
 		"a loose weight": {loosely(start.then(line, 0, 0, 0, 1).score(2, 0), func(l []graph.Layer) {
 			testnet.Loosen(&l[0].Terms[0], 0.25)
 		}), 1, [2]float64{0.25, 2}},
-		"a loose bias, whose product rounds down": {loosely(start.then(zero, 0, 0, 1, 1).then(line, 0, 0, 0, 0x1p-60).score(0.7, 0), func(l []graph.Layer) {
-			l[1].BiasRad = []float64{0x1p-60 * 0.1}
-		}), 1, [2]float64{0x1p-60 * 0.1, 0.7}},
+		"a loose bias": {loosely(start.then(line, 0, 0, 0, 1).score(2, 0), func(l []graph.Layer) {
+			l[0].BiasRad = []float64{0.25}
+		}), 1, [2]float64{0.25, 2}},
+		"a radius that rounds down": {loosely(start.then(activation.Clip(odd, odd), 0, 0, 0, 0).score(0, 0), func(l []graph.Layer) {
+			testnet.Loosen(&l[1].Terms[0], odd)
+		}), 1, [2]float64{odd, odd}},
 		"a loose activation": {loosely(start.then(zero, 0, 1, 1, 1).score(2, 0), func(l []graph.Layer) {
 			l[0].Dev = 0.25
 		}), 1, [2]float64{0.25, 2}},
@@ -142,6 +156,15 @@ func TestFoldPaysForEveryError(t *testing.T) {
 		if rad := out.Output().BiasRad[0]; out.Units() > 0 || miss.Sign() == 0 || !precise.Within(miss, -rad, rad) {
 			t.Errorf("%s: the folded score errs by %.3g, and its radius is %v", name, miss, rad)
 		}
+	}
+}
+
+func TestAUnitThatBendsStaysLoose(t *testing.T) {
+	p := path{}.then(activation.ReLU, 1, 0, -1, 1).score(2, 0)
+	p.Layers[0].Dev = 0.25
+	out := newFolder(p.Graph, p.z, Ball(1, 1)).fold(graph.Margin{Plus: 0, Minus: graph.None})
+	if score := graph.NewEncloser(out).Scores(out, []float64{1})[0]; !score.Contains(1.5) {
+		t.Errorf("the score may be 1.5, but is enclosed in %v", score)
 	}
 }
 
