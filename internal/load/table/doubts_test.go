@@ -32,7 +32,14 @@ func TestNoRowIsDroppedOrAddedInSilence(t *testing.T) {
 		"missing values":           {text: "a,b,c\n1,2,3\n,,\n4,5,6\n", rows: 2, note: "line 3"},
 		"missing values first":     {text: ",,\n1,2,4\n", rows: 1, note: "line 1"},
 		"missing values with tabs": {text: "a\tb\tc\n\t\t\n1\t2\t3\n", rows: 1, note: "line 2"},
-		"blank rows around":        {text: ",,\na,b,c\n1,2,3\n\n4,5,6\n,,\n,,\n", rows: 2},
+		"blank rows around":        {text: ",,\na,b,c\n1,2,3\n\n4,5,6\n,,\n,,\n", rows: 2, note: "after the last row: line 6, line 7"},
+		"missing values last":      {text: strings.Repeat(plain, 11) + ",,\n", rows: 220, note: "after the last row: line 221"},
+		"empty lines last":         {text: plain + "\n \n\t\n", rows: 20},
+		"described":                {text: ",a,b,c\n" + indexed + "count,20,20,20\nmean,7,2,9\nstd,1,1,1\nmin,5,1,7\n2.5%,5,1,7\n50%,7,2,9\n75%,8,3,9\nmax,9,4,12\n", rows: 20, note: "line 22"},
+		"extremes":                 {text: "id,a,b,c\n" + indexed + "Min,5.5,1.25,7.5\nMax,8.5,3.25,11.5\n", rows: 20, note: "line 22, line 23", Options: Options{ID: "id"}},
+		"margins":                  {text: ",a,b,c\n" + indexed + "All," + means + "\n", rows: 20, note: "left out: line 22"},
+		"total first":              {text: "id,a,b,c\nTotal," + sums + "\n" + indexed, rows: 21, note: "taken for a row: line 2", Options: Options{ID: "id"}},
+		"doses":                    {text: "id,a,b,c\n" + indexed + "25%,7,2,9\n50%,7,2,8\n", rows: 22, Options: Options{ID: "id"}},
 		"a damaged first row":      {text: "k7,1.5,,\n" + measurements(20, "k#,", ""), rows: 20, note: "line 1 is taken for a title", Options: Options{ID: "0"}},
 		"joined frames":            {text: "0,1,2,0\n" + labelled, rows: 20, note: "line 1 only numbers"},
 		"numbers and y":            {text: "0,1,2,y\n" + labelled, rows: 20, note: "taken for the label"},
@@ -72,7 +79,7 @@ func TestHeaderOfFourNumbersIsDoubted(t *testing.T) {
 }
 
 func TestEmptyLineInOneColumnIsNoted(t *testing.T) {
-	for _, text := range []string{"x\n1\n\n2\n", "x\n1\n\"\"\n2\n"} {
+	for _, text := range []string{"x\n1\n\n2\n", "x\n1\n\"\"\n2\n", "x\n1\n\"\"\n"} {
 		got, err := readAll(strings.NewReader(text), Options{Shape: []int{1}})
 		if err != nil || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "line 3") {
 			t.Errorf("%q: notes %q, error %v", text, got.Notes, err)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/xuri/excelize/v2"
@@ -135,6 +136,45 @@ func TestParquetPagesThatClaimTooMuchAreRefused(t *testing.T) {
 		if runtime.ReadMemStats(&after); !strings.Contains(fmt.Sprint(err), want) || after.TotalAlloc-before.TotalAlloc > 16<<20 {
 			t.Errorf("got %v, having allocated %d bytes; want %q", err, after.TotalAlloc-before.TotalAlloc, want)
 		}
+	}
+}
+
+func TestParquetPagesHoldNoMoreThanTheyClaim(t *testing.T) {
+	type row struct{ X float64 }
+	for _, codec := range []compress.Codec{&parquet.Snappy, &parquet.Gzip, &parquet.Brotli, &parquet.Zstd, &parquet.Lz4Raw} {
+		var b bytes.Buffer
+		if err := parquet.Write(&b, make([]row, 1000), parquet.Compression(codec)); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := readAll(bytes.NewReader(b.Bytes()), Options{Shape: []int{1}}); err != nil || len(got.Rows) != 1000 {
+			t.Fatalf("%v: %d rows, %v", codec, len(got.Rows), err)
+		}
+		page := b.Bytes()[len("PAR1"):]
+		var header format.PageHeader
+		err := thrift.NewDecoder(new(thrift.CompactProtocol).NewReaderFromBytes(page)).Decode(&header)
+		header.UncompressedPageSize = 100 // which is spelt in as many bytes
+		encoded, failure := thrift.Marshal(new(thrift.CompactProtocol), &header)
+		if copy(page, encoded); err != nil || failure != nil {
+			t.Fatal(err, failure)
+		}
+		if _, err := readAll(&b, Options{Shape: []int{1}}); !strings.Contains(fmt.Sprint(err), "does not unpack to the 100 bytes") {
+			t.Errorf("%v: got %v", codec, err)
+		}
+	}
+}
+
+func TestParquetRowNamedAsATotalIsNoted(t *testing.T) {
+	type row struct {
+		Name string
+		X    float64
+	}
+	var b bytes.Buffer
+	if err := parquet.Write(&b, []row{{"a", 1}, {"b", 2}, {"mean", 1.5}}); err != nil {
+		t.Fatal(err)
+	}
+	got, err := readAll(&b, Options{Shape: []int{1}, ID: "Name"})
+	if err != nil || len(got.Rows) != 3 || !strings.Contains(strings.Join(got.Notes, ""), "row 2 (mean)") {
+		t.Errorf("%d rows, notes %q, error %v", len(got.Rows), got.Notes, err)
 	}
 }
 

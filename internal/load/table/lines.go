@@ -34,7 +34,8 @@ type lineReader struct {
 
 	previous                   int   // the line of the last record
 	blanks, summaries, headers []int // lines that were left out
-	repeats                    []int // rows that look like the header
+	repeats, doubted           []int // rows that look like the header, and like a total
+	afterSummary               bool  // the last record summed up others
 }
 
 func (t *Table) readLines(in *records, o Options) error {
@@ -54,7 +55,7 @@ func (t *Table) readLines(in *records, o Options) error {
 	if err := in.each(l.body, r.visit); err != nil {
 		return err
 	}
-	r.noteLeftOut()
+	r.noteLeftOut(linesOfCells(in.ending, min(2, len(roles.names))))
 	return r.useStored(r.stored, false)
 }
 
@@ -112,7 +113,7 @@ func (r *lineReader) visit(rec record, last bool) error {
 			bad = r.errorAt(at, j, err)
 		}
 	}
-	if r.sumsUp(rec, bad == nil, last) {
+	if r.afterSummary = r.sumsUp(rec, bad == nil, last); r.afterSummary {
 		r.summaries = append(r.summaries, rec.line)
 		return nil
 	}
@@ -157,9 +158,15 @@ func (r *lineReader) repeatsHeader(rec record) (bool, error) {
 	return false, nil
 }
 
-func (r *lineReader) noteLeftOut() {
+func (r *lineReader) noteLeftOut(ending []int) {
 	if r.blanks != nil {
 		r.note("empty and left out, so that later rows move up: %s. If that is a row of missing values, write NaN in its cells", lineList(r.blanks))
+	}
+	if ending != nil {
+		r.note("empty and left out, after the last row: %s. If that is a row of missing values, write NaN in its cells", lineList(ending))
+	}
+	if r.doubted != nil {
+		r.note("named like a total or an average, but taken for a row: %s", lineList(r.doubted))
 	}
 	if r.summaries != nil {
 		r.note("taken for a total or an average of other rows, and left out: %s", lineList(r.summaries))

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+
+	"github.com/tubular/tubular/internal/message"
 )
 
 // A parquetFile is read one column at a time, since reading by rows would hold
@@ -34,13 +36,13 @@ func openParquet(in source) (*parquetFile, error) {
 		return nil, errTooLarge
 	}
 	p := &parquetFile{rows: int(file.NumRows())}
-	halves := halfColumns(file)
+	halves, pages := halfColumns(file), new(unpacker)
 	for _, c := range file.Root().Columns() {
 		p.names = append(p.names, strings.TrimSpace(c.Name()))
 		p.columns = append(p.columns, newParquetColumn(c, halves[c.Name()]))
 		for _, group := range file.Metadata().RowGroups {
 			if c.Leaf() && !c.Repeated() {
-				if err := checkPages(content, &group.Columns[c.Index()].MetaData, p.rows); err != nil {
+				if err := pages.checkPages(content, &group.Columns[c.Index()].MetaData, p.rows); err != nil {
 					return nil, fmt.Errorf("damaged Parquet file: column %s: %w", quote(c.Name()), err)
 				}
 			}
@@ -177,6 +179,9 @@ func (p *parquetFile) storeFeature(b *builder, k int, stored *scratch) error {
 // addRows reads the columns that are wanted as text.
 func (p *parquetFile) addRows(b *builder) (err error) {
 	wanted := append(slices.Collect(maps.Values(b.roles.kept)), b.roles.id)
+	if err := p.noteSummaries(b); err != nil {
+		return err
+	}
 	if b.options.Class != nil {
 		wanted = append(wanted, b.roles.label)
 	}
@@ -190,4 +195,28 @@ func (p *parquetFile) addRows(b *builder) (err error) {
 		err = b.add(place{"row", i}, func(j int) string { return texts[j][i] }, nil)
 	}
 	return err
+}
+
+// noteSummaries warns of rows that are named as totals are. They stay, since the rows of
+// this format are known by their numbers.
+func (p *parquetFile) noteSummaries(b *builder) error {
+	for j, c := range p.columns {
+		if c.number != nil || j != b.roles.id && !slices.Contains(p.index, j) {
+			continue
+		}
+		var names []string
+		err := p.each(j, p.rows, func(i int, v parquet.Value) error {
+			if name := c.text(v); len(names) < maxSkipped && summaryName.MatchString(name) {
+				names = append(names, fmt.Sprintf("row %d (%s)", i, name))
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		if names != nil {
+			b.note("named like a total or an average, but taken for a row: %s", message.Abridged(names))
+		}
+	}
+	return nil
 }

@@ -14,9 +14,9 @@ import (
 // valueBytes a value. A long run of one number packs better than any ratio.
 const pageRoom, pageRatio, valueBytes = 16 << 20, 256, 16
 
-// checkPages refuses a chunk of a flat column, whose pages claim more than the file can hold.
-// The library sets aside whatever they claim, before it reads them.
-func checkPages(file *io.SectionReader, chunk *format.ColumnMetaData, rows int) error {
+// checkPages refuses a chunk of a flat column, whose pages claim more than the file can hold,
+// or hold more than they claim. The library sets aside whatever they claim, before it reads them.
+func (u *unpacker) checkPages(file *io.SectionReader, chunk *format.ColumnMetaData, rows int) error {
 	start, size := cmp.Or(chunk.DictionaryPageOffset, chunk.DataPageOffset), chunk.TotalCompressedSize
 	if start < 0 || size < 0 || size > file.Size()-start {
 		return errors.New("it does not lie within the file")
@@ -35,8 +35,20 @@ func checkPages(file *io.SectionReader, chunk *format.ColumnMetaData, rows int) 
 			return fmt.Errorf("a page claims to take %d bytes, of %d in all", stored, size)
 		case values > int64(rows) || entries > max(unpacked, 2):
 			return fmt.Errorf("a page of %d bytes claims to hold %d values, for %d rows", stored, max(values, entries), rows)
-		case unpacked > pageRoom+max(pageRatio*stored, valueBytes*values):
+		case unpacked < 0 || unpacked > pageRoom+max(pageRatio*stored, valueBytes*values):
 			return fmt.Errorf("a page of %d bytes claims to unpack to %d", stored, unpacked)
+		}
+		// A page of the second kind starts with levels, which are never packed.
+		v2 := header.DataPageHeaderV2.V
+		packed := stored - int64(v2.RepetitionLevelsByteLength) - int64(v2.DefinitionLevelsByteLength)
+		if packed < 0 || packed > stored {
+			return fmt.Errorf("the levels of a page do not fit in its %d bytes", stored)
+		}
+		if v2.IsCompressed.Valid && !v2.IsCompressed.V {
+			continue
+		}
+		if err := u.check(chunk.Codec, io.NewSectionReader(file, start-packed, packed), int(unpacked)); err != nil {
+			return fmt.Errorf("a page does not unpack to the %d bytes that it claims: %w", unpacked, err)
 		}
 	}
 	return nil

@@ -44,6 +44,7 @@ func (r record) count(holds func(string) bool) int {
 type records struct {
 	read      func() (record, error) // any line, untrimmed
 	delimiter byte
+	ending    []record // the empty lines after the last record
 }
 
 const (
@@ -122,10 +123,11 @@ func split(text io.Reader, delimiter byte) *records {
 
 // next returns io.EOF after the last record.
 func (r *records) next() (record, error) {
-	var blanks []int
+	var empty []record
 	for {
 		rec, err := r.read()
 		if err != nil {
+			r.ending = append(r.ending, empty...)
 			return record{}, err
 		}
 		filled := 0
@@ -135,13 +137,23 @@ func (r *records) next() (record, error) {
 			}
 		}
 		if filled > 0 {
-			rec.cells, rec.blanks = rec.cells[:filled], blanks
+			rec.cells, rec.blanks = rec.cells[:filled], linesOfCells(empty, 2)
 			return rec, nil
 		}
-		if rec.width > 1 && len(blanks) < maxSkipped {
-			blanks = append(blanks, rec.line)
+		if len(empty) < maxSkipped {
+			empty = append(empty, record{line: rec.line, width: rec.width})
 		}
 	}
+}
+
+// linesOfCells returns the lines of the records that have at least so many cells.
+func linesOfCells(records []record, least int) (lines []int) {
+	for _, rec := range records {
+		if rec.width >= least {
+			lines = append(lines, rec.line)
+		}
+	}
+	return lines
 }
 
 // each calls visit with the records already read, and then with the rest.

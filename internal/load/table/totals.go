@@ -7,23 +7,32 @@ import (
 	"strings"
 )
 
-// summaryName is what spreadsheets and pandas call a row that sums up others.
-// Max with a capital is left alone, as it may be a person.
-var summaryName = regexp.MustCompile(`^(min|max|count|(?i:(grand |sub-? ?)?totals?|sum|summe|gesamt|mean|average|avg|median|std|stdev):?)$`)
+// summaryName is what spreadsheets, pandas and R call a row that sums up others.
+var summaryName = regexp.MustCompile(`^(min|max|count|M(in|ax)\.|(1st|3rd) Qu\.|` +
+	`(?i:(grand |sub-? ?)?totals?|sum|summe|gesamt|mean|average|avg|median|minimum|maximum|variance|std|st(d\.? ?)?dev|standard deviation):?)$`)
 
-// totals follows the sum of each feature over the rows so far.
+// doubtfulName may also name a true row: Max may be a person, and 25% a dose.
+var doubtfulName = regexp.MustCompile(`(?i)^(min|max|count|all|n|sd|se|sem|var|mode|range|skew|kurt|unique|top|freq|q[1-3]|iqr|[\d.]+ ?%):?$`)
+
+// totals follows each feature over the rows so far.
 type totals struct {
-	rows        int
-	sums, sizes []float64 // of the values, and of their magnitudes
+	rows            int
+	sums, sizes     []float64 // of the values, and of their magnitudes
+	least, greatest []float64
 }
 
 func (t *totals) add(x []float64) {
 	if t.rows++; t.sums == nil {
-		t.sums, t.sizes = make([]float64, len(x)), make([]float64, len(x))
+		t.sums, t.sizes, t.least, t.greatest = make([]float64, len(x)), make([]float64, len(x)), slices.Clone(x), slices.Clone(x)
 	}
 	for k, v := range x {
 		t.sums[k] += v
 		t.sizes[k] += math.Abs(v)
+		if v < t.least[k] {
+			t.least[k] = v
+		} else if v > t.greatest[k] {
+			t.greatest[k] = v
+		}
 	}
 }
 
@@ -32,18 +41,25 @@ func (t *totals) add(x []float64) {
 // a name where the rows have theirs, or the right sums.
 func (r *lineReader) sumsUp(rec record, readable, last bool) bool {
 	const leastUnnamed = 5 // rows, for a sum not to be chance
-	if r.totals.rows < 2 {
-		return false
-	}
 	named := false
 	for _, j := range r.roles.others {
-		if summaryName.MatchString(rec.cell(j)) {
-			if named = true; j == r.roles.id || slices.Contains(r.roles.index, j) {
+		name, ofRow := rec.cell(j), j == r.roles.id || slices.Contains(r.roles.index, j)
+		switch {
+		case isNumber(name):
+		case summaryName.MatchString(name):
+			if named = true; ofRow && r.totals.rows >= 2 {
+				return true
+			}
+			if ofRow && len(r.doubted) < maxSkipped {
+				r.doubted = append(r.doubted, rec.line)
+			}
+		case ofRow && doubtfulName.MatchString(name):
+			if named = true; r.afterSummary || readable && r.totals.rows >= leastUnnamed && r.isExtreme(name) {
 				return true
 			}
 		}
 	}
-	if !readable || !named && !(last && r.totals.rows >= leastUnnamed) {
+	if !readable || r.totals.rows < 2 || !named && !(last && r.totals.rows >= leastUnnamed) {
 		return false
 	}
 	if r.matches(rec, 1) {
@@ -54,6 +70,19 @@ func (r *lineReader) sumsUp(rec record, readable, last bool) bool {
 		r.note("line %d is the mean of the rows above it, but is taken for a row", rec.line)
 	}
 	return isMean && named
+}
+
+// isExtreme reports whether r.x holds the least values, the greatest or their number, as its name says.
+func (r *lineReader) isExtreme(name string) bool {
+	switch strings.ToLower(strings.TrimSuffix(name, ":")) {
+	case "min":
+		return slices.Equal(r.x, r.totals.least)
+	case "max":
+		return slices.Equal(r.x, r.totals.greatest)
+	case "count", "n":
+		return !slices.ContainsFunc(r.x, func(v float64) bool { return v != float64(r.totals.rows) })
+	}
+	return false
 }
 
 // matches reports whether each feature is its sum over divisor, to the digits
