@@ -8,6 +8,7 @@ import (
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/load/onnx"
 	"github.com/tubular/tubular/internal/load/vnnlib"
 	"github.com/tubular/tubular/internal/model"
 	"github.com/tubular/tubular/internal/numeric/interval"
@@ -36,7 +37,10 @@ func CheckProperty(ctx context.Context, claimed *VerifyResult, m *Model, p *Prop
 		if err := c.boxes(ctx, truth, pose); err != nil || claimed.Counterexample == nil {
 			return err
 		}
-		return proveCounterexample(ctx, claimed.Counterexample, truth.Boxes, pose)
+		if err := proveCounterexample(ctx, claimed.Counterexample, truth.Boxes, pose); err != nil {
+			return err
+		}
+		return claimed.Counterexample.hasType(model.Source(m).InputType)
 	})
 }
 
@@ -102,4 +106,17 @@ func (c *Counterexample) liesIn(q *vnnlib.Question) bool {
 		}
 	}
 	return true
+}
+
+// hasType refuses inputs that no runtime could be given. Only a side of the box that holds no
+// value of a floating-point type is excused: then the value nearest to its middle lies outside.
+func (c *Counterexample) hasType(t onnx.Type) error {
+	for j, x := range c.Inputs {
+		side := c.Box[j]
+		nearest := t.Round(side.Lo/2 + side.Hi/2)
+		if t.Round(x) != x && (!t.IsFloat() || side.Lo <= nearest && nearest <= side.Hi) {
+			return refuse("input %d of the counterexample, %v, is not a value of the model's type %v", j, x, t)
+		}
+	}
+	return nil
 }

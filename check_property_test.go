@@ -26,6 +26,11 @@ func TestAnswersAreProvedAgainAndFalseOnesFail(t *testing.T) {
 		{fails, "damaged", func(r *VerifyResult) { r.Answer = AnswerUnsat }},
 		{fails, "not proved to meet", func(r *VerifyResult) { r.Counterexample.Inputs[1] = 0.5 }},
 		{fails, "does not lie in", func(r *VerifyResult) { r.Counterexample.Inputs[1], r.Counterexample.Box[1].Hi = 3, 3 }},
+		{fails, "not a value of the model's type float32", func(r *VerifyResult) {
+			x, y := 1.99, 0.99
+			r.Counterexample.Inputs, r.Counterexample.Outputs = []float64{x, y}, []float64{3*x + 4*y, x - y, 2 * y}
+		}},
+		{fails + "(assert (= X_1 0.99))", "", func(*VerifyResult) {}},
 		{fails, "not the model's", func(r *VerifyResult) { r.Counterexample.Outputs[2] += 1e-9 }},
 	} {
 		p := property(t, 2, 3, boxes+c.condition)

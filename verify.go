@@ -44,11 +44,14 @@ func (p *Property) fit(m *Model) error {
 	if err := model.NeedNumbers(m); err != nil {
 		return err
 	}
-	var inputs []vnnlib.Tensor
+	var inputs, outputs []vnnlib.Tensor
 	for _, input := range model.Source(m).Inputs {
 		inputs = append(inputs, vnnlib.Tensor{Port: input.Name, Shape: input.Shape})
 	}
-	if err := p.source.Fit(inputs, model.Graph(m).Classes()); err != nil {
+	for _, output := range model.Source(m).Outputs {
+		outputs = append(outputs, vnnlib.Tensor{Port: output.Name, Shape: output.Shape})
+	}
+	if err := p.source.Fit(inputs, outputs); err != nil {
 		return message.InFile(p.source.Name, err)
 	}
 	return nil

@@ -180,6 +180,9 @@ func (b *batch) lower() (*Model, reading) {
 		Inputs: b.inputs, Features: b.described, InputType: b.inputs[0].Type, Precision: run.precision, Labels: r.classNames(),
 		Head: r.head, Meaning: r.meaning, Reading: r.description, Squash: r.squash, Warnings: r.warnings,
 	}
+	if r.head == Raw {
+		m.Outputs = describeOutputs(b.graph.outputs, outputs, b.rows)
+	}
 	l.assemble(r, m)
 	if slices.ContainsFunc(r.scores, l.partial) {
 		m.Warnings = append(m.Warnings, "the model takes a logarithm, root or quotient that may be undefined. "+

@@ -23,6 +23,8 @@ type Model struct {
 	Own *graph.Graph
 	// Inputs are the graph's inputs. A row holds them flattened, side by side.
 	Inputs []Input
+	// Outputs are the graph's outputs, with [Options.Raw]. Net gives them flattened, side by side.
+	Outputs []Output
 	// Features describes each element of a row. It is nil if all are numbers that cannot be missing.
 	Features []Feature
 	// InputType is their element type, or the narrowest floating-point one.

@@ -29,6 +29,24 @@ func (r reading) row(outputs []*tensor, row, rows int) (values []scalar) {
 	return values
 }
 
+// Output is one output of the graph.
+type Output struct {
+	Name  string
+	Shape []int // of one row; the batch axis, if there is one, has length 1
+}
+
+// describeOutputs is for outputs that [firstRow] has accepted.
+func describeOutputs(ports []port, outputs []*tensor, rows int) (described []Output) {
+	for i, t := range outputs {
+		shape := slices.Clone(t.shape)
+		if rows > 1 {
+			shape[0] /= rows
+		}
+		described = append(described, Output{ports[i].name, shape})
+	}
+	return described
+}
+
 // outputName names an output in a refusal.
 type outputName string
 

@@ -1,36 +1,38 @@
 package vnnlib
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 )
 
-// Fit refuses a model that the property cannot be about, given its inputs and the
-// number of its outputs. In version 1 a property need not declare the last outputs.
-func (p *Property) Fit(inputs []Tensor, outputs int) error {
+// Fit refuses a model that the property cannot be about, given its inputs and
+// outputs. In version 1 a property need not declare the last outputs.
+func (p *Property) Fit(inputs, outputs []Tensor) error {
 	if declared := Size(p.Inputs); declared != Size(inputs) {
 		return fmt.Errorf("the number of inputs is %d in the property, and %d in the model", declared, Size(inputs))
 	}
-	if declared := Size(p.Outputs); declared > outputs || declared < outputs && p.Version == 2 {
-		return fmt.Errorf("the number of outputs is %d in the property, and %d in the model", declared, outputs)
+	if declared, own := Size(p.Outputs), Size(outputs); declared > own || declared < own && p.Version == 2 {
+		return fmt.Errorf("the number of outputs is %d in the property, and %d in the model", declared, own)
 	}
-	if len(p.Outputs) > 1 && slices.ContainsFunc(p.Outputs, func(t Tensor) bool { return t.Port != "" }) {
-		return errors.New("several outputs cannot be matched by name; declare them in the model's order, without their ONNX names")
+	return cmp.Or(fitTensors("input", p.Inputs, inputs), fitTensors("output", p.Outputs, outputs))
+}
+
+// fitTensors compares the declared inputs, or outputs, with the model's.
+func fitTensors(kind string, declared, model []Tensor) error {
+	if len(declared) == 1 && declared[0].Port == "" && len(declared[0].axes()) <= 1 {
+		return nil // one vector holds them all, flattened
 	}
-	if len(p.Inputs) == 1 && p.Inputs[0].Port == "" && len(p.Inputs[0].Shape) == 1 {
-		return nil // one vector holds all the inputs, flattened
+	if len(declared) != len(model) {
+		return fmt.Errorf("the number of %s tensors is %d in the property, and %d in the model", kind, len(declared), len(model))
 	}
-	if len(p.Inputs) != len(inputs) {
-		return fmt.Errorf("the number of input tensors is %d in the property, and %d in the model", len(p.Inputs), len(inputs))
-	}
-	for i, t := range p.Inputs {
-		own := inputs[i]
+	for i, t := range declared {
+		own := model[i]
 		if t.Port != "" && t.Port != own.Port {
-			return fmt.Errorf("%s stands for the input %q, but the model has %q in its place; declare the inputs in the model's order", t.Name, t.Port, own.Port)
+			return fmt.Errorf("%s stands for the %s %q, but the model has %q in its place; declare the %[2]ss in the model's order", t.Name, kind, t.Port, own.Port)
 		}
 		if a, b := t.axes(), own.axes(); t.Size() != own.Size() || len(a) > 1 && len(b) > 1 && !slices.Equal(a, b) {
-			return fmt.Errorf("%s has the shape %s, but the model's input %q has %s", t.Name, Brackets(t.Shape), own.Port, Brackets(own.Shape))
+			return fmt.Errorf("%s has the shape %s, but the model's %s %q has %s", t.Name, Brackets(t.Shape), kind, own.Port, Brackets(own.Shape))
 		}
 	}
 	return nil

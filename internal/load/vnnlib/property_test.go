@@ -252,9 +252,26 @@ func TestFit(t *testing.T) {
 		`[2,3] "x") (declare-output Y real [2]`:                             `stands for the input "x"`,
 		"[5]) (declare-output Y real [2]":                                   "inputs is 5",
 		"[6]) (declare-output Y real []":                                    "outputs is 1",
-		`[6]) (declare-output Y real [] "b") (declare-output Z real [] "a"`: "cannot be matched by name",
+		`[6]) (declare-output Y real [] "b") (declare-output Z real [] "a"`: "output tensors is 2",
+		`[6]) (declare-output Y real [2] "other"`:                           `stands for the output "other"`,
 	} {
-		err := mustParse(t, "(declare-network f (declare-input X real "+declared+")) (assert false)").Fit(image, 2)
+		err := mustParse(t, "(declare-network f (declare-input X real "+declared+")) (assert false)").Fit(image, []Tensor{{Port: "out", Shape: []int{2}}})
+		if (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", declared, err, want)
+		}
+	}
+}
+
+func TestOutputsFitByShapeAndName(t *testing.T) {
+	own := []Tensor{{Port: "a", Shape: []int{2, 3}}, {Port: "b", Shape: []int{2}}}
+	for declared, want := range map[string]string{
+		`[1,2,3] "a") (declare-output Z real [1,2] "b"`: "",
+		"[1,8]":                                     "",
+		"[3,2]) (declare-output Z real [2]":         "has the shape [3,2]",
+		"[2]) (declare-output Z real [2,3]":         "has the shape [2]",
+		`[2] "b") (declare-output Z real [2,3] "a"`: "in the model's order",
+	} {
+		err := mustParse(t, "(declare-network f (declare-input X real [1]) (declare-output Y real "+declared+")) (assert false)").Fit([]Tensor{{}}, own)
 		if (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %q", declared, err, want)
 		}
@@ -283,7 +300,7 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte(network + "(assert (and (<= -1e-320 X[0,0] 0) (== X[0,1] 0.1) (!= Y[0] Y[1])))"))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		p, err := Parse("p.vnnlib", content)
-		if err != nil || p.Fit([]Tensor{{Shape: []int{2}}}, 2) != nil {
+		if err != nil || p.Fit([]Tensor{{Shape: []int{2}}}, []Tensor{{Shape: []int{2}}}) != nil {
 			return
 		}
 		for i := range min(p.Boxes(), 10) {
