@@ -8,8 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/numeric/activation"
 	"github.com/tubular/tubular/internal/testenv"
 	"github.com/tubular/tubular/internal/testmodel"
+	"github.com/tubular/tubular/internal/testnet"
 )
 
 // loans has a missing value in row 1, and in row 2 a job that the model does not know.
@@ -165,6 +168,30 @@ func TestCensusModelsAreAuditedFromTheirTables(t *testing.T) {
 			if there := must(Predict(t.Context(), m, &Data{Rows: [][]float64{r.Witness.Point}}, PredictOptions{})); there.Rows[0].Class == r.Class {
 				t.Errorf("%s: the witness of row %d has its class", name, r.Row)
 			}
+		}
+	}
+}
+
+// The steepest way leads under a logarithm's edge, where no whole number lies.
+func TestWholeWitnessesAreFoundBesideTheEdgeOfALogarithm(t *testing.T) {
+	m := parseNetwork(t, &graph.Graph{Inputs: 2, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.Log, [][]float64{{1, 0}, {0, 1}}, 1, 1), testnet.Layer(0, nil, [][]float64{{0, 0}, {-1, 1}}, 0, -2),
+	}})
+	o := DistanceOptions{Effort: EffortFast, Metric: Metric{Scale: []float64{1000, 1}}, Constraints: Constraints{Integer: []string{"0", "1"}}}
+	if r := must(Distance(t.Context(), m, &Data{Rows: [][]float64{{0, 2}}}, o)).Rows[0]; math.Abs(float64(r.Upper)-5) > 1e-5 {
+		t.Errorf("log(1 + y) passes 2 at y = 7, but the row is %+v", r)
+	}
+}
+
+// The margin ½ − relu(x − 3) is flat at the row, so no linearised boundary shows the way.
+func TestValidWitnessesAreFoundAcrossAPlateau(t *testing.T) {
+	m := parseNetwork(t, &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.ReLU, [][]float64{{1}}, -3), testnet.Layer(0, nil, [][]float64{{0}, {1}}, 0.5, 0),
+	}})
+	for want, o := range map[float64]DistanceOptions{4: {Constraints: Constraints{Integer: []string{"0"}}}, 3.5: {Metric: Metric{Norm: "1"}}} {
+		o.Effort = EffortFast
+		if r := must(Distance(t.Context(), m, &Data{Rows: [][]float64{{0}}}, o)).Rows[0]; math.Abs(float64(r.Upper)-want) > 1e-4 {
+			t.Errorf("got %+v, want %v", r, want)
 		}
 	}
 }

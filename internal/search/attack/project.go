@@ -26,15 +26,24 @@ func newProjector(f *graph.Frame) projector {
 }
 
 // nearest returns the shortest crossing within a box that it meets from a step, or nil if
-// there is none shorter than limit.
+// there is none shorter than limit. It narrows the box where the graph proves undefined.
 func (p *projector) nearest(clause int, region question.Region, from []float64, limit float64) (best []float64) {
 	const iterations, overshoot = 30, 1e-9
 	v, share, lastMargin := slices.Clone(from), 1.0, math.Inf(1)
 	for j := range v {
 		v[j] = min(max(v[j], region.Lo[j]), region.Hi[j])
 	}
+	var defined []float64 // the last step at which the graph was
 	for range iterations {
 		worst, margin := p.Goal[clause].Worst(p.pass.Forward(p.Net, v))
+		if !isFinite(margin) {
+			if defined == nil {
+				return nil
+			}
+			p.retreat(clause, region, v, defined)
+			continue
+		}
+		defined = append(defined[:0], v...)
 		length := region.Length(v)
 		if margin <= 0 && length < limit {
 			best, limit = slices.Clone(v), length
@@ -58,6 +67,55 @@ func (p *projector) nearest(clause int, region question.Region, from []float64, 
 		return out
 	}
 	return best
+}
+
+func isFinite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func (p *projector) definedAt(clause int, v []float64) bool {
+	_, margin := p.Goal[clause].Worst(p.pass.Forward(p.Net, v))
+	return isFinite(margin)
+}
+
+// retreat takes v back from where the graph is undefined, toward a step where it is defined.
+// A coordinate that crosses the edge alone, as under a logarithm, gets a side of the box there.
+func (p *projector) retreat(clause int, region question.Region, v, defined []float64) {
+	const halvings, mostMoved = 50, 256
+	at, narrowed := slices.Clone(defined), false
+	definedAt := func(j int, x float64) bool {
+		at[j] = x
+		ok := p.definedAt(clause, at)
+		at[j] = defined[j]
+		return ok
+	}
+	for j, moved := 0, 0; j < len(v) && moved < mostMoved; j++ {
+		if v[j] == defined[j] {
+			continue
+		}
+		if moved++; !isFinite(v[j]) || definedAt(j, v[j]) {
+			continue
+		}
+		inside, outside := defined[j], v[j]
+		for range halvings {
+			if mid := inside/2 + outside/2; definedAt(j, mid) {
+				inside = mid
+			} else {
+				outside = mid
+			}
+		}
+		side, inward := &region.Lo[j], 1.0
+		if v[j] > defined[j] {
+			side, inward = &region.Hi[j], -1
+		}
+		if region.Lattice.Whole(j) { // the edge itself may be a whole number, and pass by rounding
+			grid := inward * region.Lattice.Grid[j]
+			inside = min(math.Ceil(inside*grid+1e-6), math.Ceil(defined[j]*grid-1e-6)) / grid
+		}
+		inside = min(max(inside, region.Lo[j]), region.Hi[j])
+		*side, v[j], narrowed = inside, inside, true
+	}
+	for j := 0; j < len(v) && !narrowed; j++ {
+		v[j] = v[j]/2 + defined[j]/2
+	}
 }
 
 // project sets the target to the shortest step with gradient·v ≤ level, or else to the

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/question"
 )
@@ -26,7 +28,7 @@ func For(f *graph.Frame, region question.Region) Attacker {
 	if region.Lattice == nil && region.Norm != question.L1 {
 		return New(f)
 	}
-	return &validSearch{projector: newProjector(f)}
+	return &validSearch{projector: newProjector(f), frame: f}
 }
 
 // For each level: how many assignments of the categories are extended by one more switch,
@@ -37,6 +39,8 @@ var beams, dives = [...]int{1, 2, 4, 12}, [...]int{1, 3, 8, 32}
 // categories by their linearised distance, and dives from the best.
 type validSearch struct {
 	projector
+	frame *graph.Frame
+	plain *Search // made when first needed
 	done  Level
 	best  Result
 	dived [][]float64
@@ -54,7 +58,7 @@ func (s *validSearch) Begin(q question.Question) {
 }
 
 func (s *validSearch) Run(ctx context.Context, level Level) Result {
-	if s.done >= level || s.Net.Inputs == 0 {
+	if s.done >= level || s.Net.Inputs == 0 || len(s.Goal) == 0 {
 		return s.best
 	}
 	s.done = level
@@ -63,17 +67,66 @@ func (s *validSearch) Run(ctx context.Context, level Level) Result {
 		key := append(slices.Clip(from.step), float64(from.clause))
 		if ctx.Err() == nil && !slices.ContainsFunc(s.dived, func(old []float64) bool { return slices.Equal(old, key) }) {
 			s.dived = append(s.dived, key)
-			s.dive(from.clause, from.step)
+			s.dive(from.clause, s.holding(from.step), from.step)
 		}
 	}
+	if s.best.Step == nil && ctx.Err() == nil {
+		s.diveFromAfar(ctx, level)
+	}
 	return s.best
+}
+
+// diveFromAfar serves where linearised boundaries lead nowhere, as at a local minimum of the
+// margin. It keeps the categories, and dives from any crossing that the plain search finds.
+func (s *validSearch) diveFromAfar(ctx context.Context, level Level) {
+	const far, beyond = 1e3, 1 + 1e-9
+	centre := make([]float64, s.Net.Inputs)
+	region := s.holding(centre)
+	// A crossing just inside the edge of a logarithm would round to no valid step.
+	for _, side := range [2]float64{-far, far} {
+		v := make([]float64, len(centre))
+		for j := range v {
+			if region.Lattice.Whole(j) {
+				v[j] = min(max(side, region.Lo[j]), region.Hi[j])
+			}
+		}
+		if !s.definedAt(0, v) {
+			s.retreat(0, region, v, centre)
+		}
+	}
+	q := s.Question
+	if q.Region, q.Region.Lattice = region, nil; q.Region.Norm == question.L1 {
+		q.Region.Norm = question.L2
+	}
+	if s.plain == nil {
+		s.plain = New(s.frame)
+	}
+	s.plain.Begin(q)
+	if found := s.plain.Run(ctx, min(level, Local)); found.Step != nil {
+		step := slices.Clone(found.Step)
+		if floats.Scale(beyond, step); !s.definedAt(found.Clause, step) {
+			step = found.Step
+		}
+		s.dive(found.Clause, region, step)
+	}
+}
+
+// holding returns the region as a box of its own, in which the categories are those of a step.
+func (s *validSearch) holding(step []float64) question.Region {
+	region := s.Region.Within(math.Inf(1)).Boxed(len(step))
+	for j, x := range step {
+		if region.Lattice.InSwitch(j) {
+			region.Lo[j], region.Hi[j] = x, x
+		}
+	}
+	return region
 }
 
 func (s *validSearch) From(_ context.Context, clause int, v []float64) Result {
 	v = slices.Clone(v)
 	s.Region.Round(v)
 	s.record(clause, v)
-	s.dive(clause, v)
+	s.dive(clause, s.holding(v), v)
 	return s.best
 }
 
@@ -138,17 +191,11 @@ func (s *validSearch) record(clause int, v []float64) (holds bool) {
 	return margin <= 0
 }
 
-// dive keeps the categories of a step, and finds the nearest crossing as if the rest were
+// dive finds the nearest crossing in a box that holds the categories, as if the rest were
 // continuous. It then fixes one whole coordinate after another, coarsest first, at the
 // better of its two neighbours.
-func (s *validSearch) dive(clause int, from []float64) {
+func (s *validSearch) dive(clause int, region question.Region, from []float64) {
 	const mostFixed = 16
-	region := s.Region.Within(math.Inf(1)).Boxed(len(from))
-	for j, x := range from {
-		if region.Lattice.InSwitch(j) {
-			region.Lo[j], region.Hi[j] = x, x
-		}
-	}
 	v := s.nearest(clause, region, from, s.best.Length)
 	for fixed := 0; v != nil && fixed < mostFixed; fixed++ {
 		s.roundOutward(clause, region, v)
