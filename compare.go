@@ -54,7 +54,8 @@ type RowChange struct {
 	New RowAnswer `json:"new"`
 }
 
-// A RowAnswer is the part of a [Row] that is compared. A skipped row has no class, and was not run.
+// A RowAnswer is the part of a [Row] that is compared. An undefined row has no class.
+// Nor has a skipped one, which was not run.
 type RowAnswer struct {
 	ClassName string  `json:"class_name"`
 	Status    Status  `json:"status"`
@@ -119,7 +120,7 @@ func (r *CompareResult) add(a, b *Row) {
 		}
 	}
 	r.Total++
-	list(&r.Changed, a.ClassName != b.ClassName && a.Class >= 0 && b.Class >= 0)
+	list(&r.Changed, a.predicted() != b.predicted() && a.Class >= 0 && b.Class >= 0)
 	list(&r.Closer, b.Upper < Limit(a.Lower))
 	list(&r.Farther, a.Upper < Limit(b.Lower))
 	if eps := r.Options.Eps; eps != nil {
@@ -131,7 +132,7 @@ func (r *CompareResult) add(a, b *Row) {
 		r.New.add(is, b.Attacked(*eps))
 	}
 	if listed {
-		answer := func(r *Row) RowAnswer { return RowAnswer{r.ClassName, r.Status, r.Lower, r.Upper, r.Correct} }
+		answer := func(r *Row) RowAnswer { return RowAnswer{r.predicted(), r.Status, r.Lower, r.Upper, r.Correct} }
 		r.Rows = append(r.Rows, RowChange{a.Row, cmp.Or(a.ID, b.ID), answer(a), answer(b)})
 	}
 }

@@ -274,3 +274,26 @@ func TestUndefinedRowIsNoTie(t *testing.T) {
 		t.Errorf("a tie passes for undefined: %+v", verdict)
 	}
 }
+
+func TestUndefinedRowHasNoClassInSummariesAndComparisons(t *testing.T) {
+	// Class 1 wins where log(x + shift) is positive.
+	audit := func(shift float64) *AuditResult {
+		m := parseNetwork(t, &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+			testnet.Layer(graph.Input, activation.Log, [][]float64{{1}}, shift), testnet.Layer(0, nil, [][]float64{{0}, {1}}, 0, 0),
+		}})
+		o := AuditOptions{Require: []Requirement{{Eps: 0.1, Share: 1, Class: "0"}, {Eps: 0.1, Share: 1, Class: "1"}}}
+		return must(Audit(t.Context(), m, &Data{Rows: [][]float64{{-5}, {-0.25}, {0.25}, {3}}}, o))
+	}
+	r := audit(0)
+	if s := r.Summary; s.Undefined != 2 || s.ByClass[0].Total != 1 || s.ByClass[1].Total != 1 {
+		t.Errorf("the summary is %+v", s)
+	}
+	for _, need := range r.Summary.Requirements {
+		if need.Met || need.Proved != 1 || need.Undefined != 2 {
+			t.Errorf("got %+v", need)
+		}
+	}
+	if c := must(Compare(r, audit(0.5), CompareOptions{})); fmt.Sprint(c.Changed) != "[1]" || c.Rows[0].Old.ClassName != "" {
+		t.Errorf("the comparison is %+v", c)
+	}
+}

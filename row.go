@@ -78,6 +78,14 @@ func (r *Row) consistent(names []string) bool {
 // has reports whether the model gives the row that class.
 func (r *Row) has(class int) bool { return r.Class == class && r.Status != StatusUndefined }
 
+// predicted is the name of the row's class, or "" if the model gives it none.
+func (r *Row) predicted() string {
+	if r.Status == StatusUndefined {
+		return ""
+	}
+	return r.ClassName
+}
+
 // wrong reports whether the row is known to be misclassified.
 func (r *Row) wrong() bool { return r.Correct != nil && !*r.Correct }
 

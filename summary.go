@@ -1,7 +1,7 @@
 package tubular
 
 // A Summary is worked out from an audit's rows alone. A row belongs to its true
-// class or, without labels, to its predicted one.
+// class or, without labels, to its predicted one if it has any.
 type Summary struct {
 	Group
 	Exact  int `json:"exact"`   // rows whose distance is known exactly
@@ -28,7 +28,9 @@ type Group struct {
 	Correct *int `json:"correct,omitempty"` // nil without labels
 	// Skipped rows have no result, so they are neither right nor wrong.
 	Skipped int `json:"skipped,omitempty"`
-	// Median brackets the median distance of the rows that were run, bar those
+	// Undefined counts the rows of [StatusUndefined].
+	Undefined int `json:"undefined,omitempty"`
+	// Median brackets the median distance of the rows that have one, bar those
 	// already in a class of [DistanceOptions.To]. It is nil if there are none,
 	// and with [AuditOptions.Decide].
 	Median *Span `json:"median,omitempty"`
@@ -106,10 +108,12 @@ type Mover struct {
 type RequirementOutcome struct {
 	Requirement
 	Counts
-	Needed  int  `json:"needed"`            // the fewest proved rows that meet it
-	Skipped int  `json:"skipped,omitempty"` // the undecided rows that no effort can settle
-	Met     bool `json:"met"`
-	Refuted bool `json:"refuted"`
+	Needed  int `json:"needed"`            // the fewest proved rows that meet it
+	Skipped int `json:"skipped,omitempty"` // the undecided rows that no effort can settle
+	// Undefined counts more such rows: the model gives them no class, and they have no label.
+	Undefined int  `json:"undefined,omitempty"`
+	Met       bool `json:"met"`
+	Refuted   bool `json:"refuted"`
 }
 
 // judge compares rounded quotients, so that 7 rows of 100 meet a share of 0.07

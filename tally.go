@@ -25,6 +25,7 @@ type outcome struct {
 	lower, upper float64
 	wrong        bool
 	measured     bool // it counts towards medians
+	undefined    bool
 	boundless    bool // it is proved to have no boundary
 }
 
@@ -36,14 +37,15 @@ type cohort struct {
 
 // A tally works out an audit's summary from its rows, which it is given once, in order.
 type tally struct {
-	result  *AuditResult // its rows are not read
-	counts  Summary
-	all     cohort
-	classes []cohort
-	groups  []map[string]*cohort // for each column of By
-	fragile []Row                // nearest first
-	moves   map[Mover][]float64  // the sizes of the moves that each feature leads
-	doubts  rowDoubts
+	result    *AuditResult // its rows are not read
+	counts    Summary
+	all       cohort
+	classes   []cohort
+	classless cohort               // the rows that have neither a label nor a prediction
+	groups    []map[string]*cohort // for each column of By
+	fragile   []Row                // nearest first
+	moves     map[Mover][]float64  // the sizes of the moves that each feature leads
+	doubts    rowDoubts
 	// unlabelled counts the skipped rows whose class is not known, and ungrouped,
 	// for each column of By, those whose value is not.
 	unlabelled int
@@ -62,11 +64,15 @@ func newTally(r *AuditResult) *tally {
 
 func (t *tally) add(row *Row) {
 	o := outcome{
-		lower: row.Lower, upper: float64(row.Upper), wrong: row.wrong(),
+		lower: row.Lower, upper: float64(row.Upper), wrong: row.wrong(), undefined: row.Status == StatusUndefined,
 		measured: row.Status != StatusNotRun && row.Status != StatusUndefined && !row.inTarget(), boundless: row.Status == StatusNoBoundary,
 	}
 	t.all.add(o)
-	t.classes[*cmp.Or(row.Truth, &row.Class)].add(o)
+	if o.undefined && row.Truth == nil {
+		t.classless.add(o)
+	} else {
+		t.classes[*cmp.Or(row.Truth, &row.Class)].add(o)
+	}
 	for k, value := range row.Groups {
 		t.cohortOf(k, value).add(o)
 	}
@@ -166,17 +172,19 @@ func (t *tally) summary() Summary {
 		if t.result.Shard == (Shard{}) {
 			rows := t.covered(need)
 			outcome := need.judge(rows.count(need.Eps))
-			outcome.Skipped = rows.skipped
+			if outcome.Skipped = rows.skipped; !t.result.Data.Labelled {
+				outcome.Undefined = rows.undefined()
+			}
 			s.Requirements = append(s.Requirements, outcome)
 		}
 	}
 	return s
 }
 
-// covered returns the rows of a requirement, with every skipped row that might be one of them.
+// covered returns the rows of a requirement, with every skipped or undefined row that might be one of them.
 func (t *tally) covered(need Requirement) *cohort {
 	if c := slices.Index(t.result.Subject.ClassNames, need.Class); c >= 0 && need.Class != "" {
-		return &cohort{t.classes[c].outcomes, t.classes[c].skipped + t.unlabelled}
+		return &cohort{slices.Concat(t.classes[c].outcomes, t.classless.outcomes), t.classes[c].skipped + t.unlabelled}
 	}
 	if k := slices.Index(t.result.Options.By, need.Column); k >= 0 && need.Column != "" {
 		c := cmp.Or(t.groups[k][need.Value], &cohort{})
@@ -198,7 +206,7 @@ func (t *tally) at(c *cohort, radii []float64, unknown int) (list []AtRadius) {
 }
 
 func (t *tally) describe(c *cohort) Group {
-	g := Group{Total: len(c.outcomes) + c.skipped, Skipped: c.skipped}
+	g := Group{Total: len(c.outcomes) + c.skipped, Skipped: c.skipped, Undefined: c.undefined()}
 	lowers, uppers := make([]float64, 0, len(c.outcomes)), make([]float64, 0, len(c.outcomes))
 	correct := 0
 	for _, o := range c.outcomes {
@@ -239,6 +247,15 @@ func median(values []float64) interval.I {
 }
 
 func (c *cohort) add(o outcome) { c.outcomes = append(c.outcomes, o) }
+
+func (c *cohort) undefined() (n int) {
+	for _, o := range c.outcomes {
+		if o.undefined {
+			n++
+		}
+	}
+	return n
+}
 
 // count sorts the rows as [Row.Attacked] and [Row.Proved] do.
 func (c *cohort) count(eps float64) Counts {

@@ -61,7 +61,7 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 	}
 	if s.Median != nil {
 		among := ""
-		if run := s.Total - len(r.Skipped) - s.NotRun; run < s.Total {
+		if run := s.Total - len(r.Skipped) - s.NotRun - s.Undefined; run < s.Total {
 			among = ", among the " + phrase.Counted(run, "row") + " with a result"
 		}
 		p.paragraph("The median distance to %s is %s, with proof%s.", words.Change, phrase.DistanceSpan(*s.Median), among)
@@ -74,6 +74,9 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 	}
 	if s.NotRun > 0 {
 		p.paragraph("The run stopped before %s, where nothing is proved.", phrase.Counted(s.NotRun, "row"))
+	}
+	if s.Undefined > 0 {
+		p.paragraph("The model is undefined at %s, where nothing is proved.", phrase.Counted(s.Undefined, "row"))
 	}
 	if len(r.Skipped) > 0 {
 		p.paragraph("%s had to be skipped, and nothing is proved there.", phrase.Counted(len(r.Skipped), "row"))

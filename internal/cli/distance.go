@@ -68,7 +68,10 @@ func (p *page) distances(r *tubular.DistanceResult) {
 		if row.Status == tubular.StatusNoBoundary {
 			lower = upper
 		}
-		weak, moves := "", ""
+		condition, weak, moves := phrase.Span(row.Condition), "", ""
+		if row.Status == tubular.StatusUndefined {
+			lower, upper, condition = "", "", ""
+		}
 		if r.Options.Applied != nil {
 			moves = phrase.Joined(row.Moves, ", ", phrase.Move)
 		}
@@ -77,7 +80,7 @@ func (p *page) distances(r *tubular.DistanceResult) {
 		}
 		lines = append(lines, []string{
 			rowName(row.Row, row.ID), phrase.Predicted(&row), className(&r.RowSet, row.Truth), lower, upper,
-			string(row.Status), className(&r.RowSet, row.NearestClass), phrase.Span(row.Condition), weak, moves,
+			string(row.Status), className(&r.RowSet, row.NearestClass), condition, weak, moves,
 		})
 	}
 	lines = withoutEmptyColumns(lines)

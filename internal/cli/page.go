@@ -92,7 +92,7 @@ func (p *page) blank() {
 	}
 }
 
-var numericCell = regexp.MustCompile(`^([-+≤≥<>~ ]*([0-9∞][0-9.,e+%^() -]*|inf|none))?-?$`)
+var numericCell = regexp.MustCompile(`^([-+≤≥<>~ ]*([0-9∞][0-9.,e+%^()± -]*|inf|none))?-?$`)
 
 // table adds indented columns under a header, which may be nil. Columns of
 // numbers are set to the right, the others to the left.

@@ -89,7 +89,7 @@ func (a *app) warnLacking(path string, set *tubular.RowSet, partial bool, writte
 	notRun, notFound := 0, 0
 	for _, r := range set.Rows {
 		switch {
-		case r.Witness != nil:
+		case r.Witness != nil, r.Status == tubular.StatusUndefined:
 		case r.Status == tubular.StatusNotRun:
 			notRun++
 		case r.Status != tubular.StatusNoBoundary && r.Upper > 0:

@@ -95,13 +95,17 @@ func Outcome(need tubular.RequirementOutcome, effort tubular.Effort) string {
 		return fmt.Sprintf("%s is refuted: %s, and %d attacked", what, counts, need.Attacked)
 	}
 	text := fmt.Sprintf("%s is undecided: %s", what, counts)
-	if open := need.Undecided - need.Skipped; open > 0 {
+	open := need.Undecided - need.Skipped - need.Undefined
+	if open > 0 {
 		text += fmt.Sprintf(", and %d still open", open)
 	}
 	if need.Skipped > 0 {
 		text += fmt.Sprintf(", and %s skipped", Counted(need.Skipped, "row"))
 	}
-	if effort != tubular.EffortFull && need.Proved+need.Undecided-need.Skipped >= need.Needed {
+	if need.Undefined > 0 {
+		text += fmt.Sprintf(", and %s where the model is undefined", Counted(need.Undefined, "row"))
+	}
+	if effort != tubular.EffortFull && need.Proved+open >= need.Needed {
 		text += "; --effort " + map[bool]string{false: "max", true: "full"}[effort == tubular.EffortMax] + " may settle it"
 	}
 	return text

@@ -168,7 +168,7 @@ func (a *audit) requirements() {
 }
 
 // finished is the number of rows that have a distance.
-func (a *audit) finished() int { return len(a.Rows) - a.Summary.NotRun }
+func (a *audit) finished() int { return len(a.Rows) - a.Summary.NotRun - a.Summary.Undefined }
 
 // medianKind does not call a median proved if rows are missing from it.
 func (a *audit) medianKind() kind {

@@ -54,8 +54,11 @@ func (a *audit) boundary(b *tubular.BoundaryFigure) {
 	}
 	c := newMap(a.column(0), a.column(1), b.Box, ratio)
 	byClass, misses := make([][]int, len(a.Subject.ClassNames)), []chart.Point(nil)
+	var undefined []chart.Point
 	for i, r := range a.Rows {
-		if byClass[r.Class] = append(byClass[r.Class], i); wrong(&r) {
+		if r.Status == tubular.StatusUndefined {
+			undefined = append(undefined, b.Inputs[i])
+		} else if byClass[r.Class] = append(byClass[r.Class], i); wrong(&r) {
 			misses = append(misses, b.Inputs[i])
 		}
 	}
@@ -81,6 +84,10 @@ func (a *audit) boundary(b *tubular.BoundaryFigure) {
 	if c.Key("boundary", chart.Stroke, "boundary"); misses != nil {
 		c.Markers("ring", chart.Dot, size+2.5, misses...)
 		c.Key("ring", chart.Dot, "misclassified")
+	}
+	if undefined != nil {
+		c.Markers("ring", chart.Dot, size, undefined...)
+		c.Key("ring", chart.Dot, "undefined")
 	}
 	claim := "its class is proved"
 	if a.Options.To != nil {

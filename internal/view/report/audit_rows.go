@@ -33,7 +33,7 @@ type rowData struct {
 type listedRow struct {
 	Row   int    `json:"row"`
 	ID    string `json:"id,omitempty"`
-	Class int    `json:"class"`
+	Class int    `json:"class"` // −1 where the model is undefined
 	// Output is what a regressor predicts, and Value its first number, to sort by.
 	Output  string         `json:"output,omitempty"`
 	Value   tubular.Limit  `json:"value,omitempty"`
@@ -129,6 +129,9 @@ func (a *audit) list(i int) listedRow {
 		Row: r.Row, Class: r.Class, Truth: r.Truth, Nearest: r.NearestClass, Status: r.Status, Lower: r.Lower, Upper: r.Upper,
 		Distance: phrase.DistanceSpan(tubular.Span{Lower: tubular.Limit(r.Lower), Upper: r.Upper}),
 	}
+	if r.Status == tubular.StatusUndefined {
+		out.Class, out.Distance = -1, "undefined"
+	}
 	for _, m := range r.Moves {
 		out.Moved = append(out.Moved, m.Feature)
 	}
@@ -145,7 +148,9 @@ func (a *audit) list(i int) listedRow {
 	if len(r.Outputs) > 0 {
 		out.Output, out.Value = phrase.Predicted(r), r.Outputs[0]
 	}
-	out.ID, out.Condition = r.ID, phrase.DistanceSpan(r.Condition)
+	if out.ID = r.ID; r.Status != tubular.StatusUndefined {
+		out.Condition = phrase.DistanceSpan(r.Condition)
+	}
 	out.Kappa = float32(math.Log(min(max(float64(r.Condition.Lower), 1e-300), 1e300)))
 	if b := a.mapped(); b != nil {
 		out.At = &b.Inputs[i]

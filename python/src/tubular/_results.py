@@ -96,6 +96,9 @@ class DistanceResult(RowResult):
     def rows(self) -> pd.DataFrame:
         """The JSON's rows, on the data's index. `upper` is infinite where no other class was found."""
         table = self._table("rows", ["row", "class", "class_name", "status", "lower", "upper", "nearest_class"])
+        if (undefined := table["status"] == "undefined").any():  # the model gives these rows no class
+            table["class"] = table["class"].astype("Int64").mask(undefined)
+            table["class_name"] = table["class_name"].mask(undefined)
         return table.astype({"lower": float, "upper": float, "nearest_class": "Int64"}).fillna({"upper": math.inf})
 
     @cached_property

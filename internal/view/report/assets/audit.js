@@ -50,7 +50,7 @@ class Explorer {
     this.filter();
   }
 
-  className(index) { return this.data.classes[index] ?? ''; }
+  className(index) { return index < 0 ? 'none' : this.data.classes[index] ?? ''; }
 
   // way names what happens at the boundary.
   get way() { return this.data.regressor ? 'Goes' : 'Flips to'; }
