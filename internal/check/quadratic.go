@@ -91,6 +91,8 @@ type Folding struct {
 	// an ellipsoid about its steps that are no longer than Radius, in any norm.
 	Axes   []float64
 	Radius float64
+	// Confine asks for the ranges to be narrowed, as [Ledger.Quadratic] does.
+	Confine bool
 }
 
 // Folded checks a certificate on the graph as it is within a subdomain. It returns a radius
@@ -116,6 +118,7 @@ func (s *folded) code(c *codec, l *Ledger) {
 	codeCertificate(c, l, &s.Certificate)
 	list(c, &s.Axes, 8, c.float)
 	c.radius(&s.Radius)
+	c.flag(&s.Confine)
 }
 
 func (s *folded) apply(l *Ledger) bool {
@@ -129,19 +132,24 @@ func (s *folded) apply(l *Ledger) bool {
 		box := sub.region.Within(s.Radius).Boxed(q.Net.Inputs)
 		e = quadratic.Around(box.Lo, box.Hi, s.Axes)
 	}
-	radius := quadratic.Distance(quadratic.CheckFolded(q.Net, q.Goal[s.Clause][s.Margin], sub.copyRanges(l.z), e, s.Certificate))
-	switch {
-	case ball:
-	case !(radius > e.Radius):
+	whole := ball || s.Radius >= sub.region.Radius
+	confine := s.Confine && whole && len(sub.clauses) == 1
+	bound := quadratic.CheckFolded(q.Net, q.Goal[s.Clause][s.Margin], sub.copyRanges(l.z), e, s.Certificate, confine)
+	switch distance := quadratic.Distance(bound); {
+	case math.IsInf(bound, -1):
 		return false
-	case s.Radius < sub.region.Radius:
-		radius = s.Radius
-	default:
-		radius = math.Inf(1)
+	case distance > e.Radius && whole:
+		s.proved = math.Inf(1)
+	case distance > e.Radius:
+		s.proved = s.Radius
+	case ball:
+		s.proved = distance
 	}
-	s.proved = radius
-	l.put(s.id, sub.raisedAt(at, radius))
-	return radius > sub.clauses[at].radius
+	if confine {
+		sub.ranges, sub.cuts = l.share(l.z), nil
+	}
+	l.put(s.id, sub.raisedAt(at, s.proved))
+	return true
 }
 
 // IsBall reports whether the length of every step of a region is its Euclidean norm.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/tubular/tubular/internal/check/quadratic"
@@ -98,6 +99,22 @@ func TestNoStepPanicsWithoutAClause(t *testing.T) {
 		l := open(question.Question{Net: net, Goal: question.Goal{}}, nil)
 		if err := l.Replay(t.Context(), append([]byte{byte(2 * k)}, make([]byte, 100)...)); err == nil && k == kindFolded {
 			t.Error("a step named a clause that does not exist")
+		}
+	}
+}
+
+// Only steps with a sum of at least 1 are bad, so within a box of 0.251 each input is at least 0.247.
+func TestFoldingConfinesOnlyAWholeSubdomain(t *testing.T) {
+	for within, confined := range map[float64]bool{0.251: true, 0.26: false} {
+		l := rampSum(t, question.Space{Norm: question.LInf}, make([]float64, 4), within)
+		f, z := bestFolding(1, 0.251), relax.NewRanges(l.Question().Net)
+		f.Curvature, f.Confine = slices.Repeat([]float64{0.5}, 6), true
+		l.Folded(Root, f)
+		l.Extent(Root, z)
+		for k, got := range z[0][2:] {
+			if got.Lo > 1-3*within || got.Hi < within || confined != (got.Lo > 0.1) {
+				t.Errorf("within %v, unit %d has the range %v", within, k, got)
+			}
 		}
 	}
 }

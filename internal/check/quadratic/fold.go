@@ -50,8 +50,9 @@ func Folds(net *graph.Graph, bending int) bool {
 
 // CheckFolded returns a number that ½|u|² + Mu·g cannot fall below, at the ellipsoid's steps
 // that keep each hidden unit in its range z, or −∞. It reads the certificate only for the
-// units that are not straight there.
-func CheckFolded(net *graph.Graph, g graph.Margin, z [][]interval.I, e Ellipsoid, cert *Certificate) float64 {
+// units that are not straight there. With confine, it narrows their ranges to what they can
+// be at those steps where g is not positive.
+func CheckFolded(net *graph.Graph, g graph.Margin, z [][]interval.I, e Ellipsoid, cert *Certificate, confine bool) float64 {
 	if !net.Elementwise() {
 		return math.Inf(-1)
 	}
@@ -72,7 +73,16 @@ func CheckFolded(net *graph.Graph, g graph.Margin, z [][]interval.I, e Ellipsoid
 	if !Serves(frame) {
 		return math.Inf(-1)
 	}
-	return NewChecker(frame).Check(frame.Step, graph.Margin{Plus: 0, Minus: graph.None, Offset: g.Offset}, own, scope)
+	c := NewChecker(frame)
+	bound := c.Check(frame.Step, graph.Margin{Plus: 0, Minus: graph.None, Offset: g.Offset}, own, scope)
+	if confine && c.Confine(scope) {
+		for l, kept := range f.kept {
+			for _, k := range kept {
+				z[l][k], scope.Z = scope.Z[0], scope.Z[1:]
+			}
+		}
+	}
+	return bound
 }
 
 // A folder restates a graph in u and the outputs of the units that bend.

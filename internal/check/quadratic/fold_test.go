@@ -181,7 +181,7 @@ func TestFoldRefusesHugeValues(t *testing.T) {
 			"output":         {start.then(activation.Clip(size, 2*size), 0, 0, 0, 0), 1},
 		} {
 			p, e := c.then(activation.Tanh, 0, 0, -1, 1).score(1, 0), Around([]float64{0}, []float64{c.hi}, []float64{c.hi})
-			if bound := CheckFolded(p.Graph, graph.Margin{Plus: 0, Minus: graph.None}, p.z, e, NewCertificate(2)); math.IsInf(bound, -1) != (size > hugeValue) {
+			if bound := CheckFolded(p.Graph, graph.Margin{Plus: 0, Minus: graph.None}, p.z, e, NewCertificate(2), false); math.IsInf(bound, -1) != (size > hugeValue) {
 				t.Errorf("an %s of %v gives the bound %v", name, size, bound)
 			}
 		}

@@ -22,6 +22,8 @@ type Query struct {
 	Threads int
 	// Memory is about how many bytes open subdomains may take.
 	Memory int
+	// Curved lets a search for the widest radius use quadratic certificates, as a decision always may.
+	Curved bool
 	// Upper is the length of a step known to meet the goal, or +Inf.
 	Upper float64
 	// Suggest, if not nil, is given steps at which a clause holds or comes close. It

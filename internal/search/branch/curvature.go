@@ -8,6 +8,7 @@ import (
 
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/search/dual"
 	"github.com/tubular/tubular/internal/search/lowrank"
 )
 
@@ -25,7 +26,7 @@ func (w *worker) raise(ctx context.Context, n *node, least, most float64, allowe
 	if len(n.mix) == 0 || w.lowrank.Enter(w.ledger, n.id) > float64(allowed) {
 		return lowrank.Outcome{Bound: math.NaN()}
 	}
-	return w.lowrank.Raise(ctx, lowrank.Task{Clause: n.clause, Margin: graph.Best(n.mix), Least: least, Most: most})
+	return w.lowrank.Raise(ctx, lowrank.Task{Clause: n.clause, Margin: graph.Best(n.mix), Least: least, Most: most, Confine: least == w.tree.radius})
 }
 
 // wantsCurvature reports whether a task's shortfall is more than a few splits will make up.
@@ -33,11 +34,29 @@ func (t *task) wantsCurvature() bool {
 	return !t.lane.byInputs && -t.lane.bound > fewSplits*t.split.score
 }
 
-// curve tries to close a node by a certificate, and reports whether it is still open.
+// curve tries to close a node by a certificate, and reports whether it is still open. A certificate
+// that falls short narrows the ranges, and the node is then bounded again before it is split.
 func (w *worker) curve(ctx context.Context, n *node) bool {
 	found := w.raise(ctx, n, w.tree.radius, w.tree.radius, w.tree.Budget)
-	n.curved = found.Bound > nearMiss*n.parent
+	if n.curved = found.Bound > nearMiss*n.parent; found.Narrowed > progress {
+		n.split, n.curved, n.again = split{}, true, true
+	}
+	if found.Bound > -nearlyTight*found.Fall && w.ledger.IsOpen(n.id) {
+		w.squeeze(ctx, n)
+	}
+	n.key = max(n.key, w.ledger.Radius(n.id))
 	return w.ledger.IsOpen(n.id)
+}
+
+// squeeze tries the anchored certificate, which is exact where a witness lies just beyond the radius.
+func (w *worker) squeeze(ctx context.Context, n *node) {
+	if !check.IsBall(w.tree.Region) || !(dual.Cost(w.Frame) < float64(w.tree.Budget)/squeezeShare) {
+		return
+	}
+	if w.dual == nil {
+		w.dual = dual.New(w.Frame, w.slopes)
+	}
+	w.work += int64(w.dual.Squeeze(ctx, w.ledger, n.id, n.clause))
 }
 
 // Curve raises the ledger's radii by quadratic certificates alone. Ranges hold for one radius,

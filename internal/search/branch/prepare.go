@@ -39,7 +39,7 @@ func (w *worker) plant(ctx context.Context, allowed int64) {
 		}
 	}
 	for _, clause := range w.ledger.Clauses(nil, check.Root) {
-		t.fresh = append(t.fresh, &node{id: w.ledger.Detach(check.Root, clause), clause: clause, m: t.plain, mix: mixes[clause], curved: !t.partial})
+		t.fresh = append(t.fresh, &node{id: w.ledger.Detach(check.Root, clause), clause: clause, m: t.plain, mix: mixes[clause], curved: !t.partial || t.Curved})
 	}
 }
 

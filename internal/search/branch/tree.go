@@ -31,6 +31,8 @@ type node struct {
 	parent float64
 	// curved says that it is worth a quadratic certificate, and due that it is yet to get one.
 	curved, due bool
+	// again says that one has narrowed its ranges since it was last bounded.
+	again bool
 }
 
 // A tree holds the open subdomains of one cover. Several workers may grow it at once.
@@ -141,6 +143,9 @@ func (t *tree) exchange(ctx context.Context, open []*node, work int64, ledgerByt
 	short := ledgerBytes+t.open()*(128+24*len(t.units)+8*t.Net.Inputs) > t.Memory
 	for _, n := range open {
 		switch {
+		case n.again:
+			n.again = false
+			t.fresh = append(t.fresh, n)
 		case n.due:
 			t.due = append(t.due, n)
 		case n.split.score == 0:

@@ -6,6 +6,7 @@ import (
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/check/relax"
 	"github.com/tubular/tubular/internal/graph"
+	"github.com/tubular/tubular/internal/search/dual"
 	"github.com/tubular/tubular/internal/search/lowrank"
 	"github.com/tubular/tubular/internal/search/slopes"
 )
@@ -17,8 +18,10 @@ type worker struct {
 	slopes  *slopes.Proposer
 	// single and double are the sweepers in float32 and float64. They are made on first use.
 	single, double sweeper
-	work           int64
-	lowrank        *lowrank.Search // made on first use
+	// So are the searches for quadratic certificates.
+	lowrank *lowrank.Search
+	dual    *dual.Search
+	work    int64
 
 	ledger *check.Ledger
 	tree   *tree

@@ -91,6 +91,9 @@ const (
 	// A subdomain gets none if fewSplits like its best should close it. Its halves get theirs
 	// only if its own left at most the share nearMiss of the linear bound's shortfall.
 	fewSplits, nearMiss = 2, 0.2
+	// An anchored certificate follows one that missed by under the share nearlyTight of its
+	// fall, if the budget would pay for squeezeShare checks.
+	nearlyTight, squeezeShare = 0.02, 200
 	// Curve tries at most maxLeaps radii. The first is firstLeap times the lower end, and none is
 	// under leastLeap times. Each may spend 1/leapSetUp of the budget on its ranges.
 	maxLeaps, firstLeap, leastLeap, leapSetUp = 4, 2, 1.02, 10

@@ -1,6 +1,7 @@
 package dual
 
 import (
+	"context"
 	"math"
 
 	"github.com/tubular/tubular/internal/check"
@@ -10,6 +11,16 @@ import (
 // A certificate that falls short of the scope's radius still confines every bad step to
 // an ellipsoid. Narrower ranges then allow a better certificate, and so on. After
 // this the subdomain speaks of one clause only, until the next widen.
+
+// Squeeze tries to close a subdomain that lists only one clause. It returns the work that
+// took, without the ledger's.
+func (s *Search) Squeeze(ctx context.Context, l *check.Ledger, id check.Subdomain, clause int) float64 {
+	j := s.begin(ctx, &Task{Ledger: l}, math.Inf(1))
+	j.enter(id)
+	j.closing = true
+	j.squeeze(clause)
+	return j.work
+}
 
 // squeeze narrows the scope with anchored certificates while that pays, and
 // reports whether its whole radius is proved against clause i.

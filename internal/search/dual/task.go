@@ -33,6 +33,8 @@ type job struct {
 	perWeight float64
 	// limit is the work at which the budget is spent.
 	limit float64
+	// closing says that the job is done only once its subdomain is closed.
+	closing bool
 }
 
 func (s *Search) begin(ctx context.Context, t *Task, budget float64) *job {
@@ -53,7 +55,12 @@ func (j *job) spentWork() float64 { return j.work + float64(j.ledger.Work()-j.re
 
 func (j *job) going() bool { return j.spentWork() < j.limit && j.ctx.Err() == nil }
 
-func (j *job) reached(i int, radius float64) bool { return j.ledger.Proved(i) >= radius*exactShare }
+func (j *job) reached(i int, radius float64) bool {
+	if j.closing {
+		return !j.ledger.IsOpen(j.subdomain)
+	}
+	return j.ledger.Proved(i) >= radius*exactShare
+}
 
 // widen takes up a whole ball, and what the linear bound proves on it. It reports false
 // if that is stopped.

@@ -67,6 +67,8 @@ type Task struct {
 	Clause, Margin int
 	// The search aims for the radius Most, and gives up if not even Least seems in reach.
 	Least, Most float64
+	// Confine asks for narrower ranges from a certificate that falls just short of Least.
+	Confine bool
 }
 
 // An Outcome says how far a search got.
@@ -76,6 +78,10 @@ type Outcome struct {
 	// Bound is about the least value of the margin within the last radius tried. It is NaN if
 	// the search broke down.
 	Bound float64
+	// Fall is how fast that drops with the logarithm of the radius.
+	Fall float64
+	// Narrowed is the mean share of their ranges that the sites have lost.
+	Narrowed float64
 }
 
 // Raise works on a task in the subdomain entered, which must be served.
@@ -97,7 +103,7 @@ func (s *Search) Raise(ctx context.Context, t Task) Outcome {
 		surplus := bound / s.fall
 		if surplus > spare && round > 0 && (s.radius == t.Most || round >= coolRounds) {
 			if s.submit(t, min(surplus/3, mostStiffening)) {
-				return Outcome{s.radius, bound}
+				return Outcome{Radius: s.radius, Bound: bound, Fall: s.fall}
 			}
 			refusals, spare, s.room = refusals+1, spare*moreRoom, min(s.room*moreRoom, firstRoom)
 		} else if hope := bound + 2*max(bound-before, 0) + (s.temperature+s.room)*s.fall; s.radius == t.Least && hope < 0 {
@@ -110,7 +116,37 @@ func (s *Search) Raise(ctx context.Context, t Task) Outcome {
 			s.resize(max(min(s.radius*math.Exp(stride), t.Most), t.Least))
 		}
 	}
-	return Outcome{0, bound}
+	missed := Outcome{Bound: bound, Fall: s.fall}
+	if t.Confine && refusals == 0 && bound > -confineWithin*s.fall && ctx.Err() == nil {
+		missed.Narrowed = s.confine(t)
+	}
+	return missed
+}
+
+// confine puts a certificate to the ledger that has room to narrow the ranges, and returns
+// the mean share of them that goes.
+func (s *Search) confine(t Task) (share float64) {
+	s.room = max(s.room, confineRoom)
+	for range roundSweeps {
+		s.sweep(true)
+	}
+	s.stiffen(confineStiffening)
+	for range settleSweeps {
+		s.sweep(false)
+	}
+	f := s.folding(t)
+	f.Confine = true
+	s.work += 2 * s.checkWork
+	if s.ledger.Folded(s.id, f); !s.ledger.IsOpen(s.id) {
+		return 0
+	}
+	s.ledger.Extent(s.id, s.z)
+	for i := range s.sites {
+		u := &s.sites[i]
+		z := s.z[u.layer][u.unit]
+		share += 1 - (z.Hi-z.Lo)/(2*u.half)
+	}
+	return share / float64(len(s.sites))
 }
 
 // submit stiffens the multipliers, lets the means settle, and reports whether the ledger

@@ -20,6 +20,9 @@ const (
 	maxRefusals, moreRoom = 3, 2.5
 	// The radius changes by at most this logarithm in a round.
 	longestStride = 0.3
+	// A certificate that misses by under the share confineWithin of its fall narrows the ranges.
+	// A nearly singular form would confine nothing, so it gets more room.
+	confineWithin, confineRoom, confineStiffening = 0.3, 0.06, 0.01
 )
 
 // A force moves this share of the way to its gradient: less after it overshoots, and more otherwise.

@@ -20,7 +20,7 @@ func (r *row) branchBriefly(ctx context.Context) {
 }
 
 func (r *row) branchFully(ctx context.Context) {
-	r.branchFor(ctx, branch.Query{Budget: max(branch.Budget(r.Net), briefPasses*r.passWork), Memory: rowMemory})
+	r.branchFor(ctx, branch.Query{Budget: max(branch.Budget(r.Net), briefPasses*r.passWork), Memory: rowMemory, Curved: true})
 }
 
 func (r *row) curve(ctx context.Context) {

@@ -20,7 +20,7 @@ func (p *Problem) Finish(ctx context.Context, rows []*Pending, threads int, done
 		open[i] = i
 	}
 	for round := 0; len(open) > 0; round++ {
-		q := branch.Query{Budget: turnBudget, Threads: max(threads/len(open), 1), Memory: allMemory / len(open)}
+		q := branch.Query{Budget: turnBudget, Threads: max(threads/len(open), 1), Memory: allMemory / len(open), Curved: true}
 		if len(p.options.Decide) == 0 {
 			// An attempt to widen starts afresh, so it needs ever more.
 			q.Budget <<= min(round, 20)
