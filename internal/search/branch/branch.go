@@ -152,7 +152,8 @@ func (p *Problem) Widen(ctx context.Context, l *check.Ledger, q Query) (left int
 		t.closing = min(4*allowed, left-setUp)
 		p.grow(ctx, l, t, min(allowed, left-setUp))
 		if !direct {
-			p.finish(ctx, l, t, left-setUp+q.Budget/overdraft)
+			// It may hold a crossing, and never close.
+			p.finish(ctx, l, t, min(growth*t.work, left-setUp+q.Budget/overdraft))
 		}
 		if left -= setUp + t.work; !t.closed() && t.root != nil {
 			left -= p.with(l, t, (*worker).suggestWeakest)

@@ -42,8 +42,17 @@ func (w *worker) begin(ctx context.Context, nodes []*node) []*task {
 			tasks = append(tasks, t)
 		}
 	}
-	w.tune(lanesOf(tasks), w.tree.steps(), stall)
+	steps := w.tree.steps()
+	if w.tune(lanesOf(tasks), steps, stall); steps == briefSteps {
+		w.tuneFaulty(tasks, progress)
+	}
 	return tasks
+}
+
+// tuneFaulty tunes with care where the lines explain less than a share of the shortfall.
+// The multipliers are then at fault, and no split would help.
+func (w *worker) tuneFaulty(tasks []*task, share float64) {
+	w.tune(slices.DeleteFunc(lanesOf(tasks), func(n *lane) bool { return !(w.slack(n) < -share*n.bound) }), carefulSteps, 0)
 }
 
 // settle tunes the nodes' bounds and narrows their ranges in turn, for as long as that
@@ -118,10 +127,7 @@ func (w *worker) retune(tasks []*task) []*task {
 	}
 	w.tune(lanesOf(tasks), w.tree.steps(), stall)
 	gained := func(t *task) bool { return t.lane.bound > (1-progress)*t.before || t.lane.bound > 0 }
-	// If the lines explain little of the shortfall, the multipliers are at fault.
-	w.tune(lanesOf(slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool {
-		return gained(t) || !(w.slack(t.lane) < -t.lane.bound)
-	})), carefulSteps, 0)
+	w.tuneFaulty(slices.DeleteFunc(slices.Clone(tasks), gained), 1)
 	for _, t := range tasks {
 		w.tree.narrowed(t.narrowing, t.lane.bound-t.before)
 	}
