@@ -139,6 +139,21 @@ func TestSingleOutputsInDoubtAreRefused(t *testing.T) {
 	}
 }
 
+func TestScaledProbabilitiesBehindBoundedUnitsAreNoLogits(t *testing.T) {
+	d := newDraft(-1, 2)
+	both := d.chain("x", "Tanh", "Sigmoid")
+	p, rare := d.column(both, 0), d.node("Sigmoid", d.with("Sub", d.node("Tanh", d.column("x", 0)), 2))
+	for _, output := range []string{
+		d.with("Mul", p, 100), d.with("Mul", rare, 100), d.with("Mul", d.reduce("ReduceMean", both), 100),
+		d.with("Add", d.with("Mul", p, 550), 300), d.from(850, d.with("Mul", p, 550)),
+	} {
+		d.refused(t, "a percentage or points", output)
+	}
+	if m := d.load(t, d.with("Sub", d.with("Mul", p, 100), 50)); m.Meaning != Logit {
+		t.Errorf("a percentage less its cut-off is read as a %s", m.Meaning)
+	}
+}
+
 // Read as a logit, such a probability would put class 1 wherever it is not 0.
 func TestUnprovedProbabilitiesAreNoLogits(t *testing.T) {
 	d := newDraft(-1, 2)

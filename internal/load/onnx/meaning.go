@@ -59,10 +59,24 @@ func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
 		return "comes from a softmax or another normalisation, and is not plainly a probability"
 	case size > 0 && (touchesZero(s.Lo) || touchesZero(-s.Hi)) && (s.bounded() || !several):
 		return fmt.Sprintf("never changes sign, as it runs from %.3g to %.3g", snapped(s.Lo, noise*size), snapped(s.Hi, noise*size))
+	case !several && l.isScaledProbability(r.values[first], s):
+		return fmt.Sprintf("looks like a percentage or points, as it runs from %.3g to %.3g", s.Lo, s.Hi)
 	case s.Lo < 0 && s.Lo >= -leeway && s.Hi >= 1-noise && s.Hi <= 1+leeway:
 		return "runs from just below 0 to 1"
 	}
 	return l.doubtOfSamples(r.values[first:last+1], first, sampled)
+}
+
+// isScaledProbability reports whether a, whose range is s, is positive and looks like a probability in other
+// units. Behind bounded units a probability never nears 0 or 1, so the ends of its range do not give it away.
+func (l *lowering) isScaledProbability(a scalar, s span) bool {
+	const percent, leastPoints = 100, 10
+	if !s.positive() {
+		return false
+	}
+	m, _, ok := l.outermost(a)
+	return ok && m.act == activation.Sigmoid && math.Abs(m.gain.value().mid) >= leastPoints ||
+		s.Hi <= percent*(1+leeway) && s.Contains(percent/2)
 }
 
 func snapped(x, noise float64) float64 {
