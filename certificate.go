@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -51,8 +50,6 @@ func rowIdentity(r rowResult) proofIdentity[rowOptions] {
 	return proofIdentity[rowOptions]{digests(r.Head().Files), rowOptions{set.Subject.Options, set.Data.Options, r.distanceOptions().measure()}}
 }
 
-var errOtherOptions = errors.New("the certificate is from a run with other options")
-
 // fits refuses the identity of another run. The stored one is written afresh for the
 // comparison, so that it does not matter which version wrote it.
 func (id proofIdentity[O]) fits(identity []byte) error {
@@ -68,7 +65,7 @@ func (id proofIdentity[O]) fits(identity []byte) error {
 	if err := cmp.Or(errA, errB); err != nil || bytes.Equal(a, b) {
 		return err
 	}
-	return &MismatchError{Err: fmt.Errorf("%w: they differ in %q", errOtherOptions, message.FirstDifference(a, b))}
+	return &MismatchError{Err: fmt.Errorf("the certificate is from a run with other options: they differ in %q", message.FirstDifference(a, b))}
 }
 
 // create starts a certificate or, for a run that can be resumed, adds to one. The writer

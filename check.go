@@ -48,7 +48,7 @@ type FailedClaim struct {
 // the options that the result records.
 //
 // A claim that fails is no error: see [CheckResult.Valid]. It is one if a certificate cannot be
-// read, or is about other files. Estimates, warnings and figures are not checked.
+// read. Estimates, warnings and figures are not checked.
 func Check(ctx context.Context, claimed Result, m *Model, data *Data, o CheckOptions) (*CheckResult, error) {
 	if err := dataset.Check(data, m); err != nil {
 		return nil, err
@@ -117,10 +117,10 @@ func (c *checking) fail(row *int, reason string) {
 	c.result.Failed = append(c.result.Failed, FailedClaim{row, reason})
 }
 
-// open reads the certificates. Where only the options differ, it may be the result's that
-// were changed, so its claims fail.
+// open reads the certificates. One from another run proves no claim of this one.
 func (c *checking) open(fits func(identity []byte) error) (err error) {
-	if c.proofs, err = certificate.Open(c.Certificates, fits); errors.Is(err, errOtherOptions) {
+	c.proofs, err = certificate.Open(c.Certificates, fits)
+	if _, foreign := errors.AsType[*MismatchError](err); foreign {
 		return refusal{err}
 	}
 	return err

@@ -167,13 +167,13 @@ func TestNoRandomChangeMakesAFalseClaimValid(t *testing.T) {
 	}
 }
 
-func TestAForeignCertificateIsAnError(t *testing.T) {
+func TestAForeignCertificateProvesNothing(t *testing.T) {
 	c := certify(t, fewRows)
 	m, data := testmodel.Zoo(t, "moons-tanh-16-16", "moons")
 	must(Distance(t.Context(), m, data, DistanceOptions{Rows: RowRange{End: 1}, Effort: EffortFast, Certificate: c.options.Certificates[0]}))
-	_, err := Check(t.Context(), c.result(), c.m, c.data, c.options)
-	if _, ok := errors.AsType[*MismatchError](err); !ok || !strings.Contains(err.Error(), "from another run") {
-		t.Errorf("got %v", err)
+	r := must(Check(t.Context(), c.result(), c.m, c.data, c.options))
+	if r.Valid || r.Checked != 0 || !strings.Contains(r.Failed[0].Reason, "from another run") {
+		t.Errorf("got %+v", r)
 	}
 }
 

@@ -20,5 +20,5 @@ type RowError = message.RowError
 type InternalError = message.InternalError
 
 // A MismatchError says that the results given to [Merge] or [Compare] do not belong
-// together, or that the file of [DistanceOptions.Resume] or a certificate is from another run.
+// together, or that the file of [DistanceOptions.Resume], or its certificate, is from another run.
 type MismatchError = message.MismatchError

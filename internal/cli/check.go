@@ -38,7 +38,7 @@ trusted. INPUT is the table or the property of the run. The options are taken
 from the result.
 
 The exit code is 0 if every claim is proved, 1 if not, and 2 if a file cannot
-be read or the certificate is about other files.`,
+be read.`,
 		Example: `  tubular audit model.onnx data.csv --certificate proofs.cert --json > audit.json
   tubular check audit.json model.onnx data.csv --certificate proofs.cert`,
 		Args: needs("RESULT.json", "MODEL", "INPUT"),
