@@ -28,9 +28,10 @@ func (t *Table) readCSV(r io.Reader, o Options) error {
 type lineReader struct {
 	*builder
 	layout
-	stored *scratch
-	x      []float64
-	totals totals
+	stored  *scratch
+	x       []float64
+	totals  totals
+	suspect suspect // the last one
 
 	previous                   int   // the line of the last record
 	blanks, summaries, headers []int // lines that were left out
@@ -168,6 +169,7 @@ func (r *lineReader) noteLeftOut(ending []int) {
 	if r.doubted != nil {
 		r.note("named like a total or an average, but taken for a row: %s", lineList(r.doubted))
 	}
+	r.noteSuspect()
 	if r.summaries != nil {
 		r.note("taken for a total or an average of other rows, and left out: %s", lineList(r.summaries))
 	}

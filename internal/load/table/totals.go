@@ -59,17 +59,37 @@ func (r *lineReader) sumsUp(rec record, readable, last bool) bool {
 			}
 		}
 	}
-	if !readable || r.totals.rows < 2 || !named && !(last && r.totals.rows >= leastUnnamed) {
+	if !readable || r.totals.rows < 2 || !named && r.totals.rows < leastUnnamed {
 		return false
 	}
-	if r.matches(rec, 1) {
+	isSum, isMean := r.matches(rec, 1), r.matches(rec, float64(r.totals.rows))
+	switch {
+	case isSum && (named || last), isMean && named:
 		return true
+	case isSum:
+		r.suspect = suspect{"sum", rec.line, r.totals.rows}
+	case isMean:
+		r.suspect = suspect{"mean", rec.line, r.totals.rows}
 	}
-	isMean := r.matches(rec, float64(r.totals.rows))
-	if isMean && !named {
-		r.note("line %d is the mean of the rows above it, but is taken for a row", rec.line)
+	return false
+}
+
+// A suspect is a row with no name that sums up the rows above it.
+type suspect struct {
+	kind        string
+	line, above int
+}
+
+// noteSuspect names one near the end of the table. Further up, among so many rows, it is chance.
+func (r *lineReader) noteSuspect() {
+	const mostSummaries = 8 // as many as pandas' describe() gives
+	switch s, below := r.suspect, r.totals.rows-r.suspect.above-1; {
+	case s.kind == "" || below >= mostSummaries:
+	case below == 0:
+		r.note("line %d is the %s of the rows above it, but is taken for a row", s.line, s.kind)
+	default:
+		r.note("line %d is the %s of the rows above it, but it and the lines below it are taken for rows", s.line, s.kind)
 	}
-	return isMean && named
 }
 
 // isExtreme reports whether r.x holds the least values, the greatest or their number, as its name says.
