@@ -27,14 +27,34 @@ type place struct {
 	name   string
 	file   fs.FileInfo // nil if it does not exist
 	folder fs.FileInfo
+	base   string
 }
 
 func placeOf(path string) place {
 	p := place{name: path}
 	if p.file, _ = os.Stat(path); p.file == nil {
-		p.folder, _ = os.Stat(filepath.Dir(path))
+		folder, base := filepath.Split(followLinks(path))
+		p.folder, _ = os.Stat(folder + ".")
+		p.base = base
 	}
 	return p
+}
+
+// followLinks returns where writing to path puts a file, even if a link points to none yet.
+func followLinks(path string) string {
+	const mostLinks = 40
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			folder, _ := filepath.Split(path) // not cleaned, since ".." may follow a link
+			target = folder + target
+		}
+		path = target
+	}
+	return path
 }
 
 // placeOfStream has no file unless the stream was redirected to or from one.
@@ -51,7 +71,7 @@ func (p place) is(q place) bool {
 		return p.file.Mode().IsRegular() && os.SameFile(p.file, q.file) // a device or a pipe can be shared
 	}
 	// Some file systems ignore letter case.
-	return p.folder != nil && q.folder != nil && os.SameFile(p.folder, q.folder) && strings.EqualFold(filepath.Base(p.name), filepath.Base(q.name))
+	return p.folder != nil && q.folder != nil && os.SameFile(p.folder, q.folder) && strings.EqualFold(p.base, q.base)
 }
 
 // read declares inputs.
@@ -128,7 +148,7 @@ func (f *runFiles) write(path string) error {
 	if err := f.writePlace(out); err != nil {
 		return err
 	}
-	probe, err := os.CreateTemp(filepath.Dir(path), ".tubular")
+	probe, err := os.CreateTemp(filepath.Dir(followLinks(path)), ".tubular")
 	if err != nil {
 		return outputError(path, err)
 	}
@@ -195,9 +215,7 @@ func writeFile(path string, write func(io.Writer) error) error {
 		// A pipe or a device must be written to, not replaced.
 		return outputError(path, writeInPlace(path, os.O_WRONLY, mode, write))
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = followLinks(path)
 	temp := path + ".tmp" + strconv.FormatUint(rand.Uint64(), 36)
 	defer os.Remove(temp)
 	err := writeInPlace(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode, write)
