@@ -107,7 +107,7 @@ func bar(n tubular.Counts) string {
 
 func (p *page) auditFragile(r *tubular.AuditResult) {
 	const shown = 5
-	lines := [][]string{{"row", predictedHeading(r.Subject), phrase.WordsFor(r.Subject).Way, "distance", "largest move"}}
+	var lines [][]string
 	for _, number := range r.Summary.Fragile[:min(shown, len(r.Summary.Fragile))] {
 		i, found := slices.BinarySearchFunc(r.Rows, number, func(row tubular.Row, n int) int { return row.Row - n })
 		if !found {
@@ -121,9 +121,9 @@ func (p *page) auditFragile(r *tubular.AuditResult) {
 		if len(row.Moves) > 0 {
 			move = phrase.Move(row.Moves[0])
 		}
-		lines = append(lines, []string{rowName(row.Row, row.ID), phrase.Predicted(row), className(&r.RowSet, row.NearestClass), distance, move})
+		lines = append(lines, rowLine(row.Row, row.ID, phrase.Predicted(row), className(&r.RowSet, row.NearestClass), distance, move))
 	}
-	if len(lines) == 1 {
+	if len(lines) == 0 {
 		return
 	}
 	if r.Data.Labelled {
@@ -131,8 +131,7 @@ func (p *page) auditFragile(r *tubular.AuditResult) {
 	} else {
 		p.heading("Most fragile rows")
 	}
-	lines = withoutEmptyColumns(lines)
-	p.table(lines[0], lines[1:])
+	p.rows([]string{predictedHeading(r.Subject), phrase.WordsFor(r.Subject).Way, "distance", "largest move"}, lines)
 }
 
 // predictedHeading heads a column of [phrase.Predicted].

@@ -127,8 +127,8 @@ func (p *page) rowChanges(r *tubular.CompareResult, title string, numbers []int)
 	}
 	var lines [][]string
 	for _, c := range rows {
-		lines = append(lines, slices.Concat([]string{rowName(c.Row, c.ID)}, phrase.Answer(c.Old), phrase.Answer(c.New)))
+		lines = append(lines, slices.Concat(rowLine(c.Row, c.ID), phrase.Answer(c.Old), phrase.Answer(c.New)))
 	}
 	p.heading("%s", title)
-	p.table([]string{"row", "old class", "distance", "new class", "distance"}, lines)
+	p.rows([]string{"old class", "distance", "new class", "distance"}, lines)
 }

@@ -62,7 +62,7 @@ func (a *app) showDistance(r *tubular.DistanceResult) error {
 }
 
 func (p *page) distances(r *tubular.DistanceResult) {
-	lines := [][]string{{"row", predictedHeading(r.Subject), "truth", "lower", "upper", "status", "nearest", "condition", "weak (estimate)", "moves"}}
+	var lines [][]string
 	for _, row := range r.Rows {
 		lower, upper := phrase.Down(row.Lower), phrase.Up(float64(row.Upper))
 		if row.Status == tubular.StatusNoBoundary {
@@ -78,13 +78,12 @@ func (p *page) distances(r *tubular.DistanceResult) {
 		if row.WeakCondition != nil {
 			weak = phrase.WithError(row.WeakCondition)
 		}
-		lines = append(lines, []string{
-			rowName(row.Row, row.ID), phrase.Predicted(&row), className(&r.RowSet, row.Truth), lower, upper,
+		lines = append(lines, rowLine(
+			row.Row, row.ID, phrase.Predicted(&row), className(&r.RowSet, row.Truth), lower, upper,
 			string(row.Status), className(&r.RowSet, row.NearestClass), condition, weak, moves,
-		})
+		))
 	}
-	lines = withoutEmptyColumns(lines)
-	p.table(lines[0], lines[1:])
+	p.rows([]string{predictedHeading(r.Subject), "truth", "lower", "upper", "status", "nearest", "condition", "weak (estimate)", "largest moves"}, lines)
 	p.blank()
 	p.note("%s", phrase.Nearness(&r.Options))
 	p.note("Both ends are proved. %s", phrase.Sentence(r.Subject.Rule))

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -122,9 +125,28 @@ func (p *page) listing(header []string, count int, row func(i int) []string) {
 	for i := range rows {
 		rows[i] = row(i)
 	}
+	alignPoints(rows)
 	p.table(header, rows)
 	if count > len(rows) {
 		p.line("  and %d more, which --json lists", count-len(rows))
+	}
+}
+
+// wholePart is what comes before a number's decimal point.
+var wholePart = regexp.MustCompile(`^-?[0-9]+`)
+
+// alignPoints pads each column of numbers so that their decimal points line up,
+// since each number has as many digits as are proved of it.
+func alignPoints(rows [][]string) {
+	for j := range rows[0] {
+		before, after := 0, 0
+		for _, row := range rows {
+			whole := len(wholePart.FindString(row[j]))
+			before, after = max(before, whole), max(after, utf8.RuneCountInString(row[j])-whole)
+		}
+		for _, row := range rows {
+			row[j] = fmt.Sprintf("%-*s", before+after, strings.Repeat(" ", before-len(wholePart.FindString(row[j])))+row[j])
+		}
 	}
 }
 

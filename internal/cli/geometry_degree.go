@@ -61,6 +61,7 @@ func (p *page) degree(r *tubular.DegreeResult) {
 		p.heading("%s in the box with one normal on one section (proved)", count)
 	}
 	p.points(r.Subject, r.Points)
+	p.blank()
 	if len(r.Trials) > 1 {
 		counts := phrase.Joined(r.Trials, " ", func(t tubular.Trial) string { return strconv.Itoa(t.Count) })
 		p.paragraph("That is the most over %s, which gave: %s.", phrase.Counted(len(r.Trials), "random "+kind), counts)

@@ -49,13 +49,13 @@ or sigmoid; a single output z is shown as 0 and z.`,
 func (p *page) predictions(r *tubular.PredictResult) {
 	var lines [][]string
 	for _, row := range r.Rows {
-		line := []string{rowName(row.Row, row.ID), row.ClassName}
+		line := rowLine(row.Row, row.ID, row.ClassName)
 		for _, score := range row.Scores {
 			line = append(line, phrase.About(score))
 		}
 		lines = append(lines, line)
 	}
-	p.table(append([]string{"row", "class"}, r.Subject.ClassNames...), lines)
+	p.rows(append([]string{"class"}, r.Subject.ClassNames...), lines)
 	p.blank()
 	p.note("Each class has its score, before any softmax or sigmoid. %s", phrase.Sentence(r.Subject.Rule))
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,12 +89,15 @@ func (a *app) warnSkipped(skipped []tubular.SkippedRow) {
 	}
 }
 
-// rowName is a row's number, with its ID if it has one.
-func rowName(row int, id string) string {
-	if id == "" {
-		return strconv.Itoa(row)
-	}
-	return fmt.Sprintf("%d %s", row, id)
+// rowLine starts a line of [page.rows].
+func rowLine(row int, id string, cells ...string) []string {
+	return append([]string{strconv.Itoa(row), id}, cells...)
+}
+
+// rows adds a table of the data's rows, without the columns that are empty.
+func (p *page) rows(header []string, lines [][]string) {
+	lines = withoutEmptyColumns(append([][]string{append([]string{"row", "id"}, header...)}, lines...))
+	p.table(lines[0], lines[1:])
 }
 
 // className returns "" for no class.

@@ -40,3 +40,11 @@ func TestPercentRoundsOutward(t *testing.T) {
 		t.Errorf("got %s and %s", lo, hi)
 	}
 }
+
+func TestSizesOfMovesNeedNoExponent(t *testing.T) {
+	for x, want := range map[float64]string{0.01234: "0.0123", 3: "3", 99.97: "100", 999.7: "1000", 14118.6: "14119", 2.5e12: "2.5e+12"} {
+		if got := size(x); got != want {
+			t.Errorf("%g prints as %s, want %s", x, got, want)
+		}
+	}
+}

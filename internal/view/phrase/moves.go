@@ -2,8 +2,6 @@ package phrase
 
 import (
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/tubular/tubular"
@@ -17,26 +15,31 @@ func Move(m tubular.Move) string {
 	return m.Name + " " + Change(m)
 }
 
-// Change is [Move] without the name. A whole number keeps its digits.
+// Change is [Move] without the name.
 func Change(m tubular.Move) string {
 	switch {
 	case m.ToCategory != "":
 		return m.FromCategory + " → " + m.ToCategory
-	case m.By == math.Trunc(m.By) && math.Abs(m.By) < 1e9:
-		return fmt.Sprintf("%+.0f", m.By)
+	case m.By < 0:
+		return "-" + size(-m.By)
 	}
-	return fmt.Sprintf("%+.3g", m.By)
+	return "+" + size(m.By)
+}
+
+// size prints three digits, or all those before the point.
+func size(x float64) string {
+	if x >= 100 && x < 1e9 {
+		return fmt.Sprintf("%.0f", x)
+	}
+	return fmt.Sprintf("%.3g", x)
 }
 
 // Typically says how far a feature moves. Only a category moves by 0.
 func Typically(m tubular.Mover) string {
-	switch {
-	case m.Median == 0:
+	if m.Median == 0 {
 		return "a switch"
-	case m.Median == math.Trunc(m.Median) && m.Median < 1e9:
-		return strconv.Itoa(int(m.Median))
 	}
-	return fmt.Sprintf("%.3g", m.Median)
+	return size(m.Median)
 }
 
 // heldFeatures counts the features of the categories that are held.
