@@ -188,7 +188,7 @@ func TestValidWitnessesAreFoundAcrossAPlateau(t *testing.T) {
 	m := parseNetwork(t, &graph.Graph{Inputs: 1, Layers: []graph.Layer{
 		testnet.Layer(graph.Input, activation.ReLU, [][]float64{{1}}, -3), testnet.Layer(0, nil, [][]float64{{0}, {1}}, 0.5, 0),
 	}})
-	for want, o := range map[float64]DistanceOptions{4: {Constraints: Constraints{Integer: []string{"0"}}}, 3.5: {Metric: Metric{Norm: "1"}}} {
+	for want, o := range map[float64]DistanceOptions{4: {Constraints: Constraints{Integer: []string{"0"}}}, 3.5: {Norm: "1"}} {
 		o.Effort = EffortFast
 		if r := must(Distance(t.Context(), m, &Data{Rows: [][]float64{{0}}}, o)).Rows[0]; math.Abs(float64(r.Upper)-want) > 1e-4 {
 			t.Errorf("got %+v, want %v", r, want)
