@@ -11,11 +11,11 @@ import (
 
 // BenchmarkAudit shows how an audit of MNIST rows scales with rows and threads.
 func BenchmarkAudit(b *testing.B) {
-	m, err := Load(testenv.Shared(b, "zoo/trained/mnist-tanh-128.onnx"), ModelOptions{})
+	m, err := Load(testenv.Data(b, "zoo/trained/mnist-tanh-128.onnx"), ModelOptions{})
 	if err != nil {
 		b.Fatal(err)
 	}
-	images, err := LoadData(testenv.Shared(b, "zoo/data/mnist-test-200.npy"), m, DataOptions{})
+	images, err := LoadData(testenv.Data(b, "zoo/data/mnist-test-200.npy"), m, DataOptions{})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -33,9 +33,9 @@ func timedTube(b *testing.B, s tubular.Subject, eps float64, o prob.Sampling) (*
 	return &r.Results[0], clock() - start
 }
 
-func sharedModel(b *testing.B, name string) *tubular.Model {
+func zooModel(b *testing.B, name string) *tubular.Model {
 	b.Helper()
-	m, err := tubular.Load(testenv.Shared(b, "zoo/trained/"+name+".onnx"), tubular.ModelOptions{})
+	m, err := tubular.Load(testenv.Data(b, "zoo/trained/"+name+".onnx"), tubular.ModelOptions{})
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -71,9 +71,9 @@ func BenchmarkProvedTube(b *testing.B) {
 		run(c[0], f, 2, prob.Sampling{})
 	}
 	for _, name := range []string{"ring-sigmoid-8", "moons-tanh-16-16", "spiral-tanh-32-32"} {
-		run(name, sharedModel(b, name), 2, prob.Sampling{})
+		run(name, zooModel(b, name), 2, prob.Sampling{})
 	}
-	run("iris-tanh-8", sharedModel(b, "iris-tanh-8"), 2, prob.Sampling{
+	run("iris-tanh-8", zooModel(b, "iris-tanh-8"), 2, prob.Sampling{
 		Distribution: prob.Distribution{Center: []float64{5.8, 3, 3.8, 1.2}}, Metric: tubular.Metric{Freeze: []string{"0"}},
 	})
 }
@@ -82,11 +82,11 @@ func BenchmarkProvedTube(b *testing.B) {
 // their witnesses, with σ = 0.1 and ε = 0.05.
 func BenchmarkSampledTube(b *testing.B) {
 	const rows, samples = 20, 4096
-	for _, name := range []string{"mnist-tanh-128", "mnist-tanh-128-64", "mnist-relu-128-64", "mnist-residual-48"} {
+	for _, name := range []string{"mnist-tanh-128", "mnist-tanh-128-64", "mnist-relu-128-64"} {
 		for _, witness := range []bool{false, true} {
 			b.Run(fmt.Sprintf("%s/witness=%v", name, witness), func(b *testing.B) {
-				m := sharedModel(b, name)
-				data, err := tubular.LoadData(testenv.Shared(b, "zoo/data/mnist-test-200.npy"), m, tubular.DataOptions{})
+				m := zooModel(b, name)
+				data, err := tubular.LoadData(testenv.Data(b, "zoo/data/mnist-test-200.npy"), m, tubular.DataOptions{})
 				if err != nil {
 					b.Fatal(err)
 				}

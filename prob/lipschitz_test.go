@@ -62,7 +62,7 @@ func TestLipschitzBoundsExceedTheProvedTruth(t *testing.T) {
 
 func mnistRows(t testing.TB, m *model.Model) [][]float64 {
 	t.Helper()
-	data, err := dataset.LoadData(testenv.Shared(t, "zoo/data/mnist-test-200.npy"), m, dataset.DataOptions{})
+	data, err := dataset.LoadData(testenv.Data(t, "zoo/data/mnist-test-200.npy"), m, dataset.DataOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +70,7 @@ func mnistRows(t testing.TB, m *model.Model) [][]float64 {
 }
 
 func TestLipschitzBoundsOnATrainedNetwork(t *testing.T) {
-	m := sharedModel(t, "mnist-sigmoid-64")
+	m := zooModel(t, "mnist-sigmoid-64")
 	r := mustTube(t, m, 0.1, Sampling{
 		Distribution: Distribution{Gauss: 0.1, Center: mnistRows(t, m)[0]}, Samples: 20000, Skip: []Rung{RungEstimate},
 	})
@@ -84,9 +84,9 @@ func TestLipschitzBoundsOnATrainedNetwork(t *testing.T) {
 	}
 }
 
-func sharedModel(t testing.TB, name string) *model.Model {
+func zooModel(t testing.TB, name string) *model.Model {
 	t.Helper()
-	m, err := model.Load(testenv.Shared(t, "zoo/trained/"+name+".onnx"), model.ModelOptions{})
+	m, err := model.Load(testenv.Data(t, "zoo/trained/"+name+".onnx"), model.ModelOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -100,7 +100,7 @@ func BenchmarkLipschitzBounds(b *testing.B) {
 	const rows, floor = 20, 3.4e-4
 	for _, name := range []string{"mnist-sigmoid-64", "mnist-tanh-128", "mnist-relu-128-64", "mnist-tanh-128-64"} {
 		b.Run(name, func(b *testing.B) {
-			m := sharedModel(b, name)
+			m := zooModel(b, name)
 			prepared := measure.NewModel(model.Graph(m), nil, true)
 			o := Sampling{Distribution: Distribution{Gauss: 0.05}, Confidence: 0.999}
 			for b.Loop() {

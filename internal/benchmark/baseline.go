@@ -6,10 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"strings"
 )
 
 // A baseline holds what other tools reach on one model, row by row.
@@ -24,13 +23,27 @@ type baseline struct {
 	CrownSeconds        float64   `json:"crown_cpu_s"`
 }
 
-func readBaselines(shared string) ([]baseline, error) {
-	content, err := os.ReadFile(filepath.Join(shared, "baselines", "distances.json"))
+// zoo has the project's own models, their data, and the baselines.
+const zoo = "testdata/zoo"
+
+func readBaselines() ([]baseline, error) {
+	content, err := os.ReadFile(filepath.Join(zoo, "baselines.json"))
 	if err != nil {
 		return nil, err
 	}
 	var file struct{ Models []baseline }
 	return file.Models, json.Unmarshal(content, &file)
+}
+
+// locate returns the path of the model, or "" if it is a public one and no folder of those is given.
+func (b baseline) locate(public string) string {
+	switch name, isPublic := strings.CutPrefix(b.Model, "public/"); {
+	case !isPublic:
+		return filepath.Join(zoo, b.Model)
+	case public != "":
+		return filepath.Join(public, name)
+	}
+	return ""
 }
 
 // forRegion keeps the figures that apply to a norm and a domain.
@@ -51,31 +64,4 @@ func (b baseline) box(inputs int) (lo, hi []float64, err error) {
 	var from, to float64
 	_, err = fmt.Sscanf(b.Domain, "%g:%g", &from, &to)
 	return slices.Repeat([]float64{from}, inputs), slices.Repeat([]float64{to}, inputs), err
-}
-
-// timePeer returns CROWN's CPU seconds a row on this machine.
-func (s *settings) timePeer(b baseline) (float64, error) {
-	args := []string{
-		"-B", filepath.Join(s.shared, "baselines", "crown.py"),
-		filepath.Join(s.shared, "zoo", b.Model), filepath.Join(s.shared, "zoo", b.Data), strconv.Itoa(len(b.Class)), "2",
-	}
-	if s.maxNorm {
-		args[len(args)-1] = "inf"
-		if s.domain {
-			args = append(args, b.Domain)
-		}
-	}
-	return peerSeconds(exec.Command(s.peer, args...))
-}
-
-func peerSeconds(peer *exec.Cmd) (float64, error) {
-	out, err := peer.Output()
-	if err != nil {
-		return 0, fmt.Errorf("running the peer: %w", err)
-	}
-	var timed struct {
-		Seconds float64 `json:"cpu_s_per_row"`
-	}
-	err = json.Unmarshal(out, &timed)
-	return timed.Seconds, err
 }

@@ -8,12 +8,10 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
@@ -48,9 +46,6 @@ func (s *settings) convolutions(chosen *regexp.Regexp) error {
 			continue
 		}
 		l, err := s.measureImages(b)
-		if err == nil && s.peer != "" && b.Crown != nil {
-			l.CrownSeconds, err = s.timeGraphPeer(b, len(l.results))
-		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", b.Model, err)
 		}
@@ -96,14 +91,11 @@ func (s *settings) measureImages(b baseline) (line, error) {
 			l.printRow(i)
 		}
 	}
-	return l, nil
-}
-
-// timeGraphPeer returns CROWN's CPU seconds a row on this machine.
-func (s *settings) timeGraphPeer(b baseline, rows int) (float64, error) {
-	folder := filepath.Dir(s.crown)
-	return peerSeconds(exec.Command(s.peer, "-B", filepath.Join(s.shared, "baselines", "crown_graph.py"),
-		filepath.Join(folder, b.Model), filepath.Join(folder, b.Data), strconv.Itoa(rows), pixelBox))
+	if s.peer != "" && b.Crown != nil {
+		flags := append(regionFlags(true, pixelBox), "--convolutional")
+		err = s.timePeer(&l.baseline, filepath.Join(folder, b.Model), rows[:len(l.results)], flags...)
+	}
+	return l, err
 }
 
 func (l *line) printImages() {

@@ -3,7 +3,7 @@
 // Benchmark prints, as Markdown, the tightness and CPU time of distances on the
 // baseline models beside the figures of other tools. It fails if a lower end
 // exceeds a known upper one. It also runs the competition's instances, and the
-// tasks of robustness. See docs/benchmarks.md.
+// tasks of robustness. Run it from the root of the checkout; see docs/benchmarks.md.
 //
 //	go run ./internal/benchmark -effort fast -models mnist
 //	go run ./internal/benchmark -effort fast -crown FOLDER/crown.json
@@ -31,7 +31,7 @@ import (
 )
 
 type settings struct {
-	shared, effort, models, peer, profile string
+	public, effort, models, peer, profile string
 	folder, tasks, crown                  string
 	rows, every, threads                  int
 	limit                                 time.Duration
@@ -40,7 +40,7 @@ type settings struct {
 
 func main() {
 	var s settings
-	flag.StringVar(&s.shared, "shared", "../shared", "the `folder` that holds zoo and baselines")
+	flag.StringVar(&s.public, "public", "", "also run the public MNIST networks in this `folder`")
 	flag.StringVar(&s.effort, "effort", "normal", "fast, normal or max; with -tasks also full")
 	flag.StringVar(&s.models, "models", "", "run only the models, instances or tasks that match this `regexp`")
 	flag.StringVar(&s.folder, "competition", "", "verify the instances in this `folder`, which has VNN-COMP's layout")
@@ -49,7 +49,7 @@ func main() {
 	flag.DurationVar(&s.limit, "limit", 0, "the `time` for each instance or task (default: an instance's own)")
 	flag.IntVar(&s.every, "every", 1, "run every `n`-th instance of each benchmark")
 	flag.IntVar(&s.threads, "threads", 0, "the threads for an instance or task (default: every core)")
-	flag.StringVar(&s.peer, "peer", "", "time CROWN here with this `python`, which must find auto_LiRPA, instead of quoting its stored time")
+	flag.StringVar(&s.peer, "peer", "", "run CROWN with this `python`, which must find auto_LiRPA, instead of quoting its stored figures")
 	flag.StringVar(&s.profile, "cpuprofile", "", "write a profile to this `file`")
 	flag.IntVar(&s.rows, "rows", 20, "how many rows of each model")
 	flag.BoolVar(&s.maxNorm, "inf", false, "use the maximum norm")
@@ -95,7 +95,7 @@ func (s *settings) run() error {
 // distances runs the chosen baseline models on one core.
 func (s *settings) distances(chosen *regexp.Regexp) error {
 	runtime.GOMAXPROCS(1)
-	baselines, err := readBaselines(s.shared)
+	baselines, err := readBaselines()
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (s *settings) distances(chosen *regexp.Regexp) error {
 		printHeading()
 	}
 	for _, b := range baselines {
-		if !chosen.MatchString(b.Model) && !chosen.MatchString(b.Data) || s.domain && b.Domain == "" {
+		if !chosen.MatchString(b.Model) && !chosen.MatchString(b.Data) || s.domain && b.Domain == "" || b.locate(s.public) == "" {
 			continue
 		}
 		l, err := s.measure(b)
@@ -141,7 +141,7 @@ func (s *settings) measure(b baseline) (line, error) {
 	}
 	l := line{baseline: b.forRegion(s.maxNorm, s.domain)}
 	start := cpuSeconds()
-	model, err := onnx.Load(filepath.Join(s.shared, "zoo", b.Model))
+	model, err := onnx.Load(b.locate(s.public))
 	if err != nil {
 		return l, err
 	}
@@ -149,7 +149,9 @@ func (s *settings) measure(b baseline) (line, error) {
 	if s.maxNorm {
 		options.Norm = question.LInf
 	}
+	box := ""
 	if s.domain {
+		box = b.Domain
 		if options.Lo, options.Hi, err = b.box(model.Net.Inputs); err != nil {
 			return l, err
 		}
@@ -157,7 +159,7 @@ func (s *settings) measure(b baseline) (line, error) {
 	solver := schedule.New(model.Net, options).NewSolver()
 	l.setUp = cpuSeconds() - start
 
-	rows, err := readRows(filepath.Join(s.shared, "zoo", b.Data), model)
+	rows, err := readRows(filepath.Join(zoo, b.Data), model)
 	if err != nil {
 		return l, err
 	}
@@ -179,7 +181,7 @@ func (s *settings) measure(b baseline) (line, error) {
 		}
 	}
 	if s.peer != "" && l.Crown != nil {
-		l.CrownSeconds, err = s.timePeer(b)
+		err = s.timePeer(&l.baseline, b.locate(s.public), rows[:len(l.results)], regionFlags(s.maxNorm, box)...)
 	}
 	return l, err
 }

@@ -22,7 +22,7 @@ type baseline struct {
 }
 
 func readBaselines(t *testing.T) []baseline {
-	content, err := os.ReadFile(testenv.Shared(t, "baselines/distances.json"))
+	content, err := os.ReadFile(testenv.Data(t, "zoo/baselines.json"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,11 +34,15 @@ func readBaselines(t *testing.T) []baseline {
 }
 
 func (b baseline) load(t *testing.T) (*graph.Graph, [][]float64) {
-	model, err := onnx.Load(testenv.Shared(t, "zoo/"+b.Model))
+	locate := testenv.Data
+	if path.Dir(b.Model) == "public" {
+		locate = testenv.Shared
+	}
+	model, err := onnx.Load(locate(t, "zoo/"+b.Model))
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := os.Open(testenv.Shared(t, "zoo/"+b.Data))
+	file, err := os.Open(testenv.Data(t, "zoo/"+b.Data))
 	if err != nil {
 		t.Fatal(err)
 	}

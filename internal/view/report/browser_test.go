@@ -267,9 +267,9 @@ func TestBrowserKeepsTextAsText(t *testing.T) {
 // what counts on a busy machine.
 func BenchmarkLargeAudit(b *testing.B) {
 	const rows = 10_000
-	m := must(tubular.Load(testenv.Shared(b, "zoo/trained/mnist-sigmoid-64.onnx"), tubular.ModelOptions{}))
-	d := must(tubular.LoadData(testenv.Shared(b, "zoo/data/mnist-test-200.npy"), m,
-		tubular.DataOptions{Labels: testenv.Shared(b, "zoo/data/mnist-test-200-labels.npy")}))
+	m := must(tubular.Load(testenv.Data(b, "zoo/trained/mnist-sigmoid-64.onnx"), tubular.ModelOptions{}))
+	d := must(tubular.LoadData(testenv.Data(b, "zoo/data/mnist-test-200.npy"), m,
+		tubular.DataOptions{Labels: testenv.Data(b, "zoo/data/mnist-test-200-labels.npy")}))
 	d.Rows, d.Truth = slices.Repeat(d.Rows, rows/len(d.Rows)), slices.Repeat(d.Truth, rows/len(d.Truth))
 	page, t := render(figuredAudit(b, m, d, tubular.DistanceOptions{}), Options{}), newTab(b)
 	must(chromedp.Call(t.ctx, performance.Enable, performance.EnableParams{}))
