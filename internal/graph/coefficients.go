@@ -90,7 +90,7 @@ func (c *Coefficients) grow() {
 }
 
 // Repeat copies the row of each output of a layer with an Op to the further units that
-// the output reads, but for those that skip marks.
+// the output reads, but for those that skip marks; nil marks none.
 func (c *Coefficients) Repeat(layer *Layer, skip []bool) {
 	if layer.Op == nil {
 		return
@@ -98,7 +98,7 @@ func (c *Coefficients) Repeat(layer *Layer, skip []bool) {
 	outputs, m := c.Units, int32(layer.Outputs())
 	for i, k := range outputs {
 		for k += m; int(k) < len(c.row); k += m {
-			if !skip[k] {
+			if skip == nil || !skip[k] {
 				to := c.Of(k)
 				copy(to, c.Values.Row(i))
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/interval"
 	"github.com/tubular/tubular/internal/numeric/kernel"
+	"github.com/tubular/tubular/internal/question"
 )
 
 const (
@@ -190,12 +191,12 @@ func (r *Relaxer) begin(n int) {
 	clear(r.consts)
 }
 
-// inputOperator returns the term of layer l that reads the step, or nil.
-func (r *Relaxer) inputOperator(l int) *graph.Matrix {
-	if lp := &r.layers[l]; lp.reduced != nil && InRowSpace(r.frame, r.region) {
+// InputTerm returns the term of layer l that reads the step, as bounds over a region state it, or nil.
+func (p *Plan) InputTerm(l int, region question.Region) *graph.Matrix {
+	if lp := &p.layers[l]; lp.reduced != nil && InRowSpace(p.frame, region) {
 		return lp.reduced
 	}
-	return r.layers[l].input
+	return p.layers[l].input
 }
 
 // seedMargin adds a margin on the units of layer l, times a positive weight, to function i.
@@ -242,7 +243,7 @@ func (r *Relaxer) expand(l int) {
 		to := &r.state[t.From]
 		r.work += to.coefficients.AddProduct(from, t.W, to.idle)
 	}
-	if o := r.inputOperator(l); o != nil {
+	if o := r.InputTerm(l, r.region); o != nil {
 		r.work += r.step.AddProduct(from, o, nil)
 	}
 }

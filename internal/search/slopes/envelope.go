@@ -13,23 +13,23 @@ const (
 	slopeNoise = 1e-13
 )
 
-// envelopeSlope returns the slope of the curve's convex envelope over p at the point m, where
-// σ and σ' are h and d. At the midpoint, this line leaves the least area.
-func envelopeSlope(c *relax.Curve, p *relax.Span, m, h, d float64) float64 {
+// envelope returns the slope and the value of the curve's convex envelope over p at the point m,
+// where σ and σ' are h and d. At the midpoint, this line leaves the least area.
+func envelope(c *relax.Curve, p *relax.Span, m, h, d float64) (slope, value float64) {
 	f, d := c.Sign*h-slopeNoise*(1+math.Abs(h)), c.Sign*d
 	if f+d*(p.Lo-m) <= c.Sign*p.HLo && f+d*(p.Hi-m) <= c.Sign*p.HHi {
-		if !c.Kinked {
-			return d
+		if !c.Kinked || c.Ramp {
+			return d, f
 		}
 		// A tangent can pass under both ends, and still over a kink's neighbourhood.
 		if z, low := c.Lowest(p, d); f+d*(z-m)-low <= tableError*(p.Hi-p.Lo) {
-			return d
+			return d, f
 		}
 	}
 	return bridge(c, p, m)
 }
 
-// rampSlopes is envelopeSlope for both sides of a ramp, whose slopes at the midpoints
+// rampSlopes gives the slopes of envelope for both sides of a ramp, whose slopes at the midpoints
 // are d. Across the kink, the concave side takes the chord.
 func rampSlopes(dst []float64, over []relax.Span, d []float64) {
 	for k := range over {
@@ -45,9 +45,9 @@ func rampSlopes(dst []float64, over []relax.Span, d []float64) {
 	}
 }
 
-// bridge returns the slope of the straight part of the envelope
-// that passes over m. It lowers a chord until nothing lies under it.
-func bridge(c *relax.Curve, p *relax.Span, m float64) (s float64) {
+// bridge is envelope where a straight part of it
+// passes over m. It lowers a chord until nothing lies under it.
+func bridge(c *relax.Curve, p *relax.Span, m float64) (s, value float64) {
 	left, right := p.Lo, p.Hi
 	fLeft, fRight := c.Sign*p.HLo, c.Sign*p.HHi
 	enough := 0.0
@@ -65,9 +65,10 @@ func bridge(c *relax.Curve, p *relax.Span, m float64) (s float64) {
 		}
 		// Convergence is quadratic, so a small step is the last that matters.
 		if depth < 16*enough {
-			return (fRight - fLeft) / (right - left)
+			s = (fRight - fLeft) / (right - left)
+			break
 		}
 		enough = max(enough, depth/64)
 	}
-	return s
+	return s, fLeft + s*(m-left)
 }

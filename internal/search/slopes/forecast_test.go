@@ -13,6 +13,12 @@ import (
 	"github.com/tubular/tubular/internal/testnet"
 )
 
+func forecastOf(q question.Question) (root, power float64) {
+	l, s := open(q)
+	m, lead := weakest(l, q.Goal.All())
+	return s.forecast.root(l.Question(), m, lead, farthest)
+}
+
 func TestForecastOfAPlane(t *testing.T) {
 	plane := testnet.Margin(activation.ReLU, [][]float64{{3, 4}}, []float64{100}, []float64{1}, -88)
 	for want, region := range map[float64]question.Region{
@@ -20,7 +26,7 @@ func TestForecastOfAPlane(t *testing.T) {
 		12.0 / 7: {Norm: question.LInf},
 		4:        {Norm: question.LInf, Lo: []float64{-9, 0}, Hi: []float64{9, 9}},
 	} {
-		root, power := forecastFall(question.Question{Net: plane, Region: region, Goal: testnet.FirstLoses()}, []int{0})
+		root, power := forecastOf(question.Question{Net: plane, Region: region, Goal: testnet.FirstLoses()})
 		if math.Abs(root/want-1) > 0.01 || math.Abs(power-1) > 0.01 {
 			t.Errorf("in %v the root is %v and the power %v, want %v and 1", region, root, power, want)
 		}
@@ -32,8 +38,8 @@ func TestForecastIsNearTheRadiusOfADeepNetwork(t *testing.T) {
 	for range 5 {
 		n := testnet.Random(rng, activation.ReLU, 1.4, 100, 80, 80, 80, 80, 80, 80, 80, 80, 2)
 		q := testnet.Ask(n, testnet.Normal(rng, n.Inputs, 1), question.Region{Norm: question.LInf})
-		root, _ := forecastFall(q, q.Goal.All())
-		if proved := prove(t, q, Query{}).Lower(); !(root < 1.5*proved && proved < 1.5*root) {
+		root, _ := forecastOf(q)
+		if proved := prove(t, q, Query{}).Lower(); !(root < 1.2*proved && proved < 1.2*root) {
 			t.Errorf("the forecast is %v, and the radius %v", root, proved)
 		}
 	}
@@ -52,7 +58,7 @@ func TestACostlyGraphTakesOnePassIfItsForecastHolds(t *testing.T) {
 		testnet.Layer(0, nil, [][]float64{slices.Repeat([]float64{1.0 / units}, units), make([]float64, units)}, 0, 0.5),
 	}}
 	l, s := open(question.Question{Net: net, Region: question.Region{Norm: question.LInf}, Goal: testnet.FirstLoses()})
-	if passes := s.Radius(t.Context(), l, Query{Clauses: []int{0}}); !s.plan.Costly() || passes != 1 || l.Lower() < 0.49*forecastShare || l.Lower() > 0.5 {
+	if passes := s.Radius(t.Context(), l, Query{Clauses: []int{0}}); !s.plan.Costly() || passes != 1 || l.Lower() < 0.49 || l.Lower() > 0.5 {
 		t.Errorf("costly: %v; %d passes prove %v", s.plan.Costly(), passes, l.Lower())
 	}
 }

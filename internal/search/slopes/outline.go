@@ -68,7 +68,9 @@ func (s *Proposer) Outline(o *Outline, l, side int, z interval.I) {
 	last := first
 	o.N = 2
 	if at, f := c.Lowest(&p, first); fLo+first*(at-p.Lo)-f > slopeNoise*(1+math.Abs(f)) {
-		first, last = min(first, envelopeSlope(c, &p, p.Lo, p.HLo, p.DLo)), max(last, envelopeSlope(c, &p, p.Hi, p.HHi, p.DHi))
+		atLo, _ := envelope(c, &p, p.Lo, p.HLo, p.DLo)
+		atHi, _ := envelope(c, &p, p.Hi, p.HHi, p.DHi)
+		first, last = min(first, atLo), max(last, atHi)
 		o.N = OutlineSize
 		s.work += outlineWork
 	}

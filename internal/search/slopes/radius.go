@@ -5,22 +5,8 @@ import (
 	"math"
 
 	"github.com/tubular/tubular/internal/check"
-)
-
-const (
-	// The search ends when the radius proved is this near to the best it expects: close
-	// enough to match CROWN's twelve bisections, and less so where passes are costly.
-	radiusTolerance, costlyTolerance = 0.003, 0.03
-	// An expectation is trusted this many tolerances from the last radius tried.
-	trustedSteps = 7
-	maxPasses    = 40
-	// A costly graph starts at forecastShare of its forecast, which for ResNet-20 is up to a third too
-	// large. Passes within a radius that failed are cheap, but a wider one must promise costlyGain.
-	forecastShare, costlyGain = 0.75, 1.5
-	// firstPower guesses how a margin's bound falls with the radius.
-	firstPower, steepestPower = 2, 20
-	// Beyond farthest, a search that keeps succeeding gives up.
-	farthest = 1e30
+	"github.com/tubular/tubular/internal/check/relax"
+	"github.com/tubular/tubular/internal/graph"
 )
 
 // A Query asks for the largest radius that the relaxation proves for some clauses.
@@ -38,6 +24,7 @@ type Query struct {
 
 // A fall models a clause's bound as margin·(1 − (r/root)^power).
 type fall struct {
+	// power is 0 until there is a guess at it.
 	margin, power float64
 	// estimate guesses the radius that a search for this clause alone would prove. It is
 	// +Inf until a pass takes the clause in.
@@ -63,12 +50,12 @@ func (s *Proposer) Radius(ctx context.Context, l *check.Ledger, q Query) (passes
 	}
 	s.begin(l, q.Clauses)
 	proved, _ := s.standing(l, q.Clauses, limit)
-	failed, radius := math.Inf(1), min(max(s.firstRadius(ctx, l, q), proved*(1+trustedSteps*tolerance)), limit)
+	failed, radius := math.Inf(1), min(max(s.firstRadius(ctx, l, q, limit), proved*(1+trustedSteps*tolerance)), limit)
 	for passes < maxPasses && ctx.Err() == nil {
 		passes++
 		for _, v := range l.Start(ctx, radius, s.Unproved(l, q.Clauses, radius), advisor) {
 			f := &s.falls[v.Clause]
-			f.estimate = f.root(radius, v.Cone.At(radius))
+			f.estimate = f.root(radius, v.Cone)
 		}
 		proved, expected := s.standing(l, q.Clauses, limit)
 		if proved < radius {
@@ -94,7 +81,7 @@ func (s *Proposer) begin(l *check.Ledger, clauses []int) {
 	goal := l.Question().Goal
 	s.falls = resize(s.falls, len(goal))
 	for _, c := range clauses {
-		s.falls[c] = fall{margin: goal[c].Enclose(scores).Mid(), power: firstPower, estimate: math.Inf(1)}
+		s.falls[c] = fall{margin: goal[c].Enclose(scores).Mid(), estimate: math.Inf(1)}
 	}
 }
 
@@ -122,18 +109,23 @@ func (s *Proposer) Unproved(l *check.Ledger, clauses []int, radius float64) []in
 	return s.open
 }
 
-// firstRadius is the hint, or a costly graph's forecast. Otherwise it is half of the limit
-// or, lacking one, of the distance to the linearised boundary.
-func (s *Proposer) firstRadius(ctx context.Context, l *check.Ledger, q Query) float64 {
+// firstRadius is the hint, or the forecast where that is much cheaper than a pass. Otherwise it
+// is half of the limit or, lacking one, of the distance to the linearised boundary.
+func (s *Proposer) firstRadius(ctx context.Context, l *check.Ledger, q Query, limit float64) float64 {
 	if q.Hint > 0 {
 		return q.Hint
 	}
-	if s.plan.Costly() {
-		root, power := forecastFall(l.Question(), q.Clauses)
-		for _, c := range q.Clauses {
-			s.falls[c].power = power
+	if s.forecast != nil {
+		m, lead := weakest(l, q.Clauses)
+		if root, power := s.forecast.root(l.Question(), m, lead, limit); root > 0 && root < farthest {
+			for _, c := range q.Clauses {
+				s.falls[c].power = power
+			}
+			if s.plan.Costly() {
+				return costlyStart * root
+			}
+			return root
 		}
-		return forecastShare * root
 	}
 	if q.Enough > 0 && q.Enough < farthest {
 		return q.Enough / 2
@@ -148,19 +140,44 @@ func (s *Proposer) firstRadius(ctx context.Context, l *check.Ledger, q Query) fl
 	return 1
 }
 
+// weakest returns the margin that is taken to give way first, and its value at the centre: the
+// widest of the witness's clause or, failing that, of the clause where that is narrowest.
+func weakest(l *check.Ledger, clauses []int) (weakest graph.Margin, lead float64) {
+	_, scores := l.Centre()
+	weakest, lead = graph.Margin{Plus: graph.None, Minus: graph.None}, math.Inf(1)
+	for _, c := range clauses {
+		widest, most := weakest, math.Inf(-1)
+		for _, m := range l.Question().Goal[c] {
+			if at := m.Enclose(scores).Mid(); at > most {
+				widest, most = m, at
+			}
+		}
+		if c == l.Witness().Clause {
+			return widest, most
+		}
+		if most < lead {
+			weakest, lead = widest, most
+		}
+	}
+	return weakest, lead
+}
+
 // root takes in the bound at one more radius, and returns where the bound should
 // vanish: a secant step on the logs, in which the fall is nearly straight.
-func (f *fall) root(radius, bound float64) float64 {
-	lost := 1 - bound/f.margin
+func (f *fall) root(radius float64, cone relax.Cone) float64 {
+	lost := 1 - cone.At(radius)/f.margin
 	switch {
 	case !(f.margin > 0):
 		return 0
 	case !finite(lost):
 		return radius / 16
 	}
-	logRadius, logLost := math.Log(radius), math.Log(max(lost, 1e-12))
+	lost = max(lost, 1e-12)
+	logRadius, logLost := math.Log(radius), math.Log(lost)
 	if f.tried && logRadius != f.logRadius {
-		f.power = min(max((logLost-f.logLost)/(logRadius-f.logRadius), 0.02), steepestPower)
+		f.power = min(max((logLost-f.logLost)/(logRadius-f.logRadius), flattestPower), steepestPower)
+	} else if f.power == 0 {
+		f.power = gapPower - (gapPower-1)*min(cone.Slope*radius/f.margin/lost, 1)
 	}
 	f.logRadius, f.logLost, f.tried = logRadius, logLost, true
 	return radius * math.Exp(min(max(-logLost/f.power, -8), 8))

@@ -17,6 +17,8 @@ type Proposer struct {
 	net     *graph.Graph
 	advisor relax.Advisor
 	work    int64
+	// forecast is nil where passes find the radius sooner alone.
+	forecast *forecast
 
 	z, h, d, planes []float64
 	spans           []relax.Span
@@ -28,6 +30,9 @@ type Proposer struct {
 func New(p *check.Problem) *Proposer {
 	s := &Proposer{plan: p.Plan, net: p.Frame.Step}
 	s.advisor.Slopes = s.leastArea
+	if s.plan.Costly() || forecastPays(s.net) {
+		s.forecast = newForecast(p.Plan, p.Frame)
+	}
 	return s
 }
 
@@ -53,7 +58,7 @@ func (s *Proposer) leastArea(dst []float64, l int, over []relax.Span) {
 		for side := range 2 {
 			c := s.plan.Curve(l, side)
 			for k := range over {
-				dst[side*n+k] = envelopeSlope(c, &over[k], s.z[k], s.h[k], s.d[k])
+				dst[side*n+k], _ = envelope(c, &over[k], s.z[k], s.h[k], s.d[k])
 			}
 		}
 	case graph.Maximum:
