@@ -118,3 +118,70 @@ func TestFoldingConfinesOnlyAWholeSubdomain(t *testing.T) {
 		}
 	}
 }
+
+// capLedger opens a cover of radius 1 on two inputs, in which clause 0 holds from x = edge up, and
+// clause 1 from −edge down. No margin reads the units that bend: the second of the first layer, and
+// the first of the second. Both have the pre-activation 0.2·x + y. The folding is tight for clause 0.
+func capLedger(t *testing.T, space question.Space, edge float64, clauses ...int) (*Ledger, Folding) {
+	net := &graph.Graph{Inputs: 2, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.ReLU, [][]float64{{1, 0}, {0.2, 1}, {0, 1}}, 5, 0, 5),
+		testnet.Layer(0, activation.ReLU, [][]float64{{0.2, 0, 1}, {1, 0, 0}}, -6, 0),
+		testnet.Layer(1, nil, [][]float64{{0, 1}}, -5),
+	}}
+	goal := question.Goal{{{Plus: graph.None, Minus: 0, Offset: interval.Point(edge)}}, {{Plus: 0, Minus: graph.None, Offset: interval.Point(edge)}}}
+	l, _ := NewProblem(net, space).NewChecker().Open(make([]float64, 2), goal, nil)
+	l.Start(t.Context(), 1, clauses, relax.Advisor{})
+	f := Folding{Certificate: quadratic.NewCertificate(net.Units()), Radius: 1, Confine: true}
+	if f.Mu, f.Penalty[1] = edge, 1e-9; space.Norm != question.L2 {
+		f.Axes = []float64{1, 1}
+	}
+	return l, f
+}
+
+// bending returns the ranges of the units of a capLedger that bend.
+func bending(l *Ledger, id Subdomain) [2]interval.I {
+	z := relax.NewRanges(l.Question().Net)
+	l.Extent(id, z)
+	return [2]interval.I{z[0][1], z[1][0]}
+}
+
+// The ellipsoid touches the bad steps at both corners of their cap, so the ranges have little to spare.
+func TestFoldingConfinesToTheBadStepsAndNoFurther(t *testing.T) {
+	for name, c := range map[string]struct {
+		space question.Space
+		edge  float64
+		bad   interval.I
+	}{
+		"a ball":        {question.Space{}, 0.8, interval.I{Lo: -0.44, Hi: 0.76}},
+		"a box":         {question.Space{Norm: question.LInf}, 0.999, interval.I{Lo: -0.8002, Hi: 1.2}},
+		"whole numbers": {question.Space{Norm: question.LInf, Whole: []int{1}}, 0.999, interval.I{Lo: -0.8002, Hi: 1.2}},
+	} {
+		l, f := capLedger(t, c.space, c.edge, 0)
+		l.Folded(Root, f)
+		for _, z := range bending(l, Root) {
+			if z.Meet(c.bad) != c.bad || z.Width() > 1.025*c.bad.Width() {
+				t.Errorf("%s: the range is %v, and the bad steps fill %v", name, z, c.bad)
+			}
+		}
+	}
+}
+
+func TestConfinedRangesReachNoOtherClause(t *testing.T) {
+	for _, norm := range []question.Norm{question.L2, question.LInf, question.L1} {
+		l, f := capLedger(t, question.Space{Norm: norm}, 0.99, 0, 1)
+		whole := bending(l, Root)
+		if l.Folded(Root, f); bending(l, Root) != whole {
+			t.Errorf("norm %d: a subdomain of two clauses was confined", norm)
+		}
+		own := l.Detach(Root, 0)
+		if l.Folded(own, f); bending(l, own) == whole || bending(l, Root) != whole {
+			t.Errorf("norm %d: the copy has the ranges %v, and the original %v", norm, bending(l, own), bending(l, Root))
+		}
+
+		l, f = capLedger(t, question.Space{Norm: norm}, 0.99, 0)
+		l.Folded(Root, f)
+		if l.Start(t.Context(), 1, []int{1}, relax.Advisor{}); bending(l, Root) != whole {
+			t.Errorf("norm %d: the next cover begins with the ranges %v", norm, bending(l, Root))
+		}
+	}
+}

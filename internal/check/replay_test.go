@@ -79,7 +79,8 @@ var proofs = sync.OnceValue(func() (all []proof) {
 		})
 		all = append(all, p)
 	}
-	return append(all, all[0].folded(), all[len(all)-1].folded())
+	ball, cube := all[0], all[len(all)-1]
+	return append(all, ball.folded(), cube.folded(), ball.confined(), cube.confined())
 })
 
 // folded returns a proof for the same row by folded certificates, which the normal effort does not
@@ -93,6 +94,25 @@ func (p proof) folded() proof {
 	for _, clause := range l.Clauses(nil, check.Root) {
 		search.Enter(l, check.Root)
 		search.Raise(ctx, lowrank.Task{Clause: clause, Least: p.Upper / 2, Most: 1.2 * p.Upper})
+	}
+	return p
+}
+
+// confined returns a proof for the same row in which certificates narrow the ranges by turns with
+// the linear relaxation. Its cover just reaches the boundary, so ranges that are too narrow would close it.
+func (p proof) confined() proof {
+	ctx, radius, advisor := context.Background(), 1.001*p.Upper, slopes.New(p.Problem).Advisor()
+	p.steps = nil
+	l, _ := p.NewChecker().Open(make([]float64, p.Frame.Net.Inputs), p.target, func(step []byte) { p.steps = append(p.steps, slices.Clone(step)) })
+	l.Start(ctx, radius, l.Question().Goal.All(), advisor)
+	search := lowrank.New(p.Frame, batch.NewWeights[float32](p.Frame))
+	for _, clause := range l.Clauses(nil, check.Root) {
+		id := l.Detach(check.Root, clause)
+		for round := 0; round < 3 && l.IsOpen(id); round++ {
+			search.Enter(l, id)
+			search.Raise(ctx, lowrank.Task{Clause: clause, Least: radius, Most: radius, Confine: true})
+			l.Tighten(ctx, id, false, advisor)
+		}
 	}
 	return p
 }
@@ -137,13 +157,16 @@ func corrupt(rng *rand.Rand, steps, foreign [][]byte) [][]byte {
 
 func TestCorruptedProofsProveNothingFalse(t *testing.T) {
 	const rounds = 200
-	rng, kinds := rand.New(rand.NewPCG(2, 2)), map[byte]bool{}
+	rng, kinds, confining := rand.New(rand.NewPCG(2, 2)), map[byte]bool{}, 0
 	for i, p := range proofs() {
 		if p.Upper > 1.001*p.Lower || len(p.steps) < 2 || !p.replay(t, slices.Concat(p.steps...)) {
 			t.Errorf("proof %d, from %v to %v, is not tight, is too short or cannot be replayed", i, p.Lower, p.Upper)
 		}
 		for _, step := range p.steps {
 			kinds[step[0]/2] = true
+		}
+		if slices.ContainsFunc(p.steps, confines) {
+			confining++
 		}
 		taken := 0
 		for range rounds {
@@ -159,8 +182,8 @@ func TestCorruptedProofsProveNothingFalse(t *testing.T) {
 			t.Errorf("proof %d: %d of %d corrupted logs were well formed", i, taken, rounds)
 		}
 	}
-	if len(kinds) < 12 {
-		t.Errorf("the logs have only the kinds %v", kinds)
+	if len(kinds) < 12 || confining < 2 {
+		t.Errorf("the logs have only the kinds %v, and %d of them confine", kinds, confining)
 	}
 }
 
