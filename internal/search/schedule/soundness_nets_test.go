@@ -28,8 +28,8 @@ type trap struct {
 	image bool
 	// planted is nil, or a point that was meant to meet the goal.
 	planted []float64
-	// folded says that the solver proved something by a folded certificate.
-	folded bool
+	// folded says that the solver proved something by a folded certificate, and confined that one was to narrow ranges.
+	folded, confined bool
 }
 
 // A family turns an ordinary random network into a trap.

@@ -23,6 +23,8 @@ import (
 	"github.com/tubular/tubular/internal/parallel"
 	"github.com/tubular/tubular/internal/precise"
 	"github.com/tubular/tubular/internal/question"
+	"github.com/tubular/tubular/internal/search/batch"
+	"github.com/tubular/tubular/internal/search/lowrank"
 	"github.com/tubular/tubular/internal/testnet"
 )
 
@@ -38,7 +40,7 @@ type plan string
 // sampled runs a random choice of the stages of all efforts, each cut short. Late
 // stages thus meet rows that earlier ones would have closed, at little cost.
 // full and refute are cut short too, and run on two threads. folding follows the fast
-// effort with the low-rank search, which proves next to nothing when it is cut short.
+// effort with confine and the low-rank search, which proves next to nothing when it is cut short.
 const fast, normal, highest, sampled, full, refute, folding plan = "fast", "normal", "max", "sampled", "full", "refute", "folding"
 
 func drawPlan(rng *rand.Rand) plan {
@@ -97,7 +99,11 @@ func (t *trap) solve(ctx context.Context, p plan) (r Result, err error) {
 		}
 	}
 	var steps []byte
-	log := func(step []byte) { steps, t.folded = append(steps, step...), t.folded || step[0] == foldedStep }
+	log := func(step []byte) {
+		if steps = append(steps, step...); step[0] == foldedStep {
+			t.folded, t.confined = true, t.confined || step[len(step)-1] != 0
+		}
+	}
 	switch p {
 	case sampled:
 		r, err = t.sample(ctx, s, x, log)
@@ -111,6 +117,7 @@ func (t *trap) solve(ctx context.Context, p plan) (r Result, err error) {
 		}
 	case folding:
 		s.stages = slices.DeleteFunc(slices.Clone(stages), func(s stage) bool { return s.effort > Fast && s.name != "low rank" })
+		s.stages = append(s.stages, stage{effort: Normal, serves: (*row).wantsRadius, run: func(r *row, ctx context.Context) { t.confine(ctx, r) }})
 		fallthrough
 	default:
 		r, err = s.Solve(ctx, x, log)
@@ -119,6 +126,24 @@ func (t *trap) solve(ctx context.Context, p plan) (r Result, err error) {
 		return r, err
 	}
 	return r, t.replay(ctx, s.Problem, steps, r, p)
+}
+
+// confine covers a little more than the nearest bad point that is known, and narrows the ranges by
+// certificates. If they lose that point, the cover soon closes, and proves a false radius.
+func (t *trap) confine(ctx context.Context, r *row) {
+	radius := r.upper()
+	if t.planted != nil {
+		planted, _ := t.distanceTo(t.planted).Float64()
+		radius = min(radius, planted)
+	}
+	radius *= 1.001
+	l, search := r.ledger, lowrank.New(r.Frame, batch.NewWeights[float32](r.Frame))
+	for _, v := range slices.Clone(l.Start(ctx, radius, r.Goal.All(), r.slopes.Advisor())) {
+		id, task := l.Detach(check.Root, v.Clause), lowrank.Task{Clause: v.Clause, Margin: v.Margin, Least: radius, Most: radius, Confine: true}
+		for round := 0; round < 3 && l.IsOpen(id) && !math.IsInf(search.Enter(l, id), 1) && search.Raise(ctx, task).Narrowed > 0; round++ {
+			l.Tighten(ctx, id, false, r.slopes.Advisor())
+		}
+	}
 }
 
 // enclose makes the trap a property: a general goal in a finite box, which holds any planted point.
@@ -212,6 +237,7 @@ func (y *tally) add(t *trap, r Result) {
 		"regression":   drift,
 		"property":     property,
 		"folded ball":  t.folded && o.Norm == question.L2,
+		"confined":     t.confined,
 		"folded box":   t.folded && o.Norm != question.L2,
 	} {
 		count := y.proved[kind]
