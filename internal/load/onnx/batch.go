@@ -114,7 +114,7 @@ func newBatch(g *protoGraph, s *source, rows int, hasAxis bool) *batch {
 func (b *batch) run(m *machine, feature func(row, i int) scalar) []*tensor {
 	first := 0
 	m.precision = Float64
-	return m.run(b.graph, mapped(b.inputs, func(in Input) *tensor {
+	outputs := m.run(b.graph, mapped(b.inputs, func(in Input) *tensor {
 		shape, width := in.Shape, size(in.Shape)
 		if b.hasAxis {
 			shape = append([]int{b.rows}, shape...)
@@ -126,6 +126,22 @@ func (b *batch) run(m *machine, feature func(row, i int) scalar) []*tensor {
 		first += width
 		return t
 	}))
+	if b.rows == 1 || b.graph.inputs[0].shape[0] >= 0 {
+		return outputs
+	}
+	return mapped(outputs, b.rowsFirst)
+}
+
+// rowsFirst gives an output a first axis that counts rows, if it is shaped (1, rows) or stacks
+// the rows' values, as scikit-learn's MLPRegressor does. No element moves.
+func (b *batch) rowsFirst(t *tensor) *tensor {
+	axis := slices.IndexFunc(t.shape, func(n int) bool { return n != 1 })
+	if t.rank() < 2 || axis < 0 || t.shape[0] == b.rows || t.shape[axis]%b.rows != 0 {
+		return t
+	}
+	split := *t
+	split.shape = slices.Concat([]int{b.rows, t.shape[axis] / b.rows}, t.shape[axis+1:])
+	return &split
 }
 
 // runFormulas runs the graph on formulas in one row, and foreign values in the others.
@@ -149,7 +165,7 @@ func (g *protoGraph) uses(ops ...string) bool {
 // checkLastRow refuses a graph in which later rows read earlier ones, as the first
 // cannot show. It runs the graph again, so it is kept for operators that shift elements.
 func (b *batch) checkLastRow(r reading) {
-	if b.rows == 1 || !b.graph.uses("Slice", "Pad", "Split", "Gather", "Transpose", "Einsum", "ScatterND", "ScatterElements", "GatherElements", "Resize") {
+	if b.rows == 1 || !b.graph.uses("Slice", "Pad", "Split", "Gather", "Transpose", "Einsum", "ScatterND", "ScatterElements", "GatherElements", "GatherND", "Trilu", "Resize") {
 		return
 	}
 	_, _, outputs := b.runFormulas(b.rows - 1)

@@ -45,6 +45,7 @@ type base struct {
 
 	span     *span // its range, once known
 	narrowed bool  // that range is narrower than the form shows
+	mean     bool  // it is a weighted sum of the shares of one group
 }
 
 // storedWeight is a weight of the file, and the rescaled input it multiplies.

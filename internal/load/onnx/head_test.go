@@ -254,3 +254,20 @@ func TestScikitLearnHeadsMatchONNXRuntime(t *testing.T) {
 		})
 	}
 }
+
+func TestSumsOfSharesLieBetweenTheirWeights(t *testing.T) {
+	d := newDraft(-1, 4)
+	p := d.node("Softmax", "x")
+	pair := d.node("Add", d.column(p, 0), d.column(p, 1))
+	for _, output := range []string{pair, d.node("Add", pair, d.column(p, 3)), d.dense(p, 1, 0.25, 1, 0.5, 0)} {
+		if m := d.load(t, output); m.Meaning != Probability {
+			t.Errorf("a sum of shares is read as a %s", m.Meaning)
+		}
+	}
+	if m := d.load(t, d.dense(p, 1, 1, 1, -1, 0)); m.Meaning != Logit {
+		t.Errorf("a difference of shares is read as a %s", m.Meaning)
+	}
+	d.refused(t, "an expected value, as it runs from 1 to 4", d.dense(p, 1, 1, 2, 3, 4))
+	d.refused(t, "from 0 to 2", d.node("Add", pair, d.column(p, 0)))
+	d.refused(t, "from 0 to 2", d.node("Add", d.column(p, 0), d.column(d.node("Softmax", d.node("Neg", "x")), 1)))
+}

@@ -61,6 +61,8 @@ func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
 		return fmt.Sprintf("never changes sign, as it runs from %.3g to %.3g", snapped(s.Lo, noise*size), snapped(s.Hi, noise*size))
 	case !several && l.isScaledProbability(r.values[first], s):
 		return fmt.Sprintf("looks like a percentage or points, as it runs from %.3g to %.3g", s.Lo, s.Hi)
+	case !several && s.nonzero() && r.values[first].varies() && l.real(r.values[first]).base.mean:
+		return fmt.Sprintf("looks like an expected value, as it runs from %.3g to %.3g", s.Lo, s.Hi)
 	case s.Lo < 0 && s.Lo >= -leeway && s.Hi >= 1-noise && s.Hi <= 1+leeway:
 		return "runs from just below 0 to 1"
 	}

@@ -65,3 +65,15 @@ func depthToSpace(c *call) *tensor {
 		return t.at([]int{pos[0], channel, pos[2] / b, pos[3] / b})
 	})
 }
+
+func spaceToDepth(c *call) *tensor {
+	t, b := c.in(0), c.int("blocksize", 0)
+	if t.rank() != 4 || b < 1 || b > t.shape[2] || t.shape[2]%b != 0 || t.shape[3]%b != 0 {
+		refuse("shape %v cannot be cut into blocks of %d", t.shape, b)
+	}
+	channels := t.shape[1]
+	return c.build(t.typ, []int{t.shape[0], channels * b * b, t.shape[2] / b, t.shape[3] / b}, func(pos []int) scalar {
+		inBlock := pos[1] / channels
+		return t.at([]int{pos[0], pos[1] % channels, pos[2]*b + inBlock/b, pos[3]*b + inBlock%b})
+	})
+}

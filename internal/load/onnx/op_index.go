@@ -35,13 +35,50 @@ func scatterND(c *call) *tensor {
 	run := size(t.shape[depth:])
 	out, write := c.scatter(t)
 	for i, a := range updates.data {
-		first := 0
-		for axis, p := range all[i/run*depth:][:depth] {
-			first = first*t.shape[axis] + wrap(p, t.shape[axis])
-		}
-		write(first*run+i%run, a)
+		write(sliceAt(t.shape, all[i/run*depth:][:depth])*run+i%run, a)
 	}
 	return out
+}
+
+// sliceAt numbers the slice that indices along the first axes of a shape pick.
+func sliceAt(shape, indices []int) (n int) {
+	for axis, p := range indices {
+		n = n*shape[axis] + wrap(p, shape[axis])
+	}
+	return n
+}
+
+// gatherND is how PyTorch writes indexing by tensors, and so uneven adaptive pooling.
+func gatherND(c *call) *tensor {
+	t, indices, shared := c.in(0), c.in(1), c.int("batch_dims", 0)
+	last := indices.rank() - 1
+	if shared < 0 || last < shared || indices.shape[last] < 1 || shared+indices.shape[last] > t.rank() ||
+		!slices.Equal(indices.shape[:shared], t.shape[:shared]) {
+		refuse("indices of shape %v do not fit shape %v with %d batch axes", indices.shape, t.shape, shared)
+	}
+	depth, all := indices.shape[last], indices.ints()
+	rest := t.shape[shared+depth:]
+	return c.build(t.typ, slices.Concat(indices.shape[:last], rest), func(pos []int) scalar {
+		picked := slices.Concat(pos[:shared], all[offset(indices.shape[:last], pos)*depth:][:depth])
+		return t.data[sliceAt(t.shape, picked)*size(rest)+offset(rest, pos[last:])]
+	})
+}
+
+// trilu keeps a triangle of each matrix, as in the mask of causal attention.
+func trilu(c *call) *tensor {
+	t, upper, diagonal := c.in(0), c.int("upper", 1) != 0, 0
+	if k := c.optional(1); k != nil {
+		diagonal = k.single().index()
+	}
+	if t.rank() < 2 || t.typ == typeString {
+		refuse("it needs matrices of numbers, not %v of shape %v", t.typ, t.shape)
+	}
+	return c.build(t.typ, t.shape, func(pos []int) scalar {
+		if above := pos[len(pos)-1] - pos[len(pos)-2]; upper && above < diagonal || !upper && above > diagonal {
+			return number(0)
+		}
+		return t.at(pos)
+	})
 }
 
 // indexed returns the element of t that each position of the indices names.

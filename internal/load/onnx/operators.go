@@ -41,15 +41,18 @@ var operators = map[string]operator{
 	"Range":           one(3, rangeOp),
 	"Reshape":         one(2, reshape),
 	"GatherElements":  one(2, gatherElements),
+	"GatherND":        one(2, gatherND),
 	"ScatterElements": one(3, scatterElements),
 	"ScatterND":       one(3, scatterND),
 	"Shape":           one(1, shapeOp),
 	"Size":            one(1, sizeOp),
 	"Slice":           one(5, slice),
+	"SpaceToDepth":    one(1, spaceToDepth),
 	"Split":           {2, split},
 	"Squeeze":         one(2, squeeze),
 	"Tile":            one(2, tile),
 	"Transpose":       one(1, transpose),
+	"Trilu":           one(2, trilu),
 	"Unsqueeze":       one(2, unsqueeze),
 
 	// Arithmetic and logic.

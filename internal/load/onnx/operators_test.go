@@ -137,3 +137,16 @@ func BenchmarkLoadResNet20(b *testing.B) {
 		}
 	}
 }
+
+func TestRowsMayBeStackedOrLieAlongTheSecondAxis(t *testing.T) {
+	d := newDraft(-1, 2)
+	both := d.dense("x", 2, 1, 2, 3, 4)
+	if got := forward(d.raw(t, d.node("Reshape", both, d.ints(-1, 1))).Net, 1, 1); !near(got, []float64{4, 6}, 0) {
+		t.Errorf("stacked outputs %v", got)
+	}
+	if got := forward(d.raw(t, d.node("Reshape", d.dense("x", 1, 1, 2), d.ints(1, -1))).Net, 1, 1); !near(got, []float64{3}, 0) {
+		t.Errorf("outputs along the second axis %v", got)
+	}
+	d.refused(t, "depends on the other rows", d.node("Reshape", d.node("Transpose", both), d.ints(-1, 1)))
+	d.refused(t, "not one score for each class", d.node("Reshape", d.dense("x", 4, 1, 2, 3, 4, 5, 6, 7, 9), d.ints(-1, 2)))
+}

@@ -1,7 +1,9 @@
 package onnx
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/numeric/activation"
@@ -167,6 +169,11 @@ func (b *base) narrow(s span) { b.span, b.narrowed = &s, true }
 
 // narrowSum carries such ranges through a sum.
 func (l *lowering) narrowSum(sum *base, weights []ball, values []*varying, bias ball) {
+	if mean, ok := l.meanSpan(weights, values); ok {
+		sum.narrow(bias.span().add(mean))
+		sum.mean = true
+		return
+	}
 	total := bias.span()
 	for i, v := range values {
 		if total = total.add(weights[i].span().mul(l.span(scalar{s: v}))); total.whole() {
@@ -174,6 +181,43 @@ func (l *lowering) narrowSum(sum *base, weights []ball, values []*varying, bias 
 		}
 	}
 	sum.narrow(total)
+}
+
+// meanSpan returns the range of a weighted sum of shares of one group. They are positive
+// and sum to 1, so it lies between the least and the greatest weight.
+func (l *lowering) meanSpan(weights []ball, values []*varying) (span, bool) {
+	const mostInnerSums = 64
+	var g *group
+	byShare, inner := map[int]ball{}, 0
+	var add func(w ball, v *varying) bool
+	add = func(w ball, v *varying) bool {
+		l.budget.work.spend(1)
+		switch s := v.base.share; {
+		case v.f != l.t:
+			return false
+		case s != nil && (g == nil || g == s.group):
+			g, byShare[s.index] = s.group, byShare[s.index].add(w)
+			return true
+		}
+		inner++
+		return inner <= mostInnerSums && v.base.mean && v.base.summands != nil &&
+			!slices.ContainsFunc(v.base.summands, func(term *varying) bool { return !add(w, term) })
+	}
+	for i, v := range values {
+		if !add(weights[i], v) {
+			return span{}, false
+		}
+	}
+	all := slices.Collect(maps.Values(byShare))
+	if len(all) < len(g.parts) {
+		all = append(all, ball{})
+	}
+	least, most := all[0].interval(), all[0].interval()
+	for _, w := range all {
+		r := w.interval()
+		least, most = interval.I{Lo: min(least.Lo, r.Lo), Hi: min(least.Hi, r.Hi)}, interval.I{Lo: max(most.Lo, r.Lo), Hi: max(most.Hi, r.Hi)}
+	}
+	return span{interval.I{Lo: least.Lo, Hi: most.Hi}, least.Hi < most.Lo}, true
 }
 
 // sign is 1 or −1 if a is proved to have that sign at every input, and otherwise 0.

@@ -110,9 +110,19 @@ def modules() -> Iterator[Case]:
         yield name, file.getvalue(), shape
 
 
+def indexing() -> Iterator[Case]:
+    yield single("SpaceToDepth", [1, 2, 4, 6], blocksize=2)
+    yield single("GatherND", [1, 3, 4, 2], np.array([[[0, 2, -1], [0, 0, 1]], [[0, 1, 1], [0, -3, 2]]]))
+    yield single("GatherND", [1, 2, 4, 2], np.array([[[[3], [0]], [[1], [-2]]]]), batch_dims=2)
+    yield single("Trilu", [1, 3, 4])
+    for upper in (0, 1):
+        for diagonal in (-1, 2):
+            yield single("Trilu", [1, 3, 4], np.array(diagonal), upper=upper)
+
+
 def main() -> None:
     cases = []
-    for name, file, shape in (*nodes(), *modules()):
+    for name, file, shape in (*nodes(), *modules(), *indexing()):
         session, rows = onnxruntime.InferenceSession(file), [normal(*shape) for _ in range(2)]
         outputs = [session.run(None, {"x": x})[0] for x in rows]
         cases.append({"Name": name, "Model": base64.b64encode(file).decode(), "Rows": [x.ravel().tolist() for x in rows],
