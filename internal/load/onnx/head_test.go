@@ -268,6 +268,7 @@ func TestSumsOfSharesLieBetweenTheirWeights(t *testing.T) {
 		t.Errorf("a difference of shares is read as a %s", m.Meaning)
 	}
 	d.refused(t, "an expected value, as it runs from 1 to 4", d.dense(p, 1, 1, 2, 3, 4))
+	d.refused(t, "from 1 to 4", d.reduce("ReduceSum", d.node("Mul", p, d.tensor(d.typ, []float64{1, 2, 3, 4}, 4))))
 	d.refused(t, "from 0 to 2", d.node("Add", pair, d.column(p, 0)))
 	d.refused(t, "from 0 to 2", d.node("Add", d.column(p, 0), d.column(d.node("Softmax", d.node("Neg", "x")), 1)))
 }

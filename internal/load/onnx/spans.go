@@ -192,10 +192,14 @@ func (l *lowering) meanSpan(weights []ball, values []*varying) (span, bool) {
 	var add func(w ball, v *varying) bool
 	add = func(w ball, v *varying) bool {
 		l.budget.work.spend(1)
-		switch s := v.base.share; {
-		case v.f != l.t:
-			return false
-		case s != nil && (g == nil || g == s.group):
+		if v.f != l.t {
+			m, _, ok := l.outermost(scalar{s: v})
+			if !ok || m.act != nil || m.offset != l.zero {
+				return false
+			}
+			w = w.mul(m.gain.value())
+		}
+		if s := v.base.share; s != nil && (g == nil || g == s.group) {
 			g, byShare[s.index] = s.group, byShare[s.index].add(w)
 			return true
 		}
