@@ -22,7 +22,7 @@ type Slope struct {
 // estimates a very thin tube instead.
 func (p *Problem) estimateSlope(ctx context.Context) *Slope {
 	s := p.crofton(ctx)
-	if s == nil || !s.unsatisfying() {
+	if s == nil || !s.unsatisfying() || s.Withheld == onEdge {
 		return s
 	}
 	if p.lostInRounding(ctx) {
@@ -50,7 +50,8 @@ func (p *Problem) crofton(ctx context.Context) *Slope {
 	rng := stream(p.Seed, forCrofton, 0)
 	var a average
 	var peaks moments
-	crossings := 0
+	crossings, edges := 0, 0
+	hasEdge := p.Space.Shape != Gauss && (p.Space.Shape != Ball || p.Space.N == k) // at which the density jumps
 	for a.count < fewest || a.count < most && c.work < croftonWork*p.Effort {
 		if ctx.Err() != nil {
 			return nil
@@ -72,6 +73,13 @@ func (p *Problem) crofton(ctx context.Context) *Slope {
 			}
 			return sum
 		})
+		if hasEdge && c.endsOnBoundary() {
+			edges++
+		}
+	}
+	// Only half of the tube about such a part is in the region, and rounding decides whether a line meets it.
+	if edges > 1 {
+		return &Slope{Estimate: Estimate{Withheld: onEdge}}
 	}
 	// A random line meets a surface in proportion to the mean of |normal·d|.
 	unit := 2 * math.SqrtPi * math.Exp(logGamma(float64(k+1)/2)-logGamma(float64(k)/2))
@@ -125,6 +133,17 @@ func (c *chord) scan(lo, hi float64, steps int, shift float64) []float64 {
 		}
 	}
 	return c.found
+}
+
+// endsOnBoundary reports whether the last scan has a tie at one of its ends: a lead
+// that is far below the next node's, and below that of a point just inside.
+func (c *chord) endsOnBoundary() bool {
+	const inside, far = 1e-5, 1e-3
+	tied := func(end, next, other chordNode) bool {
+		return end.lead < inside*next.lead && end.lead < far*c.at(end.t+inside*(other.t-end.t)).lead
+	}
+	n := len(c.nodes) - 1
+	return tied(c.nodes[0], c.nodes[1], c.nodes[n]) || tied(c.nodes[n], c.nodes[n-1], c.nodes[0])
 }
 
 // bisect records the changes of class between two nodes.

@@ -28,6 +28,7 @@ const (
 	inconsistent = "two methods disagree, so one has missed a part of the boundary"
 	contradicted = "it disagrees with what was proved or sampled"
 	inRounding   = "the values that decide the class are lost in rounding, or undefined"
+	onEdge       = "a part of it lies in the region's own edge"
 )
 
 // newEstimate withholds a value whose error is too large to be trusted.

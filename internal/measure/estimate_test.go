@@ -168,3 +168,25 @@ func TestCroftonSlope(t *testing.T) {
 		near(t, c.name, &c.problem.crofton(t.Context()).Estimate, c.want/eps, 0.04)
 	}
 }
+
+func TestNoSlopeWhereTheBoundaryLiesInTheEdge(t *testing.T) {
+	for formula, space := range map[string]Space{
+		"x+1": cube(1, 1), "(x-1)*(y-0.3)": cube(2, 1), "(x-1)^2*(y+z)": cube(3, 1), "x^2+y^2-1": ball(2, 1),
+	} {
+		p := formulaProblem(t, formula, space)
+		if p.Effort = 0.01; p.estimateSlope(t.Context()).Withheld != onEdge {
+			t.Errorf("%s has a slope", formula)
+		}
+	}
+	p := formulaProblem(t, "x-0.9999", cube(1, 1))
+	p.Effort = 0.01
+	near(t, "a point beside the edge", ofSlope(t, p), 1, 0.04)
+}
+
+func TestErrorCoversWhatLiesBeyondThePaths(t *testing.T) {
+	p := formulaProblem(t, "x-30", gauss(1, 1), 0.1)
+	p.Effort = 0.01
+	if e, want := ofTube(t, p), normalBelow(-29.9)-normalBelow(-30.1); math.Abs(e.Value-want) > 2*e.StdErr {
+		t.Errorf("%+v, want %g", e, want)
+	}
+}

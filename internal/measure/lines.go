@@ -286,5 +286,6 @@ func (l *lineSampler) sample(ctx context.Context, f *family, budget float64) *Es
 		unit := f.value * shares[i] / weight
 		a.draw(func(careful bool) float64 { return l.probability(min(unit, f.value/weight), careful) / unit })
 	}
-	return a.estimate(f.value, "lines").widened(math.Hypot(f.unseen, max(0, f.extreme-f.value)/a.count))
+	beyond := normalBelow(-gridScores[len(gridScores)-1]) // where no path looks
+	return a.estimate(f.value, "lines").widened(math.Hypot(f.unseen+beyond, max(0, f.extreme-f.value)/a.count))
 }
