@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -13,6 +15,7 @@ import (
 	"github.com/tubular/tubular/internal/load/vnnlib"
 	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/request"
 	"github.com/tubular/tubular/internal/search/attack"
 	"github.com/tubular/tubular/internal/search/schedule"
@@ -24,6 +27,8 @@ const (
 	firstTurn, turnGrowth = 250 * time.Millisecond, 8
 	// A box is given up after so many unsafe points that the model's own rounding might undo.
 	maxShallow = 200
+	// An equation is all but met where its sides differ by this share of the most that they are seen to.
+	equationWidth = 1e-5
 )
 
 // A verifier works through the boxes of a property.
@@ -90,31 +95,90 @@ func (v *verifier) conclude(stopped bool) {
 func (v *verifier) box(ctx context.Context, i int, limit time.Duration) (finished bool, err error) {
 	r := v.result
 	q := r.source.Question(model.Graph(v.model), i)
-	problem := schedule.New(q.Net, schedule.Options{Space: q.Space, Target: q.Goal})
 	if limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, limit)
 		defer cancel()
 	}
-	arith := arithmetic(v.model)
-	judge := counterexampleJudge{question: &q, runtime: attack.NewRuntime(problem.Problem, nil, arith)}
-	found, err := problem.Refute(ctx, q.Centre, schedule.Refutation{Log: v.proofs.Begin(i), Threads: request.Threads(v.options.Run), Round: arith.Round, Accept: judge.accept})
-	if err := v.proofs.Flush(i); err != nil {
-		return false, err
+	// An equation that can be met gives neither a proof nor a counterexample, however long the search.
+	var proved, solvable bool
+	if len(q.Equations) > 0 {
+		_, solvable, err = v.search(ctx, &q, widenEquations(&q), nil)
 	}
-	v.shallow = v.shallow || judge.shallow > 0
 	switch {
-	case errors.Is(err, check.ErrContradiction):
+	case err != nil || r.Counterexample != nil:
+	case !solvable:
+		proved, _, err = v.search(ctx, &q, q.Goal, v.proofs.Begin(i))
+		if err := v.proofs.Flush(i); err != nil {
+			return false, err
+		}
+	case len(q.Equations) < len(q.Goal):
+		_, _, err = v.search(ctx, &q, withoutEquations(&q), nil)
+	}
+	if errors.Is(err, check.ErrContradiction) {
 		return false, message.Internal(err)
-	case judge.point != nil:
-		r.Counterexample = v.counterexample(&q, judge.point)
-	case found.Status == schedule.NoBoundary:
+	} else if proved {
 		r.Property.Proved++
 		request.Report(v.options.Run, r.Property.Proved, r.Property.Boxes)
-	default:
-		return err == nil, nil
 	}
-	return true, nil
+	return err == nil, nil
+}
+
+// search reports whether no point of the box meets a goal, or else whether one all but meets
+// an equation of the question. It records any counterexample to the question.
+func (v *verifier) search(ctx context.Context, q *vnnlib.Question, goal question.Goal, log check.Log) (proved, solvable bool, err error) {
+	problem, arith := schedule.New(q.Net, schedule.Options{Space: q.Space, Target: goal}), arithmetic(v.model)
+	judge := counterexampleJudge{question: q, runtime: attack.NewRuntime(problem.Problem, nil, arith)}
+	accept := judge.accept
+	if len(q.Equations) > 0 && len(goal) == len(q.Goal) {
+		encloser := graph.NewEncloser(q.Net)
+		accept = func(point []float64) bool {
+			clause, _ := goal.Nearest(encloser.Scores(q.Net, point))
+			solvable = q.Equations[clause] != nil
+			return judge.accept(point) || solvable
+		}
+	}
+	found, err := problem.Refute(ctx, q.Centre, schedule.Refutation{Log: log, Threads: request.Threads(v.options.Run), Round: arith.Round, Accept: accept})
+	if v.shallow = v.shallow || judge.shallow > 0; judge.point != nil {
+		v.result.Counterexample = v.counterexample(q, judge.point)
+	}
+	return found.Status == schedule.NoBoundary, solvable, err
+}
+
+// widenEquations returns the goal with each equation as a thin range, which a search can hit.
+func widenEquations(q *vnnlib.Question) question.Goal {
+	const samples = 16
+	rng, pass, x := rand.New(rand.NewPCG(1, 2)), graph.NewPass(q.Net), make([]float64, len(q.Lo))
+	scores := make([][]float64, samples)
+	for s := range scores {
+		for j := range x {
+			x[j] = q.Lo[j] + rng.Float64()*(q.Hi[j]-q.Lo[j])
+		}
+		scores[s] = slices.Clone(pass.Forward(q.Net, x))
+	}
+	goal := slices.Clone(q.Goal)
+	for c, halves := range q.Equations {
+		goal[c] = slices.Clone(goal[c])
+		for _, k := range halves {
+			m, size := &goal[c][k], 0.0
+			for _, at := range scores {
+				if value := math.Abs(m.At(at)); value <= math.MaxFloat64 {
+					size = max(size, value)
+				}
+			}
+			m.Offset = m.Offset.Shift(-equationWidth * size)
+		}
+	}
+	return goal
+}
+
+func withoutEquations(q *vnnlib.Question) (goal question.Goal) {
+	for c, clause := range q.Goal {
+		if q.Equations[c] == nil {
+			goal = append(goal, clause)
+		}
+	}
+	return goal
 }
 
 func (v *verifier) counterexample(q *vnnlib.Question, point []float64) *Counterexample {

@@ -100,6 +100,22 @@ func TestUnsafeOnlyWithinRoundingIsUnknown(t *testing.T) {
 	}
 }
 
+func TestEquationsEndByThemselves(t *testing.T) {
+	const unit = "(assert (<= 0 X_0 1)) (assert (<= 0 X_1 1))"
+	for assertions, want := range map[string]Answer{
+		"(assert (= X_0 X_1))":                         AnswerUnknown,
+		"(assert (>= Y_0 1.1)) (assert (<= Y_0 1.1))":  AnswerUnknown,
+		"(assert (or (= Y_1 Y_2) (> Y_0 8)))":          AnswerUnknown,
+		"(assert (or (= X_0 X_1) (> Y_0 6.99)))":       AnswerSat,
+		"(assert (= X_0 X_1)) (assert (>= Y_1 0.001))": AnswerUnsat,
+		"(assert (or (= Y_0 7.001) (= Y_0 -0.01)))":    AnswerUnsat,
+	} {
+		if r := verifyWithin(t, time.Minute, threeOutputs(t), property(t, 2, 3, unit+assertions)); r.Answer != want || r.Partial {
+			t.Errorf("%s: got %s (%s), want %s", assertions, r.Answer, r.Reason, want)
+		}
+	}
+}
+
 // Samples bracket the largest output from below, and on so small a box nearly from above.
 func TestVerifyAgreesWithSamples(t *testing.T) {
 	m, err := Load(testenv.Data(t, "zoo/trained/moons-tanh-16-16.onnx"), ModelOptions{Raw: true})

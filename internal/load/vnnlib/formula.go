@@ -14,6 +14,8 @@ type atom struct {
 	strict bool
 	// offset encloses the constant.
 	offset interval.I
+	// opposite is the number of the atom that makes an equation with this one, or −1. A bound has none.
+	opposite int32
 }
 
 // isBound reports whether the atom is about one input alone.
@@ -97,7 +99,7 @@ func (p *parser) atom(it item, e linear, strict, flipped bool) normalForm {
 	if largest.Cmp(one) != 0 {
 		e = p.scale(it, e, largest.Inv(largest))
 	}
-	a := atom{e, strict, enclose(e.constant)}
+	a := atom{e, strict, enclose(e.constant), -1}
 	if a.offset.Mag() > maxMagnitude {
 		it.refuse("%s compares with a number beyond %g, which is the limit", it, maxMagnitude)
 	}
@@ -106,18 +108,28 @@ func (p *parser) atom(it item, e linear, strict, flipped bool) normalForm {
 
 // number returns the atom's place in the property, which is the same for equal atoms.
 func (p *parser) number(it item, a atom) int32 {
-	key, _ := a.constant.AppendText(strconv.AppendBool(nil, a.strict)) // it cannot fail
-	for _, t := range a.terms {
-		key, _ = t.factor.AppendText(append(strconv.AppendInt(append(key, ' '), int64(t.order()), 10), '*'))
-	}
-	n, known := p.numbers[string(key)]
+	key := a.spelling(a.strict)
+	n, known := p.numbers[key]
 	if !known {
 		if n = int32(len(p.atoms)); n == maxAtoms {
 			it.refuse("there are more than %d different comparisons, which is the limit", maxAtoms)
 		}
-		p.atoms, p.numbers[string(key)] = append(p.atoms, a), n
+		p.atoms, p.numbers[key] = append(p.atoms, a), n
+		if !a.strict && !a.isBound() {
+			if m, ok := p.numbers[p.scale(it, a.linear, minusOne).spelling(false)]; ok {
+				p.atoms[n].opposite, p.atoms[m].opposite = m, n
+			}
+		}
 	}
 	return n
+}
+
+func (e linear) spelling(strict bool) string {
+	key, _ := e.constant.AppendText(strconv.AppendBool(nil, strict)) // it cannot fail
+	for _, t := range e.terms {
+		key, _ = t.factor.AppendText(append(strconv.AppendInt(append(key, ' '), int64(t.order()), 10), '*'))
+	}
+	return string(key)
 }
 
 // join returns the form that holds where all the parts do, or else where any does.

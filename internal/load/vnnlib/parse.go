@@ -17,6 +17,7 @@ type parser struct {
 	asserted []normalForm
 	entries  int
 	last     item // the last assertion
+	ended    item // the command that asked the question or ended the script, if any
 }
 
 func parse(text string) (property *Property, err error) {
@@ -45,6 +46,9 @@ func parse(text string) (property *Property, err error) {
 func (p *parser) command(it item) {
 	switch it.head() {
 	case "assert":
+		if p.ended.isList {
+			it.refuse("this assertion follows %s, so a solver would not count it; move it up, or give each question a file", p.ended)
+		}
 		p.last = it
 		p.assert(it.exactly(1, "(assert CONDITION)")[0])
 	case "declare-const":
@@ -63,7 +67,9 @@ func (p *parser) command(it item) {
 		}
 	case "declare-network":
 		p.declareNetwork(it)
-	case "set-logic", "set-info", "set-option", "check-sat", "get-model", "get-value", "exit":
+	case "check-sat", "exit":
+		p.ended = it
+	case "set-logic", "set-info", "set-option", "get-model", "get-value":
 		// SMT-LIB's commands to a solver do not change the question.
 	default:
 		it.refuse("%s is not a command of VNN-LIB; expected (declare-const ..), (declare-network ..) or (assert ..)", it)

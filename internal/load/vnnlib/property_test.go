@@ -217,6 +217,7 @@ var refused = map[string]string{
 	square + "(assert (<= Y_0 nan))":                      `"nan" is neither`,
 	square + "(assert (<= Y_0))":                          "needs at least 2",
 	square + "(assert (or))":                              "needs at least 1",
+	square + "(check-sat) (assert (<= Y_0 1))":            "line 3: this assertion follows",
 	square + "(assert Y_0)":                               "is not a condition",
 	square + "(assert (<= (abs Y_0) 1))":                  "is not arithmetic",
 	square + "(assert (<= (* Y_0 X_0) 1))":                "only linear",

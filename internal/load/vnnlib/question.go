@@ -23,6 +23,8 @@ type Question struct {
 	Space question.Space
 	// Goal takes strict inequalities as weak ones.
 	Goal question.Goal
+	// Equations lists, by clause, the places of the margins that are the halves of an equation.
+	Equations map[int][]int
 	// Lo and Hi are the box, rounded inward. A point between them shows the property to
 	// fail if all the margins of a clause are proved to be below 0 there.
 	Lo, Hi []float64
@@ -39,6 +41,7 @@ func (p *Property) Question(net *graph.Graph, i int) Question {
 	}
 	var extra []*atom
 	q.Goal, extra = p.goal(&p.boxes[i], net.Classes())
+	q.Equations = p.equations(&p.boxes[i])
 	q.Net = withSlack(withOutputs(net, extra), slack)
 	return q
 }
@@ -80,6 +83,18 @@ func (p *Property) goal(b *box, outputs int) (goal question.Goal, extra []*atom)
 		goal = append(goal, clause)
 	}
 	return goal, extra
+}
+
+func (p *Property) equations(b *box) map[int][]int {
+	halves := map[int][]int{}
+	for c, conditions := range b.clauses {
+		for k, n := range conditions {
+			if m := p.atoms[n].opposite; m >= 0 && slices.Contains(conditions, m) {
+				halves[c] = append(halves[c], k)
+			}
+		}
+	}
+	return halves
 }
 
 // margin reports false unless the atom is about one output, or the difference of two.
