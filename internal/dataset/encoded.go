@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/tubular/tubular/internal/load/onnx"
 	"github.com/tubular/tubular/internal/load/table"
@@ -64,7 +63,7 @@ func (d *Data) hasText(j int, x float64) bool {
 func Cell(d *Data, j int, x float64) (cell string, number bool) {
 	switch {
 	case math.IsNaN(x) && j < len(d.features):
-		return strings.TrimSpace(d.features[j].Marker), false
+		return d.features[j].Marker, false
 	case d.hasText(j, x):
 		return d.categories[j][int(x)], false
 	}

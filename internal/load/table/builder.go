@@ -14,9 +14,13 @@ type builder struct {
 	roles   *roles
 	options Options
 	numbers numberReader
-	codes   []map[string]int  // for each feature, the index of each category
-	seen    map[string]string // one copy of each kept text
-	encoded []byte
+	codes   []map[string]int // for each feature, the index of each category
+	// padded, in a text file, is codes for the known texts without the space around them,
+	// since such space may be the file's layout. Other formats hold text exactly.
+	padded   []map[string]int
+	repadded bool              // a cell has been found only in padded
+	seen     map[string]string // one copy of each kept text
+	encoded  []byte
 }
 
 func (t *Table) newBuilder(r *roles, o Options) *builder {
@@ -38,29 +42,42 @@ func (t *Table) newBuilder(r *roles, o Options) *builder {
 	for k, known := range o.Known {
 		b.codes[k], t.Categories[k] = map[string]int{}, slices.Clone(known.Names)
 		for _, text := range known.Missing {
-			b.codes[k][strings.TrimSpace(text)] = missingCode
+			b.codes[k][text] = missingCode
 		}
 		for code, text := range known.Names {
-			if _, taken := b.codes[k][strings.TrimSpace(text)]; !taken || text == strings.TrimSpace(text) {
-				b.codes[k][strings.TrimSpace(text)] = code
-			}
+			b.codes[k][text] = code
 		}
 	}
 	return b
 }
 
+// allowPadding lets a cell that is no category stand for one that differs only in the space around it.
+func (b *builder) allowPadding() {
+	b.padded = make([]map[string]int, len(b.codes))
+	for k, known := range b.options.Known {
+		b.padded[k] = map[string]int{}
+		for _, text := range slices.Concat(known.Missing, known.Names) {
+			bare := strings.TrimSpace(text)
+			if _, taken := b.padded[k][bare]; !taken || text == bare {
+				b.padded[k][bare] = b.codes[k][text]
+			}
+		}
+	}
+}
+
 const missingCode = -1
 
-// value reads a cell of feature k.
+// value reads a cell of feature k, with any space that stands around it.
 func (b *builder) value(k int, cell string) (float64, error) {
-	switch kind := b.options.kind(k); {
-	case kind == Category:
+	kind := b.options.kind(k)
+	if kind == Category {
 		x := b.category(k, cell)
 		if err := b.accept(k, x); err != nil {
 			return x, fmt.Errorf("%s: %w", quote(cell), err)
 		}
 		return x, nil
-	case kind == Optional && isMissing(cell):
+	}
+	if cell = strings.TrimSpace(cell); kind == Optional && isMissing(cell) {
 		return math.NaN(), nil
 	}
 	x, err := b.numbers.read(cell)
@@ -79,6 +96,17 @@ func (b *builder) accept(k int, x float64) error {
 
 func (b *builder) category(k int, cell string) float64 {
 	code, known := b.codes[k][cell]
+	if !known && b.padded != nil {
+		bare := strings.TrimSpace(cell)
+		if code, known = b.padded[k][bare]; !known {
+			cell = bare
+			code, known = b.codes[k][cell]
+		} else if code != missingCode && !b.repadded {
+			b.repadded = true
+			b.note("%s: %s is read as the model's category %s, though a runtime would tell them apart by their spaces",
+				b.roles.column(b.roles.features[k]), quote(cell), quote(b.Categories[k][code]))
+		}
+	}
 	if !known {
 		if b.codes[k] == nil {
 			b.codes[k] = map[string]int{}

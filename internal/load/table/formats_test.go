@@ -338,3 +338,29 @@ func FuzzParquetAndWorkbook(f *testing.F) {
 	}
 	f.Fuzz(checkWhole)
 }
+
+func TestSpaceTellsCategoriesApart(t *testing.T) {
+	type row struct {
+		Job string
+		X   float64
+	}
+	cells := []string{"clerk", "clerk ", " clerk", " ", " nurse", "nurse"}
+	text, sheet, rows := "Job,X\n", [][]any{{"Job", "X"}}, []row{}
+	for _, cell := range cells {
+		text, sheet, rows = text+cell+", 7\n", append(sheet, []any{cell, 7}), append(rows, row{cell, 7})
+	}
+	var columns bytes.Buffer
+	if err := parquet.Write(&columns, rows); err != nil {
+		t.Fatal(err)
+	}
+	o := Options{Shape: []int{2}, Kinds: []Kind{Category, Number}, Known: []Known{{Names: cells[:5]}, {}}, Inputs: []string{"Job", "X"}}
+	for format, file := range map[string]*bytes.Buffer{"CSV": bytes.NewBufferString(text), "xlsx": workbook(t, sheet), "Parquet": &columns} {
+		want, notes := [][]float64{{0, 7}, {1, 7}, {2, 7}, {3, 7}, {4, 7}, {5, 7}}, 0
+		if format == "CSV" { // here the space may be layout, so the last cell is the known category
+			want[5][0], notes = 4, 1
+		}
+		if got, err := readAll(file, o); err != nil || !reflect.DeepEqual(got.Rows, want) || strings.Count(strings.Join(got.Notes, ""), "spaces") != notes {
+			t.Errorf("%s: rows %v, notes %q, error %v", format, got.Rows, got.Notes, err)
+		}
+	}
+}

@@ -49,6 +49,9 @@ func (t *Table) readLines(in *records, o Options) error {
 	if l.header.cells != nil && l.header.width < len(roles.names) && !slices.Contains(roles.features, 0) {
 		t.note("the first column has no heading, and is taken for the rows' names")
 	}
+	if in.delimiter != 0 {
+		r.allowPadding()
+	}
 	if in.delimiter != ';' {
 		r.numbers.usual = '.'
 	}
@@ -96,7 +99,7 @@ func (r *lineReader) visit(rec record, last bool) error {
 	if repeated, err := r.repeatsHeader(rec); repeated || err != nil {
 		return err
 	}
-	at, cell := place{"line", rec.line}, rec.cell
+	at, cell, exact := place{"line", rec.line}, rec.cell, rec.exact
 	var bad error
 	if len(rec.cells) > len(r.roles.names) || rec.width < len(r.roles.names) {
 		// A cell too few or too many shifts the others into the wrong columns.
@@ -107,10 +110,11 @@ func (r *lineReader) visit(rec record, last bool) error {
 			}
 			return rec.cell(j)
 		}
+		exact = cell
 	}
 	for k, j := range r.roles.features {
 		var err error
-		if r.x[k], err = r.value(k, cell(j)); err != nil && bad == nil {
+		if r.x[k], err = r.value(k, exact(j)); err != nil && bad == nil {
 			bad = r.errorAt(at, j, err)
 		}
 	}

@@ -165,7 +165,7 @@ func (p *parquetFile) storeFeature(b *builder, k int, stored *scratch) error {
 			x = c.number(v)
 		}
 		if !numeric || v.IsNull() || !b.fits(k, x) {
-			if x, err = b.value(k, c.text(v)); err != nil {
+			if x, err = b.value(k, c.exact(v)); err != nil {
 				err = b.skip(i, b.errorAt(place{"row", i}, j, err), b.options)
 			}
 		}

@@ -20,11 +20,14 @@ type parquetColumn struct {
 	format func(parquet.Value) string
 }
 
-func (c parquetColumn) text(v parquet.Value) string {
+func (c parquetColumn) text(v parquet.Value) string { return strings.TrimSpace(c.exact(v)) }
+
+// exact is text with the space around it.
+func (c parquetColumn) exact(v parquet.Value) string {
 	if v.IsNull() {
 		return ""
 	}
-	return strings.TrimSpace(c.format(v))
+	return c.format(v)
 }
 
 // halfColumns finds the columns of float16, which the library takes for bytes.

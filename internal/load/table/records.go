@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -19,6 +20,8 @@ type record struct {
 	line  int
 	cells []string // without the empty ones at the end
 	width int      // with them
+	// untrimmed has the cells as they are written, if any has space around it.
+	untrimmed []string
 	// blanks are the lines just above it that have several cells, all empty.
 	blanks []int
 }
@@ -28,6 +31,14 @@ func (r record) cell(j int) string {
 		return r.cells[j]
 	}
 	return ""
+}
+
+// exact is cell j with the space around it.
+func (r record) exact(j int) string {
+	if j < len(r.untrimmed) {
+		return r.untrimmed[j]
+	}
+	return r.cell(j)
 }
 
 func (r record) count(holds func(string) bool) int {
@@ -43,14 +54,13 @@ func (r record) count(holds func(string) bool) int {
 // records yields the lines of a table that are not empty.
 type records struct {
 	read      func() (record, error) // any line, untrimmed
-	delimiter byte
-	ending    []record // the empty lines after the last record
+	delimiter byte                   // 0 in a sheet
+	ending    []record               // the empty lines after the last record
 }
 
 const (
 	sniffBytes = 64 << 10
-	// fieldMark stands in for the delimiter, so that encoding/csv can drop the
-	// spaces before a quote without swallowing the tabs around an empty cell.
+	// fieldMark stands in for the delimiter, whichever that is.
 	fieldMark = 0x1f
 )
 
@@ -107,7 +117,7 @@ func sniff(head []byte) byte {
 
 func split(text io.Reader, delimiter byte) *records {
 	in := csv.NewReader(&tidy{in: text, delimiter: delimiter, fresh: true})
-	in.Comma, in.TrimLeadingSpace, in.FieldsPerRecord = fieldMark, true, -1
+	in.Comma, in.FieldsPerRecord = fieldMark, -1
 	return &records{delimiter: delimiter, read: func() (record, error) {
 		cells, err := in.Read()
 		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
@@ -132,7 +142,11 @@ func (r *records) next() (record, error) {
 		}
 		filled := 0
 		for j, cell := range rec.cells {
-			if rec.cells[j] = strings.TrimSpace(cell); rec.cells[j] != "" {
+			bare := strings.TrimSpace(cell)
+			if len(bare) < len(cell) && rec.untrimmed == nil {
+				rec.untrimmed = slices.Clone(rec.cells)
+			}
+			if rec.cells[j] = bare; bare != "" {
 				filled = j + 1
 			}
 		}
@@ -188,52 +202,64 @@ type tidy struct {
 	fresh, quoted, closed bool // at the start of a cell, inside quotes, just past them
 	afterCR               bool
 	length, cells         int // of the record so far
+
+	indent []byte       // the space that starts this cell, held until it is known that no quote follows
+	out    bytes.Buffer // rewritten, and not yet read
+	err    error        // of in
 }
 
 func (t *tidy) Read(p []byte) (int, error) {
-	for {
-		n, err := t.in.Read(p)
-		kept := 0
+	for t.out.Len() == 0 {
+		if t.err != nil || len(p) == 0 {
+			return 0, t.err
+		}
+		var n int
+		n, t.err = t.in.Read(p)
+		out := t.out.AvailableBuffer()
 		for _, c := range p[:n] {
-			if c, keep := t.step(c); keep {
-				p[kept] = c
-				kept++
-			}
-			if t.length > maxLineBytes || t.cells > maxColumns {
+			if out = t.step(out, c); t.length > maxLineBytes || t.cells > maxColumns {
 				return 0, fmt.Errorf("a line is over the limit of %d MiB or %d columns", maxLineBytes>>20, maxColumns)
 			}
 		}
-		if kept > 0 || err != nil {
-			return kept, err
-		}
+		t.out.Write(out)
 	}
+	return t.out.Read(p)
 }
 
-func (t *tidy) step(c byte) (out byte, keep bool) {
+// step appends what becomes of the next byte.
+func (t *tidy) step(out []byte, c byte) []byte {
 	t.length++
 	wasCR := t.afterCR
 	if t.afterCR = c == '\r'; t.afterCR {
 		c = '\n'
 	} else if wasCR && c == '\n' {
-		return 0, false
+		return out
 	}
 	switch {
 	case t.quoted:
 		t.quoted, t.closed = c != '"', c == '"'
 	case c == '\n':
+		if t.cells == 0 {
+			t.indent = t.indent[:0]
+		}
 		t.fresh, t.closed, t.length, t.cells = true, false, 0, 0
-	case c == ' ' && t.fresh:
-		return 0, false
+	case c == t.delimiter && c == ' ' && t.fresh:
+		return out
 	case c == t.delimiter:
-		t.fresh, t.closed = true, false
+		t.fresh, t.closed, c = true, false, fieldMark
 		t.cells++
-		return fieldMark, true
+	case (c == ' ' || c == '\t') && t.fresh:
+		t.indent = append(t.indent, c)
+		return out
 	case c == ' ' && t.closed:
-		return 0, false
+		return out
 	case c == '"' && (t.fresh || t.closed):
-		t.fresh, t.quoted = false, true
+		t.fresh, t.quoted, t.indent = false, true, t.indent[:0]
 	default:
 		t.fresh, t.closed = false, false
 	}
-	return c, true
+	if len(t.indent) > 0 {
+		out, t.indent = append(out, t.indent...), t.indent[:0]
+	}
+	return append(out, c)
 }

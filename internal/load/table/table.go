@@ -80,7 +80,7 @@ const (
 )
 
 // Known holds the texts of a [Category] that come first, and those that are read as NaN.
-// Space around them does not count.
+// A cell must match exactly, but in a text file one that does not may differ in the space around it.
 type Known struct{ Names, Missing []string }
 
 // A Table has checked every row of a file, and reads their features on demand.

@@ -56,7 +56,7 @@ def restored(moved: "pd.Series[Any]", original: "pd.Series[Any]") -> "pd.Series[
     """Give a witnesses' column the original's type, if that holds every value."""
     original = original.reset_index(drop=True)
     if is_text(original):
-        same = original.isna() | plain(original).str.strip().eq(moved.astype("string").str.strip()).fillna(False)
+        same = original.isna() | plain(original).eq(moved.astype("string")).fillna(False)
         moved = original.astype(object).where(same, moved)
     else:
         moved, before = pd.to_numeric(moved.where(original.notna())), plain(original).astype("float64")
