@@ -40,7 +40,7 @@ func (a *app) print(result tubular.Result, text func(*page)) error {
 
 // textCell keeps a spreadsheet from running users' text as a formula.
 func textCell(s string) string {
-	start := strings.TrimLeft(s, " \n")
+	start := strings.TrimLeft(s, " \n'") // with the quotes, so that a reader can always take one off
 	if start == "" || !strings.ContainsAny(start[:1], "=+-@\t\r") {
 		return s
 	}

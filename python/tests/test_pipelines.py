@@ -9,7 +9,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
+from sklearn.svm import LinearSVC
 
 import tubular
 
@@ -88,3 +89,41 @@ def test_a_regressor(points: pd.DataFrame) -> None:
     model.coef_ = np.array([3.0, 4.0])
     result = tubular.distance(model, points, within=10, effort="full", time_limit=60)
     assert result.rows["lower"].tolist() == pytest.approx([2, 2, 2], rel=1e-5)
+
+
+@pytest.mark.parametrize("gap", [np.nan, None])
+@pytest.mark.parametrize("encoder", [OneHotEncoder(handle_unknown="ignore"), OrdinalEncoder(encoded_missing_value=-1)])
+def test_a_missing_value_may_be_a_category(people: pd.DataFrame, encoder: TransformerMixin, gap: object) -> None:
+    people["job"] = pd.Series([gap if job == "clerk" else job for job in people["job"]], people.index, dtype=object)
+    pipeline, frame = fitted(people, (StandardScaler(), NUMBERS), (encoder, ["job"])), people.head(20)
+    result = tubular.distance(pipeline, frame, switch={"job": 0.1})
+    assert_flipped(pipeline, frame, result)
+    assert not result.witnesses["job"].isna().equals(frame["job"].isna())
+
+
+@pytest.mark.parametrize(
+    ("values", "encoder"),
+    [
+        (["clerk", "clerk ", " clerk"], OneHotEncoder()),
+        (["=a", "'=a", "-"], OneHotEncoder()),
+        ([0.5, 1.0, 1.5], OrdinalEncoder()),
+        ([5, np.nan, 9], make_pipeline(SimpleImputer(strategy="most_frequent"), OneHotEncoder())),
+    ],
+)
+def test_categories_keep_their_values(people: pd.DataFrame, values: list[object], encoder: TransformerMixin) -> None:
+    people["job"] = people["job"].map(dict(zip(["nurse, senior", "=other", "clerk"], values, strict=True)))
+    pipeline, frame = fitted(people, (StandardScaler(), NUMBERS), (encoder, ["job"])), people.head(20)
+    assert_flipped(pipeline, frame, tubular.distance(pipeline, frame, switch={"job": 0.1}))
+
+
+def test_a_support_vector_machine_with_a_feature_named_label(people: pd.DataFrame) -> None:
+    frame = people[NUMBERS].set_axis(["age", "label"], axis=1)
+    pipeline = make_pipeline(StandardScaler(), LinearSVC()).fit(frame, people["label"])
+    assert_flipped(pipeline, frame[:20], tubular.distance(pipeline, frame[:20]))
+
+
+def test_an_export_that_differs_is_noticed(people: pd.DataFrame) -> None:
+    frame = people[NUMBERS] + 1e10  # float32 cannot hold the means
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression()).fit(frame, people["label"])
+    with pytest.warns(tubular.TubularWarning, match="another class than the estimator"):
+        tubular.distance(pipeline, frame[:20])

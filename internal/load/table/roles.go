@@ -72,7 +72,7 @@ func (r *roles) takeNamed(sample []record, o Options) error {
 		return err
 	}
 	label := o.Label
-	if label == "" && r.find(func(j int) bool { return strings.EqualFold(names[j], "label") }) != nil {
+	if label == "" && r.find(func(j int) bool { return strings.EqualFold(names[j], "label") }) != nil && !namesLabel(o) {
 		label = "label"
 	}
 	if r.label, err = r.take("`Label`", label); err != nil {
@@ -82,6 +82,11 @@ func (r *roles) takeNamed(sample []record, o Options) error {
 		return fmt.Errorf("%s holds no labels; to go on without them, give it to `Ignore`", r.column(r.label))
 	}
 	return nil
+}
+
+// namesLabel reports whether a column named label is wanted as a feature.
+func namesLabel(o Options) bool {
+	return slices.ContainsFunc(o.Columns, func(name string) bool { return strings.EqualFold(name, "label") })
 }
 
 // chooseFeatures narrows the columns without a role to the features, in order.

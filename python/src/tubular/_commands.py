@@ -5,18 +5,22 @@ import warnings
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from ._errors import OptionError, TubularWarning
 from ._flags import flags
-from ._models import write_model
+from ._models import ModelFile, write_model
 from ._program import Outcome, path_argument, run, scratch
 from ._progress import Progress
 from ._results import AuditResult, CompareResult, DistanceResult, Result, TubeResult, VerifyResult
-from ._tables import Data, as_table, write_labels, write_table
-from ._witnesses import read_witnesses
+from ._tables import Data, Table, as_table, spell_gaps, write_labels, write_table
+from ._witnesses import read_witnesses, restore_gaps
 
 Rows = TypeVar("Rows", bound=DistanceResult)
+
+# With any of these, a row's class need not be what the estimator predicts.
+OWN_RULE = ("columns", "output", "read_as", "smallest_wins", "threshold", "within")
 
 
 def audit(
@@ -131,14 +135,17 @@ def measure(
         raise OptionError("witnesses is True or False; to keep them in a file, use result.witnesses.to_csv")
     with scratch() as folder:
         file = write_model(model, folder, example, data)
-        table = as_table(data, file.names)
+        own_rule = any(options.get(name) is not None for name in OWN_RULE)
+        given = as_table(data, file.names)
+        table = spell_gaps(given, file.gaps)
         frame = table if isinstance(table, pd.DataFrame) else None
         if not (isinstance(table, str) and table.lower().removesuffix(".gz").endswith((".npy", ".npz"))):
             options.setdefault("columns", file.features)
         if options["labels"] is not None:
             options["labels"] = write_labels(options["labels"], folder / "labels")
         if options["scale_from"] is not None:
-            options["scale_from"] = write_table(as_table(options["scale_from"], file.names), folder / "scale_from")
+            spreads = spell_gaps(as_table(options["scale_from"], file.names), file.gaps)
+            options["scale_from"] = write_table(spreads, folder / "scale_from")
         points = folder / "witnesses.csv"
         options["witnesses"] = points if witnesses else None
         outcome = run(
@@ -149,7 +156,31 @@ def measure(
             result._witnesses = read_witnesses(
                 points, result["subject"]["inputs"], result["data"].get("columns"), frame
             )
+            if isinstance(given, pd.DataFrame):
+                restore_gaps(result._witnesses, given, file.gaps)
+    if not own_rule and (rows := exported_otherwise(file, given, result)):
+        outcome.warnings.append(
+            f"the exported model gives {len(rows)} of the rows another class than the estimator does, first row "
+            f"{rows[0]}. The proofs are about the exported model, and may not hold for the estimator"
+        )
     return result, outcome
+
+
+def exported_otherwise(file: ModelFile, table: Table, result: DistanceResult) -> list[int]:
+    """List the rows to which a scikit-learn classifier gives another class than its export does."""
+    classes = {row["row"]: row["class"] for row in result["rows"] or [] if row["status"] not in ("tie", "undefined")}
+    if file.classifier is None or isinstance(table, str) or not classes:
+        return []
+    try:
+        if isinstance(table, pd.DataFrame):
+            inputs: Table = table.iloc[list(classes)].filter(file.names or table.columns)
+        else:
+            inputs = np.atleast_2d(table)[list(classes)]
+        with warnings.catch_warnings(action="ignore"):
+            differs = file.classifier.predict(inputs) != file.classifier.classes_[list(classes.values())]
+    except (IndexError, KeyError, TypeError, ValueError):  # the program takes tables that the estimator does not
+        return []
+    return [row for row, other in zip(classes, differs, strict=True) if other]
 
 
 def stored(result: Result | str | os.PathLike[str], path: Path) -> str:

@@ -2,8 +2,9 @@
 
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ._errors import ExportError, OptionError
 from ._program import path_argument
@@ -16,6 +17,10 @@ class ModelFile:
     path: str
     names: list[str] | None = None
     features: list[str] | None = None
+    gaps: dict[str, object] = field(default_factory=dict)
+    """The NaN or None of each column of text whose encoder has that as a category."""
+    classifier: Any = None
+    """The scikit-learn classifier that the file was exported from."""
 
 
 def write_model(model: object, folder: Path, example: object = None, data: object = None) -> ModelFile:

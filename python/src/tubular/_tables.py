@@ -1,7 +1,7 @@
 """Writes arrays and frames as files that the program reads exactly."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -46,6 +46,17 @@ def as_table(data: object, names: Sequence[str] | None) -> Table:
     if array.dtype.kind in "OSUT" and array.ndim <= 2:
         return pd.DataFrame(np.atleast_2d(array)).infer_objects()
     return array
+
+
+def spell_gaps(table: Table, gaps: Mapping[str, object]) -> Table:
+    """Write a missing value that is a category as the text that the exported model has for it."""
+    if not isinstance(table, pd.DataFrame) or not gaps:
+        return table
+    table = table.copy()
+    for j, name in enumerate(table.columns):
+        if name in gaps:
+            table.isetitem(j, table.iloc[:, j].astype(object).fillna(str(gaps[name])).array)
+    return table
 
 
 def write_table(table: Table, stem: Path) -> str:

@@ -2,16 +2,17 @@
 
 import contextlib
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ._tables import plain
 
 # The program puts a quote before text that a spreadsheet would run as a formula.
-SHIELDED = r"^'([ \n]*[=+\-@\t\r])"
+SHIELDED = r"^'([ \n']*[=+\-@\t\r])"
 
 
 def read_witnesses(path: Path, features: int, names: Sequence[str] | None, frame: pd.DataFrame | None) -> pd.DataFrame:
@@ -40,8 +41,23 @@ def read_witnesses(path: Path, features: int, names: Sequence[str] | None, frame
         return points.set_axis(pd.Index(rows, name="row") if frame is None else frame.index[rows])
     witnesses: pd.DataFrame = frame.iloc[rows].copy()
     for j, column in zip(sources, columns, strict=True):
-        witnesses.isetitem(j, restored(column, witnesses.iloc[:, j]).array)
+        replace(witnesses, j, restored(column, witnesses.iloc[:, j]))
     return witnesses
+
+
+def replace(frame: pd.DataFrame, j: int, column: "pd.Series[Any]") -> None:
+    # From a bare array of objects pandas would infer another type, and turn None into NaN.
+    aligned: Any = column.set_axis(frame.index)
+    frame.isetitem(j, aligned)
+
+
+def restore_gaps(witnesses: pd.DataFrame, frame: pd.DataFrame, gaps: Mapping[str, object]) -> None:
+    """Undo `spell_gaps` in the witnesses of the frame."""
+    for j, name in enumerate(frame.columns):
+        if name in gaps:
+            cells = np.array(witnesses.iloc[:, j], dtype=object)
+            cells[cells == str(gaps[name])] = gaps[name]
+            replace(witnesses, j, retyped(pd.Series(cells, dtype=object), frame.iloc[:, j]))
 
 
 def is_text(column: "pd.Series[Any]") -> bool:
@@ -53,7 +69,7 @@ def unshielded(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def restored(moved: "pd.Series[Any]", original: "pd.Series[Any]") -> "pd.Series[Any]":
-    """Give a witnesses' column the original's type, if that holds every value."""
+    """Give a witnesses' column the original's own values where it has not moved, and its type."""
     original = original.reset_index(drop=True)
     if is_text(original):
         same = original.isna() | plain(original).eq(moved.astype("string")).fillna(False)
@@ -62,6 +78,11 @@ def restored(moved: "pd.Series[Any]", original: "pd.Series[Any]") -> "pd.Series[
         moved, before = pd.to_numeric(moved.where(original.notna())), plain(original).astype("float64")
         # A float32 model cannot tell a value from its rounding, so that is no move.
         moved = moved.where(moved != before.astype("float32"), before)
+    return retyped(moved, original)
+
+
+def retyped(moved: "pd.Series[Any]", original: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Give a column the original's type, if that holds every value."""
     if isinstance(original.dtype, pd.CategoricalDtype):
         known = original.cat.categories
         new = pd.Index(moved.dropna().unique()).difference(known)
