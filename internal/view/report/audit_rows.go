@@ -63,7 +63,6 @@ func (a *audit) explore() {
 	e := &explorer{
 		Data:   rowData{Classes: a.Subject.ClassNames, Features: map[int]string{}, Labelled: a.Data.Labelled, Regressor: a.words.Regressor, Total: a.Summary.Total},
 		Absent: "This result has no figures. To see why a row is fragile, audit with --html or --figures.",
-		Clamps: a.Options.Domain != nil && !a.page.Redact,
 	}
 	if !a.page.Redact {
 		e.Data.By = a.Options.By
@@ -78,6 +77,7 @@ func (a *audit) explore() {
 			}
 		}
 	}
+	e.Clamps = a.Options.Domain != nil && slices.ContainsFunc(e.Details, func(d detail) bool { return d.Plane != "" })
 	for _, i := range a.mostFragileFirst() {
 		row := a.list(i)
 		if all, ok := figured[row.Row]; ok {

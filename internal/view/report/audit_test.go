@@ -3,6 +3,8 @@ package report
 import (
 	"context"
 	"html"
+	"math"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -137,4 +139,27 @@ func TestComparisonListsTheRowsThatWereLost(t *testing.T) {
 	shows(t, render(r, Options{}), "<h1>The requirement is not met.", "Rows that lost their proof (6)", "0.001000 to 0.002001", "secret",
 		"Each row before and after", "!Rows that gained")
 	shows(t, render(r, Options{Redact: true}), "!secret")
+}
+
+func TestTheCommandLineSpellsConstraintsAsTheirFlags(t *testing.T) {
+	free, adult := tubular.Range{Lo: -math.MaxFloat64, Hi: math.MaxFloat64}, tubular.Range{Lo: 18, Hi: 90}
+	ages := []tubular.ColumnRange{{Columns: "age", Range: adult}}
+	for want, o := range map[string]tubular.DistanceOptions{
+		"--domain data --domain age=18:90":      {Domain: tubular.Box{adult, {Hi: 7}}, Constraints: tubular.Constraints{DomainBy: "data", Ranges: ages}},
+		"--domain age=18:90":                    {Domain: tubular.Box{adult, free}, Constraints: tubular.Constraints{Ranges: ages}},
+		"--domain age=18:90 --domain 18:90,0:7": {Domain: tubular.Box{adult, {Hi: 7}}, Constraints: tubular.Constraints{Ranges: ages}},
+		"--one-hot 'job_*,else=casual' --one-hot own,rent --switch job:0.5,sex:0": {Constraints: tubular.Constraints{
+			OneHot:  []tubular.OneHot{{Columns: []string{"job_*"}, Reference: "casual"}, {Columns: []string{"own", "rent"}}},
+			Switch:  []tubular.Switch{{Columns: "job", Cost: 0.5}, {Columns: "sex"}},
+			Applied: &tubular.Applied{Integer: []int{0}},
+		}},
+	} {
+		for _, redact := range []bool{false, true} {
+			c := commandLine{redact: redact}
+			c.fields(reflect.ValueOf(o))
+			if got := strings.Join(c.words, " "); !redact && got != want || redact && strings.Contains(got, "18") {
+				t.Errorf("with redact %v the flags are %q, for %q", redact, got, want)
+			}
+		}
+	}
 }

@@ -25,10 +25,12 @@ const elided = "…"
 
 var (
 	// unspelled lists the options whose values are the default, or leave the result as it is.
-	unspelled = []string{"figures", "effort=normal", "norm=2", "confidence=0.999"}
+	unspelled = []string{"applied", "figures", "effort=normal", "norm=2", "confidence=0.999"}
 	// revealing lists the options that may hold feature values.
-	revealing = []string{"center", "domain"}
-	flagOf    = map[string]string{"scale_by": "scale", "row_list": "rows"}
+	revealing = []string{"center", "domain", "ranges"}
+	// repeated lists the options that take a flag for each item.
+	repeated  = []string{"one_hot", "require"}
+	flagOf    = map[string]string{"domain_by": "domain", "ranges": "domain", "scale_by": "scale", "row_list": "rows"}
 	plainWord = regexp.MustCompile(`^[\pL\pN_%+,./:=@…-]+$`)
 )
 
@@ -74,9 +76,13 @@ func shellWord(s string) string {
 
 // fields spells each option that is set as the flag that is named like its JSON key.
 func (c *commandLine) fields(options reflect.Value) {
-	if m, ok := options.Interface().(tubular.Metric); ok {
-		m.Scale = typedScale(m)
-		options = reflect.ValueOf(m)
+	switch o := options.Interface().(type) {
+	case tubular.Metric:
+		o.Scale = typedScale(o)
+		options = reflect.ValueOf(o)
+	case tubular.DistanceOptions:
+		o.Domain = typedDomain(o)
+		options = reflect.ValueOf(o)
 	}
 	for field, value := range options.Fields() {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -95,15 +101,15 @@ func (c *commandLine) option(key string, value reflect.Value) {
 	if irregular, ok := flagOf[key]; ok {
 		name = irregular
 	}
-	switch requirements, _ := value.Interface().([]tubular.Requirement); {
+	switch {
 	case slices.Contains(unspelled, key) || slices.Contains(unspelled, key+"="+text) || text == "":
 	case value.Kind() == reflect.Bool:
 		c.words = append(c.words, "--"+name)
 	case c.redact && slices.Contains(revealing, key):
 		c.flag(name, elided)
-	case requirements != nil:
-		for _, need := range requirements {
-			c.flag(name, spellRequirement(need))
+	case slices.Contains(repeated, key):
+		for _, item := range value.Seq2() {
+			c.flag(name, spell(item))
 		}
 	default:
 		c.flag(name, text)
@@ -128,6 +134,21 @@ func typedScale(m tubular.Metric) []float64 {
 	return units
 }
 
+// typedDomain drops a box that holds no more than the effect of the data's ranges, and of those by name.
+func typedDomain(o tubular.DistanceOptions) tubular.Box {
+	named := map[string]bool{}
+	for _, r := range o.Ranges {
+		named[r.Columns] = true
+	}
+	bounded := slices.DeleteFunc(slices.Clone(o.Domain), func(side tubular.Range) bool {
+		return side.Lo <= -math.MaxFloat64 && side.Hi >= math.MaxFloat64
+	})
+	if o.DomainBy != "" || len(named) > 0 && len(bounded) <= len(named) {
+		return nil
+	}
+	return o.Domain
+}
+
 // spell writes a value as its flag reads it.
 func spell(value reflect.Value) string {
 	const longestList = 64
@@ -136,6 +157,17 @@ func spell(value reflect.Value) string {
 		return strings.Replace(phrase.Exactly(v), phrase.Exactly(math.MaxFloat64), "inf", 1)
 	case tubular.Range:
 		return spell(reflect.ValueOf(v.Lo)) + ":" + spell(reflect.ValueOf(v.Hi))
+	case tubular.ColumnRange:
+		return v.Columns + "=" + spell(reflect.ValueOf(v.Range))
+	case tubular.Switch:
+		return v.Columns + ":" + phrase.Exactly(v.Cost)
+	case tubular.OneHot:
+		if v.Reference != "" {
+			v.Columns = append(slices.Clip(v.Columns), "else="+v.Reference)
+		}
+		return spell(reflect.ValueOf(v.Columns))
+	case tubular.Requirement:
+		return spellRequirement(v)
 	case tubular.RowRange:
 		if v.End == 0 {
 			return fmt.Sprintf("%d:", v.Start)
