@@ -1,5 +1,7 @@
 """Pipelines as people write them, with scikit-learn's own predictions as the oracle."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -127,3 +129,14 @@ def test_an_export_that_differs_is_noticed(people: pd.DataFrame) -> None:
     pipeline = make_pipeline(StandardScaler(), LogisticRegression()).fit(frame, people["label"])
     with pytest.warns(tubular.TubularWarning, match="another class than the estimator"):
         tubular.distance(pipeline, frame[:20])
+
+
+def test_named_values_follow_the_features(people: pd.DataFrame, root: Path) -> None:
+    model, units = LogisticRegression().fit(people[NUMBERS], people["label"]), pd.Series([2, 3], NUMBERS[::-1])
+    assert tubular.distance(model, people[:2], scale=units)["options"]["scale"] == [3, 2]
+    ring = tubular.tube(model, gauss=1, eps=0.1, samples=256, center=units, scale="std", scale_from=people[units.index])
+    assert ring["options"]["distribution"]["center"] == [3, 2]
+    assert ring["options"]["scale"] == pytest.approx(people[NUMBERS].std().tolist(), rel=0.01)
+    tables = root / "testdata/tables"
+    with pytest.raises(tubular.OptionError, match="another order"):
+        tubular.distance(tables / "clf.onnx", tables / "train.csv", scale=pd.Series({"hours": 1, "age": 2}))

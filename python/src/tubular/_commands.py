@@ -112,9 +112,14 @@ def tube(model: object = None, *, example: object = None, progress: Progress = N
     The options are the flags of `tubular tube --help`, such as `gauss=0.5`, `center=row` and `eps=[0.01, 0.1]`.
     """
     with scratch() as folder:
-        files = [] if model is None else [write_model(model, folder, example).path]
+        file = None if model is None else write_model(model, folder, example)
+        files, features = ([], None) if file is None else ([file.path], file.features)
+        options |= ordered(options, features)
         if options.get("scale_from") is not None:
-            options["scale_from"] = write_table(as_table(options["scale_from"], None), folder / "scale_from")
+            spreads = as_table(options["scale_from"], file.names if file else None)
+            if isinstance(spreads, pd.DataFrame) and features and set(features) <= set(spreads.columns):
+                spreads = spreads[features]
+            options["scale_from"] = write_table(spreads, folder / "scale_from")
         outcome = run(["tube", *files, *flags(options, folder)], folder, progress)
     warn(outcome)
     return TubeResult(outcome.output)
@@ -141,6 +146,7 @@ def measure(
         frame = table if isinstance(table, pd.DataFrame) else None
         if not (isinstance(table, str) and table.lower().removesuffix(".gz").endswith((".npy", ".npz"))):
             options.setdefault("columns", file.features)
+        options |= ordered(options, file.features)
         if options["labels"] is not None:
             options["labels"] = write_labels(options["labels"], folder / "labels")
         if options["scale_from"] is not None:
@@ -152,6 +158,11 @@ def measure(
             [command, file.path, write_table(table, folder / "data"), *flags(options, folder)], folder, progress
         )
         result = kind(outcome.output, None if frame is None else frame.index)
+        if misplaced := ordered(options, result["data"].get("columns")):
+            raise OptionError(
+                f"{next(iter(misplaced))} names the features in another order than the model's, which is "
+                + ", ".join(result["data"]["columns"])
+            )
         if witnesses:
             result._witnesses = read_witnesses(
                 points, result["subject"]["inputs"], result["data"].get("columns"), frame
@@ -164,6 +175,17 @@ def measure(
             f"{rows[0]}. The proofs are about the exported model, and may not hold for the estimator"
         )
     return result, outcome
+
+
+def ordered(options: dict[str, object], features: list[str] | None) -> dict[str, object]:
+    """Give each Series among the options that names the features in another order, in their own."""
+    found: dict[str, object] = {}
+    for name, value in options.items():
+        if name in ("center", "scale") and isinstance(value, pd.Series) and features:
+            named = value.rename(index=str)
+            if set(features) <= set(named.index) and list(named.index) != features:
+                found[name] = named[features]
+    return found
 
 
 def exported_otherwise(file: ModelFile, table: Table, result: DistanceResult) -> list[int]:
