@@ -210,3 +210,19 @@ func TestInvalidRowsAndConstraintsAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAWitnessOfWholeNumbersHasRoom(t *testing.T) {
+	o := DistanceOptions{Witnesses: true, Effort: EffortMax, Constraints: Constraints{Integer: []string{"*"}}}
+	for name, m := range map[string]*Model{
+		"a classifier": testmodel.Linear(t, ModelOptions{}, [][]float64{{0}, {1}}, 0, 0x1p-22-3),
+		"a regressor":  testmodel.Linear(t, ModelOptions{Within: 3 - 0x1p-30}, [][]float64{{1}}, 0),
+	} {
+		for _, top := range []float64{9, 3.5} {
+			o.Domain = Box{{Hi: top}}
+			r := must(Distance(t.Context(), m, &Data{Rows: [][]float64{{0}}}, o)).Rows[0]
+			if top > 4 && (r.Witness == nil || r.Witness.Point[0] != 4) || top < 4 && r.Witness != nil && r.Witness.Point[0] != 3 {
+				t.Errorf("%s, up to %v: the witness is %+v, for the upper end %v", name, top, r.Witness, r.Upper)
+			}
+		}
+	}
+}

@@ -42,19 +42,21 @@ func (w *rowWorker) outputs(x []float64) []Limit {
 func (w *rowWorker) driftWitness(x []float64, found schedule.Result) *Witness {
 	net, around := w.space.Graph, w.search.Around(w.space.Encode(x))
 	goal, _ := w.drift.At(graph.NewEncloser(net).Scores(net, around.Centre))
-	// Whole numbers and categories stay as they were found.
+	// Whole numbers and categories stay as they are at each start.
 	discrete := slices.Clone(around.Whole)
 	for _, choice := range around.Choices {
 		discrete = append(discrete, choice.Columns...)
 	}
-	for _, j := range discrete {
-		around.Lo[j], around.Hi[j] = found.Point[j], found.Point[j]
+	lo, hi := slices.Clone(around.Lo), slices.Clone(around.Hi)
+	for start := range outward(around, found.Point) {
+		for _, j := range discrete {
+			lo[j], hi[j] = start[j], start[j]
+		}
+		if point, ok := w.runtime.Meet(question.Goal{goal[found.Clause]}, start, lo, hi); ok {
+			return &Witness{Point: w.space.Decode(x, point), Class: driftClass(found.Clause), Distance: around.Distance(point)}
+		}
 	}
-	point, ok := w.runtime.Meet(question.Goal{goal[found.Clause]}, found.Point, around.Lo, around.Hi)
-	if !ok {
-		return nil
-	}
-	return &Witness{Point: w.space.Decode(x, point), Class: driftClass(found.Clause), Distance: around.Distance(point)}
+	return nil
 }
 
 // checkOutputs checks that a row's outputs are the model's, as nearly as machines agree.

@@ -3,6 +3,7 @@ package tubular
 import (
 	"context"
 	"errors"
+	"iter"
 	"math"
 	"slices"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/message"
 	"github.com/tubular/tubular/internal/model"
+	"github.com/tubular/tubular/internal/question"
 	"github.com/tubular/tubular/internal/search/attack"
 	"github.com/tubular/tubular/internal/search/schedule"
 )
@@ -125,8 +127,49 @@ func (w *rowWorker) explain(r *Row, x []float64, found schedule.Result) {
 			r.Witness = w.driftWitness(x, found)
 		}
 	} else if w.options.Witnesses && !r.inTarget() {
-		if strict, ok := w.runtime.Strict(z, r.Class, found.Point); ok {
-			r.Witness = &Witness{Point: slices.Clone(w.space.Decode(x, strict.Point)), Class: strict.Class, Distance: strict.Distance}
+		r.Witness = w.classWitness(x, r.Class, found.Point)
+	}
+}
+
+// classWitness moves the point that was found until it has another class in the model's own type too.
+// If no point has room for that, it gives the first that is proved to have another class.
+func (w *rowWorker) classWitness(x []float64, class int, found []float64) (witness *Witness) {
+	z := w.space.Encode(x)
+	for start := range outward(w.search.Around(z), found) {
+		strict, ok := w.runtime.Strict(z, class, start)
+		if !ok {
+			continue
+		}
+		roomy := len(w.search.Whole) == 0 || !w.runtime.Fragile(strict.Point, strict.Class)
+		if roomy || witness == nil {
+			witness = &Witness{Point: slices.Clone(w.space.Decode(x, strict.Point)), Class: strict.Class, Distance: strict.Distance}
+		}
+		if roomy {
+			break
+		}
+	}
+	return witness
+}
+
+// outward yields a valid point, and then those whose whole numbers have moved further in the same
+// direction, up to twice as far. A point of whole numbers can be too near the boundary, or on it.
+func outward(around question.Neighbourhood, point []float64) iter.Seq[[]float64] {
+	return func(yield func([]float64) bool) {
+		last := point
+		if !yield(point) || len(around.Whole) == 0 {
+			return
+		}
+		for stretch := 0x1p-20; stretch <= 1; stretch *= 2 {
+			further := slices.Clone(point)
+			for _, j := range around.Whole {
+				if more := math.Round(stretch * (point[j] - around.Centre[j])); more != 0 {
+					further[j] = min(max(point[j]+more, math.Ceil(around.Lo[j])), math.Floor(around.Hi[j]))
+				}
+			}
+			if !slices.Equal(further, last) && !yield(further) {
+				return
+			}
+			last = further
 		}
 	}
 }
