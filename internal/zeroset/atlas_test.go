@@ -55,3 +55,11 @@ func TestChartsAgreeWithOtherCounts(t *testing.T) {
 		}
 	}
 }
+
+func TestAPointOfAGraphIsFoundWhereSlopesVaryWidely(t *testing.T) {
+	s, box := formulas(t, 2, "y^3+y/1000-x"), cube(2, -1, 1)
+	p := newCharter(s, box, s.NewEncloser()).pointOver(subdivide.Point{0.1255}, box, 1<<1)
+	if y := p.X[1]; y.Lo < 0.5-1e-12 || y.Hi > 0.5+1e-12 {
+		t.Errorf("the point is %v", p.X[:2])
+	}
+}

@@ -278,11 +278,29 @@ func inflateBy(b subdivide.Box, reach subdivide.Point, factor float64) subdivide
 	return b
 }
 
-// pointOver encloses the zero with the free coordinates of t, given a box that holds it.
+// pointOver encloses the zero with the free coordinates of t, given a box that holds it and no other.
 func (c *charter) pointOver(t subdivide.Point, holder subdivide.Box, dependent axes) subdivide.Box {
-	return refine(withSides(subdivide.PointBox(holder.N, t), holder, dependent), func(b subdivide.Box) subdivide.Box {
-		return c.enclose(b, dependent).graph(b, dependent)
-	})
+	const stalled, newtonSteps, share = 0.01, 12, 1e-6
+	image := func(b subdivide.Box) subdivide.Box { return c.enclose(b, dependent).graph(b, dependent) }
+	whole := withSides(subdivide.PointBox(holder.N, t), holder, dependent)
+	b := refine(whole, image)
+	reach, left := whole.Reach(), b.Reach()
+	if !(floats.Max(left[:b.N]) > stalled*floats.Max(reach[:b.N])) {
+		return b
+	}
+	// Slopes that vary widely keep the box from shrinking. Any zero that is proved inside it is the one.
+	guess := subdivide.PointBox(b.N, b.Centre())
+	for range newtonSteps {
+		next := image(guess).Centre()
+		for a, x := range b.X[:b.N] {
+			next[a] = min(max(next[a], x.Lo), x.Hi)
+		}
+		guess = withSides(whole, subdivide.PointBox(b.N, next), dependent)
+	}
+	if small := withSides(whole, inflateBy(guess, reach, share), dependent); whole.Holds(small) && inInteriorAlong(image(small), small, dependent) {
+		return refine(small, image)
+	}
+	return b
 }
 
 // maxContactCells limits the search of one contact. Only a set that grazes it needs more.
