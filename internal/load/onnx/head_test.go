@@ -149,6 +149,12 @@ func TestScaledProbabilitiesBehindBoundedUnitsAreNoLogits(t *testing.T) {
 	} {
 		d.refused(t, "a percentage or points", output)
 	}
+	for _, output := range []string{
+		d.with("Mul", p, 5), d.with("Div", d.node("Log", p), math.Ln2), d.reduce("ReduceSum", both),
+		d.reduce("ReduceSum", d.node("Log", both)), d.chain(d.column("x", 0), "Tanh", "Exp"),
+	} {
+		d.refused(t, "never changes sign", output)
+	}
 	if m := d.load(t, d.with("Sub", d.with("Mul", p, 100), 50)); m.Meaning != Logit {
 		t.Errorf("a percentage less its cut-off is read as a %s", m.Meaning)
 	}

@@ -63,6 +63,8 @@ func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
 		return fmt.Sprintf("looks like a percentage or points, as it runs from %.3g to %.3g", s.Lo, s.Hi)
 	case !several && s.nonzero() && r.values[first].varies() && l.real(r.values[first]).base.mean:
 		return fmt.Sprintf("looks like an expected value, as it runs from %.3g to %.3g", s.Lo, s.Hi)
+	case !several && s.nonzero() && l.isSignedByDesign(r.values[first]):
+		return fmt.Sprintf("never changes sign, as it runs from %.3g to %.3g", s.Lo, s.Hi)
 	case s.Lo < 0 && s.Lo >= -leeway && s.Hi >= 1-noise && s.Hi <= 1+leeway:
 		return "runs from just below 0 to 1"
 	}
@@ -79,6 +81,19 @@ func (l *lowering) isScaledProbability(a scalar, s span) bool {
 	m, _, ok := l.outermost(a)
 	return ok && m.act == activation.Sigmoid && math.Abs(m.gain.value().mid) >= leastPoints ||
 		s.Hi <= percent*(1+leeway) && s.Contains(percent/2)
+}
+
+// isSignedByDesign reports whether a is a multiple of a probability, a rate or a logarithm, or a plain
+// sum of such, with no bias. Its range would start at 0, were it not for bounded units before it.
+func (l *lowering) isSignedByDesign(a scalar) bool {
+	multiple := func(a scalar) bool {
+		m, _, ok := l.outermost(a)
+		return ok && m.offset == l.zero && slices.Contains([]activation.Func{activation.Sigmoid, activation.Softplus, activation.Exp, activation.Log}, m.act)
+	}
+	if sum, ok := l.bare(a); ok && len(sum.summands) > 1 {
+		return !slices.ContainsFunc(sum.summands, func(v *varying) bool { return !multiple(scalar{s: v}) })
+	}
+	return multiple(a)
 }
 
 func snapped(x, noise float64) float64 {
