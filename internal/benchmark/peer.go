@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -22,11 +21,12 @@ func (s *settings) timePeer(b *baseline, model string, rows [][]float64, flags .
 	if err != nil {
 		return err
 	}
-	peer := exec.Command(s.peer, slices.Concat([]string{"-B", "-W", "ignore", "-c", crownScript, model}, flags)...)
-	peer.Stdin, peer.Stderr = bytes.NewReader(input), os.Stderr
+	peer := exec.Command(s.peer, slices.Concat([]string{"-B", "-c", crownScript, model}, flags)...)
+	var complaints bytes.Buffer
+	peer.Stdin, peer.Stderr = bytes.NewReader(input), &complaints
 	out, err := peer.Output()
 	if err != nil {
-		return fmt.Errorf("running the peer: %w", err)
+		return fmt.Errorf("running the peer: %w\n%s", err, &complaints)
 	}
 	var timed struct {
 		Lower   []float64
