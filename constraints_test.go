@@ -226,3 +226,17 @@ func TestAWitnessOfWholeNumbersHasRoom(t *testing.T) {
 		}
 	}
 }
+
+// A scorecard with whole weights has ties, which are neither safe nor witnesses.
+func TestAWitnessLiesBeyondATie(t *testing.T) {
+	for want, weights := range map[float64][]float64{4: {1}, math.Sqrt(8): {1, 1}, math.Sqrt2: {3, 0.5}} {
+		m := testmodel.Linear(t, ModelOptions{}, [][]float64{make([]float64, len(weights)), weights}, 0, -3)
+		for _, effort := range []Effort{EffortFast, EffortFull} {
+			o := DistanceOptions{Effort: effort, Constraints: Constraints{Integer: []string{"*"}}}
+			r := must(Distance(t.Context(), m, &Data{Rows: [][]float64{make([]float64, len(weights))}}, o)).Rows[0]
+			if upper := float64(r.Upper); upper > 1.5*want || effort == EffortFull && math.Abs(upper-want) > 1e-9 {
+				t.Errorf("weights %v at %s: got %+v, want the upper end %v", weights, effort, r, want)
+			}
+		}
+	}
+}

@@ -184,11 +184,25 @@ var dualNorms = map[question.Norm]question.Norm{question.L2: question.L2, questi
 
 // record keeps a valid step, if the clause holds there and it is the shortest.
 func (s *validSearch) record(clause int, v []float64) (holds bool) {
-	_, margin := s.Goal[clause].Worst(s.pass.Forward(s.Net, v))
-	if length := s.Region.Length(v); margin <= 0 && length < s.best.Length {
+	scores := s.pass.Forward(s.Net, v)
+	_, margin := s.Goal[clause].Worst(scores)
+	// Whole numbers often land on the boundary itself, where no clause can be proved to hold.
+	const tie = 1e-12
+	holds = margin <= 0 && (s.stretches(v) || margin < -tie*(1+graph.MaxAbs(scores)))
+	if length := s.Region.Length(v); holds && length < s.best.Length {
 		s.best = Result{Step: slices.Clone(v), Length: length, Clause: clause}
 	}
-	return margin <= 0
+	return holds
+}
+
+// stretches reports whether a step moves a real-valued feature, which can go a little further.
+func (s *validSearch) stretches(v []float64) bool {
+	for j, x := range v {
+		if x != 0 && !s.Region.Lattice.Whole(j) {
+			return true
+		}
+	}
+	return false
 }
 
 // dive finds the nearest crossing in a box that holds the categories, as if the rest were
