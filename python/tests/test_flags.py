@@ -37,7 +37,7 @@ def test_a_long_list_goes_to_a_file(tmp_path: Path) -> None:
     assert Path(flag.removeprefix("--rows=@")).read_text().split() == [f'"{i}"' for i in range(5000)]
 
 
-@pytest.mark.parametrize("options", [{"csv": True}, {"rows": []}, {"rows": slice(0, 9, 2)}])
+@pytest.mark.parametrize("options", [{"csv": True}, {"rows": []}, {"rows": slice(0, 9, 2)}, {"by": pd.Series([0, 1])}])
 def test_refusals(options: dict[str, object], tmp_path: Path) -> None:
     with pytest.raises(OptionError):
         flags(options, tmp_path)

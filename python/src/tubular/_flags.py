@@ -8,6 +8,7 @@ from numbers import Real
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from ._errors import OptionError
 from ._program import path_argument
@@ -42,6 +43,8 @@ def values(name: str, value: object, folder: Path) -> list[str]:
     """Give the text of each use of a flag."""
     if name == "time_limit" and isinstance(value, Real | timedelta):
         return [f"{value.total_seconds() if isinstance(value, timedelta) else float(value):.9f}s"]
+    if name == "by" and isinstance(value, pd.Series):
+        raise OptionError("by takes the names of columns, not their values; put the groups in the table")
     if hasattr(value, "__array__"):
         array = as_array(value)
         value = (array if name in COMPOUND else array.ravel()).tolist()
