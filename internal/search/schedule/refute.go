@@ -8,6 +8,7 @@ import (
 	"github.com/tubular/tubular/internal/check"
 	"github.com/tubular/tubular/internal/search/attack"
 	"github.com/tubular/tubular/internal/search/branch"
+	"github.com/tubular/tubular/internal/search/slopes"
 )
 
 // A Refutation says how to work on a whole domain.
@@ -45,6 +46,10 @@ func (p *Problem) Refute(ctx context.Context, centre []float64, o Refutation) (R
 	decision := p.branch.Decide(ledger, region.Radius)
 	turn := branch.Query{Budget: turnBudget, Threads: o.Threads, Memory: allMemory, Upper: math.Inf(1), Suggest: r.suggest}
 	open := func() bool { return r.found.Point == nil && !math.IsInf(ledger.Lower(), 1) && ctx.Err() == nil }
+	// Where a pass is cheap it goes first, since it closes most boxes of a large union.
+	if open() && q.Net.Weights()*q.Net.Units() <= cheapPass {
+		ledger.Start(ctx, region.Radius, q.Goal.All(), slopes.New(p.Problem).Advisor())
+	}
 	for work, hopeful := int64(firstAttack), true; hopeful && open(); work = attackShare * turnBudget {
 		clauses := slices.DeleteFunc(q.Goal.All(), func(c int) bool { return math.IsInf(ledger.Proved(c), 1) })
 		r.descent.Restart(ctx, q, region, clauses, work, func(step []float64, clause int) bool { return r.suggest(step, clause) == 0 })

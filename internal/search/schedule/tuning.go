@@ -33,6 +33,9 @@ const rowMemory, allMemory = 256 << 20, 4 << 30
 // property takes firstAttack, and later ones attackShare of a turn.
 const turnBudget, firstAttack, attackShare = 1e11, 1e9, 0.05
 
+// A linear pass comes before that attack if the weights times the units are at most cheapPass.
+const cheapPass = firstAttack / 4
+
 // Ratios of radii, as seen on the benchmark's models.
 const (
 	// The search for the linear radius stops short by less than 1 − nearlyLinear.
