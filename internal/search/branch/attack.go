@@ -2,6 +2,7 @@ package branch
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -68,7 +69,7 @@ func (t *tree) suggest(step []float64, clause int, holds bool) (refuted bool) {
 
 // suggestWeakest offers the step at which the weakest open subdomain's bound is least.
 // If the subdomain holds a crossing, that step is near it.
-func (w *worker) suggestWeakest() {
+func (w *worker) suggestWeakest(ctx context.Context) {
 	t, weakest := w.tree, slices.Concat(w.tree.stuck, w.tree.stack)
 	if t.queue.Len() > 0 {
 		weakest = append(weakest, t.queue.Peek())
@@ -83,6 +84,6 @@ func (w *worker) suggestWeakest() {
 	n.setMultipliers(node.m, node.mix)
 	w.enter(n, node.id)
 	n.probe.moveTo(node.probe)
-	w.tune(w.lanes[:1], carefulSteps, 0)
+	w.tune(ctx, w.lanes[:1], carefulSteps, 0)
 	t.suggest(n.probe.step(make([]float64, n.Net.Inputs)), node.clause, false)
 }

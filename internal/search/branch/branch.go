@@ -156,7 +156,7 @@ func (p *Problem) Widen(ctx context.Context, l *check.Ledger, q Query) (left int
 			p.finish(ctx, l, t, min(growth*t.work, left-setUp+q.Budget/overdraft))
 		}
 		if left -= setUp + t.work; !t.closed() && t.root != nil {
-			left -= p.with(l, t, (*worker).suggestWeakest)
+			left -= p.with(l, t, func(w *worker) { w.suggestWeakest(ctx) })
 		}
 		if q.Upper = t.Upper; opening && l.Lower() > 0 {
 			stride.step = longestStep

@@ -229,6 +229,21 @@ func TestKeepsToItsBudgetAndContext(t *testing.T) {
 	}
 }
 
+// On a large graph, one round of tuning takes seconds.
+func TestTuningStopsWithItsContext(t *testing.T) {
+	p := wideProblem(activation.Tanh, true)
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	work := func(ctx context.Context) int64 {
+		tree := newTree(3 * p.linear)
+		p.with(p.ledger, tree, func(w *worker) { w.plant(t.Context(), 0) })
+		return p.with(p.ledger, tree, func(w *worker) { w.begin(ctx, tree.fresh) })
+	}
+	if whole, cut := work(t.Context()), work(ended); 2*cut > whole {
+		t.Errorf("tuning took %d after its context ended, and %d in all", cut, whole)
+	}
+}
+
 // Neither margin is positive on the whole cube, nor on much of it, but their sum is.
 func TestMixesTheMarginsOfAClause(t *testing.T) {
 	const inputs = 40

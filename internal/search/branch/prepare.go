@@ -30,7 +30,7 @@ func (w *worker) plant(ctx context.Context, allowed int64) {
 	t.nodeCost = usualSteps * float64(w.laneWork(t.hidden(), maxLanes)) / maxLanes
 	for l := 1; l < t.hidden() && !t.byInputs && w.ledger.IsOpen(check.Root); l++ {
 		cost := w.rangeWork(l)
-		if allowed -= cost; allowed < 0 || cost > w.rangeWork(0) && w.seemsClosed(mixes) {
+		if allowed -= cost; allowed < 0 || cost > w.rangeWork(0) && w.seemsClosed(ctx, mixes) {
 			break
 		}
 		if w.tuneRanges(ctx, l) {
@@ -50,7 +50,7 @@ func (w *worker) rangeWork(l int) int64 {
 }
 
 // seemsClosed reports whether tuning alone should close every clause of the Root.
-func (w *worker) seemsClosed(mixes [][]float64) bool {
+func (w *worker) seemsClosed(ctx context.Context, mixes [][]float64) bool {
 	w.taken = 0
 	for _, clause := range w.ledger.Clauses(nil, check.Root) {
 		if w.taken == maxLanes {
@@ -62,7 +62,7 @@ func (w *worker) seemsClosed(mixes [][]float64) bool {
 		w.enter(n, check.Root)
 		n.probe.moveTo(nil)
 	}
-	w.tune(w.lanes[:w.taken], nodeSteps, stall)
+	w.tune(ctx, w.lanes[:w.taken], nodeSteps, stall)
 	return !slices.ContainsFunc(w.lanes[:w.taken], func(n *lane) bool { return !(n.bound > 0) })
 }
 
@@ -86,7 +86,7 @@ func (w *worker) tuneRanges(ctx context.Context, l int) (tried bool) {
 			}
 		}
 		lanes := w.lanes[1:w.taken]
-		w.tune(lanes, w.tree.rangeSteps, 0)
+		w.tune(ctx, lanes, w.tree.rangeSteps, 0)
 		for i, n := range lanes {
 			u := &units[i/2]
 			if old := [2]float64{u.z.Lo, -u.z.Hi}[i%2]; n.bound > old+clearly*(u.z.Hi-u.z.Lo) {

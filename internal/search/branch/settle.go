@@ -43,16 +43,16 @@ func (w *worker) begin(ctx context.Context, nodes []*node) []*task {
 		}
 	}
 	steps := w.tree.steps()
-	if w.tune(lanesOf(tasks), steps, stall); steps == briefSteps {
-		w.tuneFaulty(tasks, progress)
+	if w.tune(ctx, lanesOf(tasks), steps, stall); steps == briefSteps {
+		w.tuneFaulty(ctx, tasks, progress)
 	}
 	return tasks
 }
 
 // tuneFaulty tunes with care where the lines explain less than a share of the shortfall.
 // The multipliers are then at fault, and no split would help.
-func (w *worker) tuneFaulty(tasks []*task, share float64) {
-	w.tune(slices.DeleteFunc(lanesOf(tasks), func(n *lane) bool { return !(w.slack(n) < -share*n.bound) }), carefulSteps, 0)
+func (w *worker) tuneFaulty(ctx context.Context, tasks []*task, share float64) {
+	w.tune(ctx, slices.DeleteFunc(lanesOf(tasks), func(n *lane) bool { return !(w.slack(n) < -share*n.bound) }), carefulSteps, 0)
 }
 
 // settle tunes the nodes' bounds and narrows their ranges in turn, for as long as that
@@ -69,10 +69,10 @@ func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
 	}
 	for round, active := 0, slices.Clone(tasks); len(active) > 0; round++ {
 		active = slices.DeleteFunc(active, func(t *task) bool { return !w.bound(ctx, t, round < maxRounds) })
-		active = w.retune(active)
+		active = w.retune(ctx, active)
 	}
 	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !w.ledger.IsOpen(t.id) })
-	w.chooseSplits(tasks)
+	w.chooseSplits(ctx, tasks)
 	w.lastResort(ctx, tasks)
 	open := nodes[:0]
 	for _, t := range tasks {
@@ -121,13 +121,13 @@ func (w *worker) bound(ctx context.Context, t *task, mayNarrow bool) (narrowed b
 }
 
 // retune tunes tasks again after narrowing, and returns those for which another round should pay.
-func (w *worker) retune(tasks []*task) []*task {
+func (w *worker) retune(ctx context.Context, tasks []*task) []*task {
 	for _, t := range tasks {
 		w.enter(t.lane, t.id)
 	}
-	w.tune(lanesOf(tasks), w.tree.steps(), stall)
+	w.tune(ctx, lanesOf(tasks), w.tree.steps(), stall)
 	gained := func(t *task) bool { return t.lane.bound > (1-progress)*t.before || t.lane.bound > 0 }
-	w.tuneFaulty(slices.DeleteFunc(slices.Clone(tasks), gained), 1)
+	w.tuneFaulty(ctx, slices.DeleteFunc(slices.Clone(tasks), gained), 1)
 	for _, t := range tasks {
 		w.tree.narrowed(t.narrowing, t.lane.bound-t.before)
 	}
@@ -144,7 +144,7 @@ func (t *tree) isEnough(n *node) bool {
 // tuning should do. If it does not, a smaller box may.
 func (w *worker) lastResort(ctx context.Context, tasks []*task) {
 	tasks = slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.split.score > 0 || w.tree.isEnough(t.node) })
-	w.tune(lanesOf(tasks), lastSteps, 0)
+	w.tune(ctx, lanesOf(tasks), lastSteps, 0)
 	for _, t := range tasks {
 		if w.bound(ctx, t, false); t.lane.byInputs && w.ledger.IsOpen(t.id) && !w.tree.isEnough(t.node) {
 			w.rank(t.lane)

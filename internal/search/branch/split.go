@@ -1,6 +1,7 @@
 package branch
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -30,7 +31,7 @@ type chooser struct {
 
 // chooseSplits gives each task the split whose halves do best in a short trial, of the
 // few that score best.
-func (w *worker) chooseSplits(tasks []*task) {
+func (w *worker) chooseSplits(ctx context.Context, tasks []*task) {
 	first, candidates := w.taken, make([][]split, len(tasks))
 	for i, t := range tasks {
 		if t.split = w.chooseSwitch(t); t.split.score > 0 {
@@ -62,7 +63,7 @@ func (w *worker) chooseSplits(tasks []*task) {
 		}
 	}
 	lanes := w.lanes[first:w.taken]
-	w.tune(lanes, trialSteps, 0)
+	w.tune(ctx, lanes, trialSteps, 0)
 	for i, t := range tasks {
 		top := 0.0
 		for _, s := range candidates[i] {

@@ -1,6 +1,7 @@
 package branch
 
 import (
+	"context"
 	"slices"
 
 	"github.com/tubular/tubular/internal/check"
@@ -83,8 +84,8 @@ func (w *worker) sweeper() sweeper {
 
 // tune improves the multipliers of lanes with one top layer, in up to that many steps.
 // A lane stops once a margin's bound is clearly positive, or if a window of steps closes
-// less than the share stall of its shortfall.
-func (w *worker) tune(lanes []*lane, steps int, stall float64) {
+// less than the share stall of its shortfall. Once ctx ends, lanes are only measured.
+func (w *worker) tune(ctx context.Context, lanes []*lane, steps int, stall float64) {
 	sweeper := w.sweeper()
 	for part := range slices.Chunk(lanes, maxLanes) {
 		w.live = append(w.live[:0], part...)
@@ -94,7 +95,7 @@ func (w *worker) tune(lanes []*lane, steps int, stall float64) {
 		for step := 0; len(w.live) > 0; step++ {
 			w.work += w.laneWork(part[0].top, len(w.live))
 			sweeper.backward(w.live)
-			if w.live = slices.DeleteFunc(w.live, func(n *lane) bool { return n.measure() || step%window == 0 && n.stalled(stall) }); step == steps || len(w.live) == 0 {
+			if w.live = slices.DeleteFunc(w.live, func(n *lane) bool { return n.measure() || step%window == 0 && n.stalled(stall) }); step == steps || len(w.live) == 0 || ctx.Err() != nil {
 				break
 			}
 			sweeper.forward(w.live)
