@@ -237,7 +237,10 @@ func TestTuningStopsWithItsContext(t *testing.T) {
 	work := func(ctx context.Context) int64 {
 		tree := newTree(3 * p.linear)
 		p.with(p.ledger, tree, func(w *worker) { w.plant(t.Context(), 0) })
-		return p.with(p.ledger, tree, func(w *worker) { w.begin(ctx, tree.fresh) })
+		return p.with(p.ledger, tree, func(w *worker) {
+			w.tune(ctx, lanesOf(w.begin(t.Context(), tree.fresh)), carefulSteps, 0)
+			w.settle(ctx, tree.fresh)
+		})
 	}
 	if whole, cut := work(t.Context()), work(ended); 2*cut > whole {
 		t.Errorf("tuning took %d after its context ended, and %d in all", cut, whole)

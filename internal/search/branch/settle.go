@@ -30,6 +30,9 @@ func (w *worker) begin(ctx context.Context, nodes []*node) []*task {
 	w.taken = 0
 	var tasks []*task
 	for _, n := range nodes {
+		if ctx.Err() != nil {
+			break
+		}
 		if n.stale {
 			w.ledger.Tighten(ctx, n.id, true, w.slopes.Advisor())
 		}
@@ -56,7 +59,8 @@ func (w *worker) tuneFaulty(ctx context.Context, tasks []*task, share float64) {
 }
 
 // settle tunes the nodes' bounds and narrows their ranges in turn, for as long as that
-// pays. It returns those that are still open then, each with its best split.
+// pays. It returns those that are still open then, each with its best split. If ctx ends,
+// it returns them all, to be settled again.
 func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
 	tasks := w.begin(ctx, nodes)
 	for _, t := range tasks {
@@ -67,9 +71,15 @@ func (w *worker) settle(ctx context.Context, nodes []*node) []*node {
 			t.leastScale = scaleShare * t.lane.scale()
 		}
 	}
-	for round, active := 0, slices.Clone(tasks); len(active) > 0; round++ {
+	for round, active := 0, slices.Clone(tasks); len(active) > 0 && ctx.Err() == nil; round++ {
 		active = slices.DeleteFunc(active, func(t *task) bool { return !w.bound(ctx, t, round < maxRounds) })
 		active = w.retune(ctx, active)
+	}
+	if ctx.Err() != nil {
+		for _, n := range nodes {
+			n.again = true
+		}
+		return nodes
 	}
 	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !w.ledger.IsOpen(t.id) })
 	w.chooseSplits(ctx, tasks)
