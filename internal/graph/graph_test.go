@@ -177,3 +177,26 @@ func TestEnclosureDistrustsAnOverflowedSum(t *testing.T) {
 		}
 	}
 }
+
+// A runtime's NaN behaves so: it survives a weight of 0, and is lost if nothing reads it.
+func TestAnUndefinedUnitSpoilsOnlyWhatReadsIt(t *testing.T) {
+	for name, c := range map[string]struct {
+		w       *graph.Matrix
+		defined bool
+	}{
+		"unread":      {graph.Sparse(1, 2, []int32{0, 1}, []int32{0}, []float64{1}, nil), true},
+		"read":        {graph.Dense(1, 2, []float64{1, 1}, nil), false},
+		"zero weight": {graph.Dense(1, 2, []float64{1, 0}, nil), false},
+	} {
+		n := &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+			testnet.Layer(graph.Input, activation.Log, [][]float64{{1}, {-1}}, 0, 0),
+			{Terms: []graph.Term{{From: 0, W: c.w}}, Bias: []float64{0}, Act: activation.Tanh},
+			testnet.Layer(1, nil, [][]float64{{0}, {1}}, 0, 0),
+		}}
+		x := []float64{2}
+		enclosed, exact := graph.Bounded(graph.NewEncloser(n).Scores(n, x)), testnet.PreciseScores(n, x) != nil
+		if enclosed != c.defined || exact != c.defined {
+			t.Errorf("%s: defined is %v by the enclosure, and %v by the oracle", name, enclosed, exact)
+		}
+	}
+}

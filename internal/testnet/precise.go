@@ -2,6 +2,7 @@ package testnet
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/tubular/tubular/internal/graph"
 	"github.com/tubular/tubular/internal/precise"
@@ -12,31 +13,21 @@ import (
 const scorePrec = 4096
 
 // PreciseScores evaluates n at x in 320-bit arithmetic, with the stored weights.
-// It returns nil where the graph is not defined.
+// It returns nil where a score is not defined. As a NaN would, a unit without
+// a value spoils all that reads it, and nothing else.
 func PreciseScores(n *graph.Graph, x []float64) []*big.Float {
 	values := map[int][]*big.Float{}
 	for _, v := range x {
 		values[graph.Input] = append(values[graph.Input], precise.F(v))
 	}
-	product, weight := precise.F(0), precise.F(0)
 	for l, layer := range n.Layers {
 		for k, bias := range layer.Bias {
 			z := precise.F(bias)
 			if l == len(n.Layers)-1 {
 				z.SetPrec(scorePrec)
 			}
-			for _, t := range layer.Terms {
-				source := values[t.From]
-				row := t.W.Row(k)
-				for p, j := range row.Cols {
-					z.Add(z, product.Mul(weight.SetFloat64(row.Val[p]), source[j]))
-				}
-			}
-			if layer.Act != nil {
+			if z = addTerms(z, layer.Terms, k, values); z != nil && layer.Act != nil {
 				z = precise.Activation(layer.Act.Name(), layer.Act.Params())(z)
-			}
-			if z == nil {
-				return nil
 			}
 			values[l] = append(values[l], z)
 		}
@@ -44,17 +35,38 @@ func PreciseScores(n *graph.Graph, x []float64) []*big.Float {
 			join(&layer, values[l])
 		}
 	}
-	return values[len(n.Layers)-1]
+	if scores := values[len(n.Layers)-1]; !slices.Contains(scores, nil) {
+		return scores
+	}
+	return nil
+}
+
+// addTerms adds to z what unit k reads. It returns nil if any of that is nil.
+func addTerms(z *big.Float, terms []graph.Term, k int, values map[int][]*big.Float) *big.Float {
+	product, weight := precise.F(0), precise.F(0)
+	for _, t := range terms {
+		source, row := values[t.From], t.W.Row(k)
+		for p, j := range row.Cols {
+			if source[j] == nil {
+				return nil
+			}
+			z.Add(z, product.Mul(weight.SetFloat64(row.Val[p]), source[j]))
+		}
+	}
+	return z
 }
 
 // join replaces the first values of a layer's units by its outputs.
 func join(layer *graph.Layer, z []*big.Float) {
 	_, product := layer.Op.(graph.Product)
 	for i := layer.Outputs(); i < len(z); i++ {
-		if h := z[i%layer.Outputs()]; product {
-			h.Mul(h, z[i])
-		} else if z[i].Cmp(h) > 0 {
-			h.Set(z[i])
+		switch h := &z[i%layer.Outputs()]; {
+		case *h == nil || z[i] == nil:
+			*h = nil
+		case product:
+			(*h).Mul(*h, z[i])
+		case z[i].Cmp(*h) > 0:
+			(*h).Set(z[i])
 		}
 	}
 }
