@@ -42,6 +42,7 @@ func NewEncloser(n *Graph) *Encloser {
 }
 
 // Scores encloses the true scores at x, or at 0 if x is nil. They stay valid until the next call.
+// If one may be undefined then all are, since no class or clause is decided beside a NaN.
 func (e *Encloser) Scores(n *Graph, x []float64) []interval.I {
 	last := len(n.Layers) - 1
 	for l := range n.Layers {
@@ -54,6 +55,11 @@ func (e *Encloser) Scores(n *Graph, x []float64) []interval.I {
 	}
 	for c := range e.scores {
 		e.scores[c] = ball(e.Z[last][c], e.ZRad[last][c])
+	}
+	if !Bounded(e.scores) {
+		for c := range e.scores {
+			e.scores[c] = interval.Whole()
+		}
 	}
 	return e.scores
 }

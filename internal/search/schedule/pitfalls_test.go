@@ -110,3 +110,20 @@ func TestRefutingAPointDoesNotPanic(t *testing.T) {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
+
+// Class 1 passes class 0 at −1, but the score of class 2 has no value below 0.
+func TestNoWitnessLiesBesideAnUndefinedScore(t *testing.T) {
+	third := graph.Term{From: 0, W: graph.Sparse(3, 1, []int32{0, 0, 0, 1}, []int32{0}, []float64{-1}, nil)}
+	net := &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.Sqrt, [][]float64{{1}}, 0),
+		testnet.Layer(graph.Input, nil, [][]float64{{0}, {-1}, {0}}, 0, -1, -5),
+	}}
+	net.Output().Terms = append(net.Output().Terms, third)
+	if r := solve(t, net, Options{}, 2); r.Point != nil || r.Lower < 1.9 || r.Lower > 2 {
+		t.Errorf("from %v to %v, with the witness %v", r.Lower, r.Upper, r.Point)
+	}
+	l, _ := New(net, Options{}).NewChecker().Open([]float64{2}, question.ClassChange{}, nil)
+	if l.Try([]float64{-3}); l.Witness().Point != nil {
+		t.Error("the ledger took a witness at which a score is undefined")
+	}
+}

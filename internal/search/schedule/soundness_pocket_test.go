@@ -70,11 +70,11 @@ func (t *trap) pocket(p, offset []float64) graph.Term {
 	at := len(t.net.Hidden())
 	t.net.Layers = slices.Insert(t.net.Layers, at, testnet.Layer(graph.Input, b.act, rows, bias...))
 	peak := graph.Term{From: at, W: graph.Dense(1, len(sum), sum, nil)}
-	if walls == 1 {
+	// A second layer fires only where all the bumps do, unless rounding has flattened them.
+	gain := 4 * float64(walls) / t.value(peak, p)
+	if walls == 1 || !(math.Abs(gain) < 1e300) {
 		return peak
 	}
-	// A second layer fires only where all the bumps do.
-	gain := 4 * float64(walls) / t.value(peak, p)
 	for i := range sum {
 		sum[i] *= gain
 	}
