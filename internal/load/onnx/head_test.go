@@ -125,6 +125,7 @@ func TestSingleOutputsInDoubtAreRefused(t *testing.T) {
 		"percent":           {d.with("Mul", d.node("Sigmoid", z), 100), "runs from 0 to 100"},
 		"overshooting mean": {d.from(1, d.with("Mul", d.reduce("ReduceSum", d.node("Sigmoid", d.node("Neg", "x"))), 0.5002)), "just below 0"},
 		"odds":              {d.node("Exp", z), "runs from 0 to +Inf"},
+		"small rate":        {d.with("Mul", d.node("Sigmoid", z), 0.3), "never exceeds 0.3"},
 		"ramp by ReLUs":     {d.node("Sub", d.node("Relu", z), d.node("Relu", d.with("Sub", z, 1))), "at every point tried"},
 		"linear regress":    {d.ml("LinearRegressor", []string{"x"}, floatsAttr("coefficients", 1, 2)), "is a regressor"},
 	} {

@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -69,6 +70,13 @@ func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
 		return "runs from just below 0 to 1"
 	}
 	return l.doubtOfSamples(r.values[first:last+1], first, sampled)
+}
+
+// isMerelySmall reports whether a, which stays in [0, 1], has nothing else of a probability: it is no
+// sigmoid or share, and reaches neither ½ nor the threshold. It may as well be a rate, or a faint logit.
+func (l *lowering) isMerelySmall(a scalar, threshold float64) bool {
+	_, isSigmoid := l.logit(a)
+	return a.varies() && !isSigmoid && l.real(a).base.share == nil && l.span(a).Hi < min(0.5, cmp.Or(threshold, 0.5))
 }
 
 // isScaledProbability reports whether a, whose range is s, is positive and looks like a probability in other

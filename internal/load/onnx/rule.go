@@ -51,10 +51,14 @@ func (o Options) firstSet() string {
 // ruleOfOne makes element k of the output a binary model.
 func (l *lowering) ruleOfOne(whole reading, k int, o Options, sampled samples) reading {
 	meaning := cmp.Or(o.ReadAs, l.meaningOf(whole.values[k]))
-	if meaning == Logit && o.ReadAs == "" {
+	switch {
+	case o.ReadAs != "":
+	case meaning == Logit:
 		if why := l.doubt(whole, k, k, sampled); why != "" {
 			badOption("`ReadAs` is needed: the output %s, so it is not taken for a logit; %s", why, adviceReadAs)
 		}
+	case meaning == Probability && l.isMerelySmall(whole.values[k], o.Threshold):
+		badOption("`ReadAs` is needed: the output never exceeds %.3g, so it is not taken for a probability; %s", l.span(whole.values[k]).Hi, adviceReadAs)
 	}
 	r := l.readSingle(whole.values, k, meaning)
 	r.outputs, r.labels, r.warnings = whole.outputs, whole.labels, whole.warnings
