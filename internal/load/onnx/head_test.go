@@ -279,3 +279,14 @@ func TestSumsOfSharesLieBetweenTheirWeights(t *testing.T) {
 	d.refused(t, "from 0 to 2", d.node("Add", pair, d.column(p, 0)))
 	d.refused(t, "from 0 to 2", d.node("Add", d.column(p, 0), d.column(d.node("Softmax", d.node("Neg", "x")), 1)))
 }
+
+// At many samples the sum of the exponentials is subnormal, and its logarithm has lost its digits.
+func TestUnderflowInASampleRefusesNoThreshold(t *testing.T) {
+	d := newDraft(-1, 2)
+	z := d.with("Sub", "x", 725)
+	output := d.node("Sub", z, d.node("Log", d.reduce("ReduceSum", d.node("Exp", z))))
+	m, err := Options{Threshold: 0.9}.Parse("", d.bytes(output))
+	if err != nil || graph.Best(forward(m.Net, 0, 2.1)) != 0 || graph.Best(forward(m.Net, 0, 2.3)) != 1 {
+		t.Errorf("the cut is not at log 9: %v", err)
+	}
+}

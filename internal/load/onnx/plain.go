@@ -50,6 +50,9 @@ func (f function) at(x float64) float64 {
 	case "LeakyRelu":
 		return max(0, x) + f.alpha*min(0, x)
 	case "Log":
+		if 0 < x && x < 0x1p-1022 {
+			return math.NaN() // underflow took the digits of x, so the sample shows nothing
+		}
 		return math.Log(x)
 	case "Mish":
 		return x * math.Tanh(softplus(x))
