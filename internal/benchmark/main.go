@@ -163,6 +163,13 @@ func (s *settings) measure(b baseline) (line, error) {
 	if err != nil {
 		return l, err
 	}
+	// Some tables are built on first use. The peer is timed after its first passes too.
+	start = cpuSeconds()
+	if _, err := solver.Solve(context.Background(), rows[len(rows)-1], nil); err != nil {
+		return l, err
+	}
+	l.setUp += cpuSeconds() - start
+	runtime.GC()
 	for i, x := range rows[:min(s.rows, len(b.Class))] {
 		start = cpuSeconds()
 		r, err := solver.Solve(context.Background(), x, l.replays.log(s.check))
