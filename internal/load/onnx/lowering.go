@@ -161,6 +161,9 @@ func (l *lowering) binary(op operation, a, b scalar) scalar {
 	case op == opMax && b.x == math.Inf(-1), op == opMin && b.x == math.Inf(1):
 		return a
 	case op == opAdd && (isMasked(a) || isMasked(b)) && a.x+b.x < 0:
+		if l.partial(a) || l.partial(b) {
+			refuse("it adds −∞ to a value that may be undefined, and a NaN survives that; mask with `masked_fill`, or with a large finite number")
+		}
 		return number(math.Inf(-1))
 	case !a.varies() && !b.varies():
 		return foldConstants(op, constantBall(a), constantBall(b)).scalar()

@@ -77,8 +77,11 @@ func TestLookalikesAreRefused(t *testing.T) {
 		"NaN in a scaler": {func(d *draft) string {
 			return d.ml("Scaler", []string{"x"}, floatsAttr("scale", 1, float32(math.NaN())))
 		}, "NaN"},
-		"overflow":         {func(d *draft) string { return d.dense(d.dense("x", 1, 1e200, 1), 1, 1e200) }, "weights overflow"},
-		"never a number":   {func(d *draft) string { return d.node("Log", d.with("Sub", d.column("x", 0), 1e30)) }, "undefined or infinite at every point"},
+		"overflow":       {func(d *draft) string { return d.dense(d.dense("x", 1, 1e200, 1), 1, 1e200) }, "weights overflow"},
+		"never a number": {func(d *draft) string { return d.node("Log", d.with("Sub", d.column("x", 0), 1e30)) }, "undefined or infinite at every point"},
+		"masked logarithm": {func(d *draft) string {
+			return d.node("Softmax", d.beside(d.with("Add", d.node("Log", d.column("x", 0)), math.Inf(-1)), "x"))
+		}, "a NaN survives"},
 		"undefined value":  {func(d *draft) string { return d.node("Tanh", "y") }, `"y", which nothing defines`},
 		"cycle":            {func(d *draft) string { return d.node("Add", "x", "v1") }, "cycle"},
 		"constant output":  {func(d *draft) string { return d.number(1) }, "no output of the model depends"},
