@@ -126,6 +126,7 @@ func TestSingleOutputsInDoubtAreRefused(t *testing.T) {
 		"overshooting mean": {d.from(1, d.with("Mul", d.reduce("ReduceSum", d.node("Sigmoid", d.node("Neg", "x"))), 0.5002)), "just below 0"},
 		"odds":              {d.node("Exp", z), "runs from 0 to +Inf"},
 		"small rate":        {d.with("Mul", d.node("Sigmoid", z), 0.3), "never exceeds 0.3"},
+		"small share":       {d.with("Mul", d.column(d.node("Softmax", d.beside("x", d.node("Neg", z))), 0), 0.3), "never exceeds 0.3"},
 		"ramp by ReLUs":     {d.node("Sub", d.node("Relu", z), d.node("Relu", d.with("Sub", z, 1))), "at every point tried"},
 		"linear regress":    {d.ml("LinearRegressor", []string{"x"}, floatsAttr("coefficients", 1, 2)), "is a regressor"},
 	} {

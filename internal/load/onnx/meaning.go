@@ -76,7 +76,8 @@ func (l *lowering) doubt(r reading, first, last int, sampled samples) string {
 // sigmoid or share, and reaches neither ½ nor the threshold. It may as well be a rate, or a faint logit.
 func (l *lowering) isMerelySmall(a scalar, threshold float64) bool {
 	_, isSigmoid := l.logit(a)
-	return a.varies() && !isSigmoid && l.real(a).base.share == nil && l.span(a).Hi < min(0.5, cmp.Or(threshold, 0.5))
+	b, bare := l.bare(a)
+	return a.varies() && !isSigmoid && (!bare || b.share == nil) && l.span(a).Hi < min(0.5, cmp.Or(threshold, 0.5))
 }
 
 // isScaledProbability reports whether a, whose range is s, is positive and looks like a probability in other
