@@ -99,12 +99,18 @@ type chord struct {
 
 type chordNode struct {
 	t     float64
-	class int
+	class int // −1 where the subject is undefined
 	lead  float64
 }
 
 func (c *chord) at(t float64) chordNode {
-	scores := c.scores(floats.AddScaledTo(c.y, c.x, t, c.d))
+	return newChordNode(t, c.scores(floats.AddScaledTo(c.y, c.x, t, c.d)))
+}
+
+func newChordNode(t float64, scores []float64) chordNode {
+	if floats.HasNaN(scores) {
+		return chordNode{t, -1, math.NaN()}
+	}
 	class := floats.MaxIdx(scores)
 	return chordNode{t, class, screen.Lead(scores, class)}
 }
@@ -120,10 +126,8 @@ func (c *chord) scan(lo, hi float64, steps int, shift float64) []float64 {
 		floats.AddScaledTo(c.points.Row(i), c.x, t, c.d)
 	}
 	scores := c.scoreRows(c.points)
-	for i := range c.nodes {
-		n := &c.nodes[i]
-		n.class = floats.MaxIdx(scores.Row(i))
-		n.lead = screen.Lead(scores.Row(i), n.class)
+	for i, n := range c.nodes {
+		c.nodes[i] = newChordNode(n.t, scores.Row(i))
 	}
 	for i, n := range c.nodes[1:] {
 		if before := c.nodes[i]; n.class != before.class {
@@ -151,6 +155,7 @@ func (c *chord) bisect(a, b chordNode, depth int) {
 	const halvings = 4
 	switch {
 	case a.class == b.class:
+	case depth == halvings && min(a.class, b.class) < 0: // the edge of a domain is no boundary
 	case depth == halvings:
 		share := a.lead / (a.lead + b.lead)
 		if !(share >= 0 && share <= 1) {

@@ -169,6 +169,18 @@ func TestCroftonSlope(t *testing.T) {
 	}
 }
 
+// The scores are log(x + 0.5), and 5 ± y. The last two meet on a line of length 1.5 where the first has a value.
+func TestTheEdgeOfADomainIsNoBoundary(t *testing.T) {
+	net := &graph.Graph{Inputs: 2, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.Log, [][]float64{{1, 0}}, 0.5),
+		testnet.Layer(graph.Input, nil, [][]float64{{0, 0}, {0, 1}, {0, -1}}, 0, 5, 5),
+	}}
+	net.Output().Terms = append(net.Output().Terms, graph.Term{From: 0, W: graph.Dense(3, 1, []float64{1, 0, 0}, nil)})
+	p := networkProblem(net, []float64{0, 0}, cube(2, 1))
+	p.Effort = 0.1
+	near(t, "slope", &p.crofton(t.Context()).Estimate, 2*1.5/4, 0.04)
+}
+
 func TestNoSlopeWhereTheBoundaryLiesInTheEdge(t *testing.T) {
 	for formula, space := range map[string]Space{
 		"x+1": cube(1, 1), "(x-1)*(y-0.3)": cube(2, 1), "(x-1)^2*(y+z)": cube(3, 1), "x^2+y^2-1": ball(2, 1),
