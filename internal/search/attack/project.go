@@ -109,6 +109,8 @@ func (p *projector) retreat(clause int, region question.Region, v, defined []flo
 		if region.Lattice.Whole(j) { // the edge itself may be a whole number, and pass by rounding
 			grid := inward * region.Lattice.Grid[j]
 			inside = min(math.Ceil(inside*grid+1e-6), math.Ceil(defined[j]*grid-1e-6)) / grid
+		} else {
+			inside *= 1 - edgeRoom
 		}
 		inside = min(max(inside, region.Lo[j]), region.Hi[j])
 		*side, v[j], narrowed = inside, inside, true

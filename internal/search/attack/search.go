@@ -73,7 +73,7 @@ func New(f *graph.Frame) *Search {
 
 // Begin starts afresh on a question whose goal does not hold at the centre.
 func (s *Search) Begin(q question.Question) {
-	s.net, s.region, s.goal, s.clauses = q.Net, q.Region, q.Goal, s.clauses[:0]
+	s.net, s.region, s.goal, s.clauses = q.Net, insideDomains(q.Net, q.Region), q.Goal, s.clauses[:0]
 	s.kinked = !q.Net.Smooth()
 	for i, c := range q.Goal {
 		s.clauses, s.kinked = append(s.clauses, i), s.kinked || len(c) > 1
@@ -81,7 +81,7 @@ func (s *Search) Begin(q question.Question) {
 	if n := len(q.Goal); len(s.guess) != n {
 		s.guess, s.found, s.walked, s.repeats = make([]float64, n), make([]float64, n), make([]bool, n), make([]int, n)
 	}
-	s.reset(newSpace(s.frame, q.Region))
+	s.reset(newSpace(s.frame, s.region))
 }
 
 // reset forgets all that was found, and moves to the given space.

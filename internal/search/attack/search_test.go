@@ -228,3 +228,19 @@ func TestCancellingUnits(t *testing.T) {
 		}
 	}
 }
+
+// The margin is 10·√x + √y − 1. From (0.01, 4) it falls fastest in x, whose root ends long before it is 0.
+func TestWalksSlideAlongTheEdgeOfADomain(t *testing.T) {
+	net := &graph.Graph{Inputs: 2, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.Sqrt, rows{{1, 0}, {0, 1}}, 0, 0),
+		testnet.Layer(0, nil, rows{{0, 0}, {10, 1}}, 0, -1),
+	}}
+	for _, norm := range []question.Norm{question.L2, question.LInf, question.L1} {
+		region := question.Region{Norm: norm}
+		s := For(graph.NewFrame(net, nil), region)
+		s.Begin(testnet.Ask(net, []float64{0.01, 4}, region))
+		if got := s.Run(t.Context(), Normal); got.Length < 3 || got.Length > 3.03 || got.Step[0]*(1+firstPush) <= -0.01 {
+			t.Errorf("norm %d: the step is %v, want one just over 3 long that can be stretched", norm, got.Step)
+		}
+	}
+}

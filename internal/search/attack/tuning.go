@@ -66,6 +66,10 @@ const (
 	coarse, landingNegligible, landingTolerance = 0.06, 0.02, 1e-2
 )
 
+// A step stops edgeRoom of the way short of a domain's edge. That leaves room to stretch it into
+// a witness, and is within the tolerance of an exact distance.
+const edgeRoom = 10 * firstPush
+
 // Limited-memory BFGS.
 const (
 	pairs, recentSteps = 8, 4
