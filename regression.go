@@ -39,8 +39,9 @@ func (w *rowWorker) outputs(x []float64) []Limit {
 }
 
 // driftWitness moves the point that was found until the output is out of tolerance in the model's own type too.
-func (w *rowWorker) driftWitness(x []float64, found schedule.Result) *Witness {
-	net, around := w.space.Graph, w.search.Around(w.space.Encode(x))
+// z encodes the row x.
+func (w *rowWorker) driftWitness(x, z []float64, found schedule.Result) *Witness {
+	net, around := w.space.Graph, w.search.Around(z)
 	goal, _ := w.drift.At(graph.NewEncloser(net).Scores(net, around.Centre))
 	// Whole numbers and categories stay as they are at each start.
 	discrete := slices.Clone(around.Whole)

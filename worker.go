@@ -124,17 +124,16 @@ func (w *rowWorker) explain(r *Row, x []float64, found schedule.Result) {
 	w.describeMoves(r, x, found.Point)
 	if w.drift != nil {
 		if *r.NearestClass = driftClass(found.Clause); w.options.Witnesses {
-			r.Witness = w.driftWitness(x, found)
+			r.Witness = w.driftWitness(x, z, found)
 		}
 	} else if w.options.Witnesses && !r.inTarget() {
-		r.Witness = w.classWitness(x, r.Class, found.Point)
+		r.Witness = w.classWitness(x, z, r.Class, found.Point)
 	}
 }
 
 // classWitness moves the point that was found until it has another class in the model's own type too.
-// If no point has room for that, it gives the first that is proved to have another class.
-func (w *rowWorker) classWitness(x []float64, class int, found []float64) (witness *Witness) {
-	z := w.space.Encode(x)
+// If no point has room for that, it gives the first that is proved to have another class. z encodes the row x.
+func (w *rowWorker) classWitness(x, z []float64, class int, found []float64) (witness *Witness) {
 	for start := range outward(w.search.Around(z), found) {
 		strict, ok := w.runtime.Strict(z, class, start)
 		if !ok {
