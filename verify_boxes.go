@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -27,8 +25,6 @@ const (
 	firstTurn, turnGrowth = 250 * time.Millisecond, 8
 	// A box is given up after so many unsafe points that the model's own rounding might undo.
 	maxShallow = 200
-	// An equation is all but met where its sides differ by this share of the most that they are seen to.
-	equationWidth = 1e-5
 )
 
 // A verifier works through the boxes of a property.
@@ -103,7 +99,7 @@ func (v *verifier) box(ctx context.Context, i int, limit time.Duration) (finishe
 	// An equation that can be met gives neither a proof nor a counterexample, however long the search.
 	var proved, solvable bool
 	if len(q.Equations) > 0 {
-		_, solvable, err = v.search(ctx, &q, widenEquations(&q), nil)
+		_, solvable, err = v.search(ctx, &q, q.WidenEquations(), nil)
 	}
 	switch {
 	case err != nil || r.Counterexample != nil:
@@ -113,7 +109,7 @@ func (v *verifier) box(ctx context.Context, i int, limit time.Duration) (finishe
 			return false, err
 		}
 	case len(q.Equations) < len(q.Goal):
-		_, _, err = v.search(ctx, &q, withoutEquations(&q), nil)
+		_, _, err = v.search(ctx, &q, q.WithoutEquations(), nil)
 	}
 	if errors.Is(err, check.ErrContradiction) {
 		return false, message.Internal(err)
@@ -143,42 +139,6 @@ func (v *verifier) search(ctx context.Context, q *vnnlib.Question, goal question
 		v.result.Counterexample = v.counterexample(q, judge.point)
 	}
 	return found.Status == schedule.NoBoundary, solvable, err
-}
-
-// widenEquations returns the goal with each equation as a thin range, which a search can hit.
-func widenEquations(q *vnnlib.Question) question.Goal {
-	const samples = 16
-	rng, pass, x := rand.New(rand.NewPCG(1, 2)), graph.NewPass(q.Net), make([]float64, len(q.Lo))
-	scores := make([][]float64, samples)
-	for s := range scores {
-		for j := range x {
-			x[j] = q.Lo[j] + rng.Float64()*(q.Hi[j]-q.Lo[j])
-		}
-		scores[s] = slices.Clone(pass.Forward(q.Net, x))
-	}
-	goal := slices.Clone(q.Goal)
-	for c, halves := range q.Equations {
-		goal[c] = slices.Clone(goal[c])
-		for _, k := range halves {
-			m, size := &goal[c][k], 0.0
-			for _, at := range scores {
-				if value := math.Abs(m.At(at)); value <= math.MaxFloat64 {
-					size = max(size, value)
-				}
-			}
-			m.Offset = m.Offset.Shift(-equationWidth * size)
-		}
-	}
-	return goal
-}
-
-func withoutEquations(q *vnnlib.Question) (goal question.Goal) {
-	for c, clause := range q.Goal {
-		if q.Equations[c] == nil {
-			goal = append(goal, clause)
-		}
-	}
-	return goal
 }
 
 func (v *verifier) counterexample(q *vnnlib.Question, point []float64) *Counterexample {

@@ -85,18 +85,6 @@ func (p *Property) goal(b *box, outputs int) (goal question.Goal, extra []*atom)
 	return goal, extra
 }
 
-func (p *Property) equations(b *box) map[int][]int {
-	halves := map[int][]int{}
-	for c, conditions := range b.clauses {
-		for k, n := range conditions {
-			if m := p.atoms[n].opposite; m >= 0 && slices.Contains(conditions, m) {
-				halves[c] = append(halves[c], k)
-			}
-		}
-	}
-	return halves
-}
-
 // margin reports false unless the atom is about one output, or the difference of two.
 func (a *atom) margin() (graph.Margin, bool) {
 	m := graph.Margin{Plus: graph.None, Minus: graph.None, Offset: a.offset}
