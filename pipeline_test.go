@@ -174,12 +174,19 @@ func TestCensusModelsAreAuditedFromTheirTables(t *testing.T) {
 
 // The steepest way leads under a logarithm's edge, where no whole number lies.
 func TestWholeWitnessesAreFoundBesideTheEdgeOfALogarithm(t *testing.T) {
-	m := parseNetwork(t, &graph.Graph{Inputs: 2, Layers: []graph.Layer{
-		testnet.Layer(graph.Input, activation.Log, [][]float64{{1, 0}, {0, 1}}, 1, 1), testnet.Layer(0, nil, [][]float64{{0, 0}, {-1, 1}}, 0, -2),
-	}})
-	o := DistanceOptions{Effort: EffortFast, Metric: Metric{Scale: []float64{1000, 1}}, Constraints: Constraints{Integer: []string{"0", "1"}}}
-	if r := must(Distance(t.Context(), m, &Data{Rows: [][]float64{{0, 2}}}, o)).Rows[0]; math.Abs(float64(r.Upper)-5) > 1e-5 {
-		t.Errorf("log(1 + y) passes 2 at y = 7, but the row is %+v", r)
+	scores := [][]float64{{0, 0}, {-1, 1}}
+	for name, layers := range map[string][]graph.Layer{
+		"plain": {testnet.Layer(graph.Input, activation.Log, [][]float64{{1, 0}, {0, 1}}, 1, 1), testnet.Layer(0, nil, scores, 0, -2)},
+		"capped at 100": {
+			testnet.Layer(graph.Input, activation.ReLU, [][]float64{{-1, 0}, {0, -1}}, 100, 100),
+			testnet.Layer(0, activation.Log, [][]float64{{-1, 0}, {0, -1}}, 101, 101), testnet.Layer(1, nil, scores, 0, -2),
+		},
+	} {
+		m := parseNetwork(t, &graph.Graph{Inputs: 2, Layers: layers})
+		o := DistanceOptions{Effort: EffortFast, Metric: Metric{Scale: []float64{1000, 1}}, Constraints: Constraints{Integer: []string{"0", "1"}}}
+		if r := must(Distance(t.Context(), m, &Data{Rows: [][]float64{{0, 2}}}, o)).Rows[0]; math.Abs(float64(r.Upper)-5) > 1e-5 {
+			t.Errorf("%s: log(1 + y) passes 2 at y = 7, but the row is %+v", name, r)
+		}
 	}
 }
 

@@ -26,11 +26,7 @@ func insideDomains(net *graph.Graph, region question.Region) question.Region {
 			if !own {
 				region, own = region.Within(math.Inf(1)).Boxed(net.Inputs).Within(region.Radius), true
 			}
-			edge := -z * (1 - edgeRoom) / weight
-			if region.Lattice.Whole(i) { // a crossing beyond the last whole number would round to no valid step
-				edge = math.Trunc(edge*region.Lattice.Grid[i]) / region.Lattice.Grid[i]
-			}
-			if weight > 0 {
+			if edge := -z * (1 - edgeRoom) / weight; weight > 0 {
 				region.Lo[i] = max(region.Lo[i], edge)
 			} else {
 				region.Hi[i] = min(region.Hi[i], edge)

@@ -40,7 +40,7 @@ func (p *projector) nearest(clause int, region question.Region, from []float64, 
 			if defined == nil {
 				return nil
 			}
-			p.retreat(region, v, defined)
+			p.retreat(clause, region, v, defined)
 			continue
 		}
 		defined = append(defined[:0], v...)
@@ -76,17 +76,45 @@ func (p *projector) definedAt(clause int, v []float64) bool {
 	return isFinite(margin)
 }
 
-// retreat takes v back from where the graph is undefined. A coordinate that has crossed the edge
-// of a domain gets a side of the box there; failing that, v goes halfway back to a defined step.
-// With those sides from the start, other coordinates would make up for a move that needs no help.
-func (p *projector) retreat(region question.Region, v, defined []float64) {
-	inside, narrowed := insideDomains(p.Net, region), false
-	for j, x := range v {
-		if x < inside.Lo[j] {
-			region.Lo[j], v[j], narrowed = inside.Lo[j], inside.Lo[j], true
-		} else if x > inside.Hi[j] {
-			region.Hi[j], v[j], narrowed = inside.Hi[j], inside.Hi[j], true
+// retreat takes v back from where the graph is undefined, toward a step where it is defined.
+// A coordinate that crosses the edge alone, as under a logarithm, gets a side of the box there.
+// Bisection is far slower than [insideDomains], but also finds an edge behind other layers.
+func (p *projector) retreat(clause int, region question.Region, v, defined []float64) {
+	const halvings, mostMoved = 50, 256
+	at, narrowed := slices.Clone(defined), false
+	definedAt := func(j int, x float64) bool {
+		at[j] = x
+		ok := p.definedAt(clause, at)
+		at[j] = defined[j]
+		return ok
+	}
+	for j, moved := 0, 0; j < len(v) && moved < mostMoved; j++ {
+		if v[j] == defined[j] {
+			continue
 		}
+		if moved++; !isFinite(v[j]) || definedAt(j, v[j]) {
+			continue
+		}
+		inside, outside := defined[j], v[j]
+		for range halvings {
+			if mid := inside/2 + outside/2; definedAt(j, mid) {
+				inside = mid
+			} else {
+				outside = mid
+			}
+		}
+		side, inward := &region.Lo[j], 1.0
+		if v[j] > defined[j] {
+			side, inward = &region.Hi[j], -1
+		}
+		if region.Lattice.Whole(j) { // the edge itself may be a whole number, and pass by rounding
+			grid := inward * region.Lattice.Grid[j]
+			inside = min(math.Ceil(inside*grid+1e-6), math.Ceil(defined[j]*grid-1e-6)) / grid
+		} else {
+			inside *= 1 - edgeRoom
+		}
+		inside = min(max(inside, region.Lo[j]), region.Hi[j])
+		*side, v[j], narrowed = inside, inside, true
 	}
 	for j := 0; j < len(v) && !narrowed; j++ {
 		v[j] = v[j]/2 + defined[j]/2

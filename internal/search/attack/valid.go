@@ -79,8 +79,21 @@ func (s *validSearch) Run(ctx context.Context, level Level) Result {
 // diveFromAfar serves where linearised boundaries lead nowhere, as at a local minimum of the
 // margin. It keeps the categories, and dives from any crossing that the plain search finds.
 func (s *validSearch) diveFromAfar(ctx context.Context, level Level) {
-	const beyond = 1 + 1e-9
-	region := s.holding(make([]float64, s.Net.Inputs))
+	const far, beyond = 1e3, 1 + 1e-9
+	centre := make([]float64, s.Net.Inputs)
+	region := s.holding(centre)
+	// A crossing just inside the edge of a logarithm would round to no valid step.
+	for _, side := range [2]float64{-far, far} {
+		v := make([]float64, len(centre))
+		for j := range v {
+			if region.Lattice.Whole(j) {
+				v[j] = min(max(side, region.Lo[j]), region.Hi[j])
+			}
+		}
+		if !s.definedAt(0, v) {
+			s.retreat(0, region, v, centre)
+		}
+	}
 	q := s.Question
 	if q.Region, q.Region.Lattice = region, nil; q.Region.Norm == question.L1 {
 		q.Region.Norm = question.L2
@@ -101,12 +114,9 @@ func (s *validSearch) diveFromAfar(ctx context.Context, level Level) {
 // holding returns the region as a box of its own, in which the categories are those of a step.
 func (s *validSearch) holding(step []float64) question.Region {
 	region := s.Region.Within(math.Inf(1)).Boxed(len(step))
-	inside := insideDomains(s.Net, region)
 	for j, x := range step {
 		if region.Lattice.InSwitch(j) {
 			region.Lo[j], region.Hi[j] = x, x
-		} else if region.Lattice.Whole(j) {
-			region.Lo[j], region.Hi[j] = inside.Lo[j], inside.Hi[j]
 		}
 	}
 	return region
