@@ -275,6 +275,17 @@ func TestUndefinedRowIsNoTie(t *testing.T) {
 	}
 }
 
+// √0 is defined, so the warning must not say only that it is not.
+func TestRowAtTheEdgeOfARootIsToldWhyNothingIsProved(t *testing.T) {
+	m := parseNetwork(t, &graph.Graph{Inputs: 1, Layers: []graph.Layer{
+		testnet.Layer(graph.Input, activation.Sqrt, [][]float64{{1}}, 0), testnet.Layer(0, nil, [][]float64{{0}, {1}}, 0, -1),
+	}})
+	r := must(Distance(t.Context(), m, &Data{Rows: [][]float64{{0}}}, DistanceOptions{}))
+	if r.Rows[0].Lower != 0 || !strings.Contains(strings.Join(r.Warnings, ""), "edge of its domain") {
+		t.Errorf("got %+v, with the warnings %q", r.Rows[0], r.Warnings)
+	}
+}
+
 func TestUndefinedRowHasNoClassInSummariesAndComparisons(t *testing.T) {
 	// Class 1 wins where log(x + shift) is positive.
 	audit := func(shift float64) *AuditResult {

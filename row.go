@@ -10,7 +10,7 @@ const (
 	StatusNoWitness  Status = "no_witness"  // no point of another class was found
 	StatusNoBoundary Status = "no_boundary" // there is proved to be none; Lower is the largest float
 	StatusTie        Status = "tie"         // the row's own class cannot be proved; Lower is 0
-	StatusUndefined  Status = "undefined"   // the model is undefined at the row, or overflows; Lower is 0, and Class means nothing
+	StatusUndefined  Status = "undefined"   // the model is undefined within rounding of the row, or overflows; Lower is 0, and Class means nothing
 	StatusNotRun     Status = "not_run"     // time ran out; Lower is 0
 )
 

@@ -81,7 +81,7 @@ func (d *rowDoubts) warnings(subject SubjectInfo) (warnings []string) {
 			"and that its columns and labels are in the model's order")
 	}
 	if d.undefined != nil {
-		warnings = append(warnings, "the model is undefined at some rows, or overflows there, so they have no class and nothing is proved of them: "+
+		warnings = append(warnings, "at some rows the model is undefined, overflows, or is at the very edge of its domain, as a root is at 0, so they have no class and nothing is proved of them: "+
 			message.Abridged(d.undefined))
 	}
 	if d.sensitive != nil {

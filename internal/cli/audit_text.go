@@ -76,7 +76,7 @@ func (p *page) auditAnswer(r *tubular.AuditResult) {
 		p.paragraph("The run stopped before %s, where nothing is proved.", phrase.Counted(s.NotRun, "row"))
 	}
 	if s.Undefined > 0 {
-		p.paragraph("The model is undefined at %s, where nothing is proved.", phrase.Counted(s.Undefined, "row"))
+		p.paragraph("The model is undefined at or right beside %s, where nothing is proved.", phrase.Counted(s.Undefined, "row"))
 	}
 	if len(r.Skipped) > 0 {
 		p.paragraph("%s had to be skipped, and nothing is proved there.", phrase.Counted(len(r.Skipped), "row"))

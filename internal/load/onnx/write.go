@@ -110,6 +110,8 @@ func (e *encoder) activation(act activation.Func, z string) string {
 		return e.node("Exp", z)
 	case activation.Log.Name():
 		return e.node("Log", z)
+	case activation.Sqrt.Name():
+		return e.node("Sqrt", z)
 	case activation.SiLU.Name():
 		return e.node("Mul", z, e.node("Sigmoid", z))
 	case activation.Gaussian.Name():

@@ -7,7 +7,7 @@ const MOST_COLUMNS = 7; // that fit beside the chosen row
 const STATUS_WORDS = {
   exact: 'known exactly', bracket: 'bracketed', no_witness: 'no witness was found',
   no_boundary: 'there is no boundary', tie: 'a tie: no class is proved', not_run: 'time ran out',
-  undefined: 'the model is undefined here: it gives no class',
+  undefined: 'the model is undefined here or within rounding: no class is proved',
 };
 
 const kindBadge = (kind) => element('span', kind, `kind ${kind}`);
